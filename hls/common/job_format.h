@@ -1,0 +1,105 @@
+/* The job format: what the driver writes, the wrapper routes and the cores read. Plain C, and the
+ * only definition of these numbers: RTL and Python constants are generated from this file, so each
+ * stays a `NAME = number,` line. Released numbers never change. */
+#ifndef FALCON_JOB_FORMAT_H_
+#define FALCON_JOB_FORMAT_H_
+
+/* A job is three little-endian 64-bit header words, then its sections in this order, each padded
+ * to whole words (the padding's value is ignored): key, signature, context, nonce, message, seed.
+ * A section that the opcode and flags do not use must be empty.
+ *
+ *   word 0   version:8  opcode:8  core:8  flags:8  key_handle:32        (lowest bits first)
+ *   word 1   format:8  logn:8  key_bytes:16  message_bytes:32
+ *   word 2   signature_bytes:16  context_bytes:16  nonce_bytes:16  seed_bytes:16
+ *
+ * A result is one header word, then up to two sections, each padded with zeros to whole words.
+ * Both are empty unless the status is FALCON_STATUS_OK.
+ *
+ *   word 0   status:8  zero:24  first_bytes:16  second_bytes:16
+ *
+ * A core reads every word that the header announces, whatever is wrong with the job, and writes
+ * exactly one result. */
+enum falcon_job_layout {
+  FALCON_JOB_VERSION = 1,
+  FALCON_JOB_HEADER_WORDS = 3,
+  FALCON_JOB_NONCE_BYTES = 40,
+  /* The hash state between two pieces of a message. Opaque to the host; it holds no key or seed. */
+  FALCON_JOB_CONTEXT_BYTES = 248,
+};
+
+/* The high nibble names the kind of core; `core` counts within that kind. */
+enum falcon_job_opcode {
+  /* message -> the same bytes. Served by the wrapper. */
+  FALCON_OP_LOOPBACK = 0x01,
+  /* key (private), non-zero key_handle -> public key. */
+  FALCON_OP_LOAD_KEY = 0x10,
+  /* nonce (first piece) or context (later pieces), message; in the last piece also seed, format
+   * and key_handle -> signature (last piece) or context (earlier pieces). */
+  FALCON_OP_SIGN = 0x11,
+  /* Wipes the signer's key and working memory. */
+  FALCON_OP_ZEROIZE = 0x12,
+  /* logn, seed -> private key, public key. */
+  FALCON_OP_GENERATE_KEYPAIR = 0x20,
+  /* signature (first and last piece), context (later pieces), message; in the last piece also key
+   * (public) and format -> only a status (last piece) or context (earlier pieces). */
+  FALCON_OP_VERIFY = 0x30,
+};
+
+/* For SIGN and VERIFY; zero elsewhere. A whole message is both first and last, a middle piece is
+ * neither. Every piece but the last holds a multiple of 8 message bytes. */
+enum falcon_job_flag {
+  FALCON_FLAG_FIRST_PIECE = 0x01,
+  FALCON_FLAG_LAST_PIECE = 0x02,
+  /* Tests only; set in every piece. The nonce section holds the seed, the nonce is the first 40
+   * bytes of SHAKE256(seed), and the sampler's seeds follow them in that stream. */
+  FALCON_FLAG_NONCE_FROM_SEED = 0x04,
+};
+
+enum falcon_job_signature_format {
+  FALCON_FORMAT_ANY = 0, /* verification only */
+  FALCON_FORMAT_COMPRESSED = 1,
+  FALCON_FORMAT_PADDED = 2,
+  FALCON_FORMAT_CT = 3,
+};
+
+enum falcon_job_status {
+  FALCON_STATUS_OK = 0x00,
+
+  /* The job is malformed. A loaded key stays loaded. */
+  FALCON_STATUS_BAD_VERSION = 0x01,
+  FALCON_STATUS_BAD_OPCODE = 0x02,
+  FALCON_STATUS_BAD_FLAGS = 0x03,
+  FALCON_STATUS_BAD_FORMAT = 0x04,
+  FALCON_STATUS_BAD_DEGREE = 0x05,  /* logn, in the job or in a key's header, is not 9 or 10 */
+  FALCON_STATUS_BAD_SECTION = 0x06, /* a section is missing, unexpected or of the wrong length */
+  FALCON_STATUS_BAD_CONTEXT = 0x07,
+  FALCON_STATUS_BAD_KEY_HANDLE = 0x08, /* LOAD_KEY with handle 0 */
+  FALCON_STATUS_KEY_NOT_LOADED = 0x09, /* the signer holds no key, or one of another handle */
+
+  /* The key is refused. After LOAD_KEY, no key is loaded. */
+  FALCON_STATUS_KEY_HEADER = 0x10,
+  FALCON_STATUS_KEY_LENGTH = 0x11,
+  FALCON_STATUS_KEY_COEFFICIENT = 0x12,
+  FALCON_STATUS_KEY_NOT_INVERTIBLE = 0x13,
+  FALCON_STATUS_KEY_NOT_NTRU = 0x14,     /* no small G gives fG - gF = q */
+  FALCON_STATUS_KEY_OUT_OF_RANGE = 0x15, /* a tree leaf is outside the sampler's range */
+
+  /* The signature does not verify. */
+  FALCON_STATUS_SIGNATURE_HEADER = 0x20,
+  FALCON_STATUS_SIGNATURE_ENCODING = 0x21,
+  FALCON_STATUS_SIGNATURE_TOO_LONG = 0x22, /* its norm is over the bound */
+
+  /* The core gave up. */
+  FALCON_STATUS_RETRY_LIMIT = 0x30,
+  FALCON_STATUS_KEY_INTEGRITY = 0x31,
+
+  /* Reported by the wrapper. */
+  FALCON_STATUS_NO_SUCH_CORE = 0x40,
+  FALCON_STATUS_JOB_LENGTH = 0x41, /* the header disagrees with the length that was queued */
+  FALCON_STATUS_BAD_ADDRESS = 0x42,
+  FALCON_STATUS_RESULT_TOO_LARGE = 0x43,
+  FALCON_STATUS_BUS_READ_ERROR = 0x44,
+  FALCON_STATUS_BUS_WRITE_ERROR = 0x45,
+};
+
+#endif /* FALCON_JOB_FORMAT_H_ */
