@@ -1,0 +1,343 @@
+/* falcon-fpga: Falcon-512 and Falcon-1024 (round 3) on the falcon_accel accelerator.
+ *
+ * Keys and signatures are in the standard encodings. Every call blocks until it is done or has
+ * timed out. Devices and signers may be shared between threads, whose jobs then overlap on the
+ * cores; a stream belongs to one thread at a time. Nothing may be closed while another thread
+ * uses it.
+ *
+ * An output is a buffer and a `size_t* x_bytes`, which holds the buffer's size before the call and
+ * the output's size after it. A pointer may be NULL when its size is 0. */
+#ifndef FALCON_FPGA_H_
+#define FALCON_FPGA_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define FALCON_FPGA_API __attribute__((visibility("default")))
+#define FALCON_FPGA_CHECKED FALCON_FPGA_API __attribute__((warn_unused_result))
+
+#define FALCON_FPGA_VERSION "1.0.0"
+
+/* Sizes in bytes. `degree` is 512 or 1024. */
+#define FALCON_FPGA_PRIVATE_KEY_BYTES(degree) ((degree) == 512 ? 1281u : 2305u)
+#define FALCON_FPGA_PUBLIC_KEY_BYTES(degree) ((degree) == 512 ? 897u : 1793u)
+#define FALCON_FPGA_MAX_SIGNATURE_BYTES 2048u /* room for either degree in any format */
+#define FALCON_FPGA_NONCE_BYTES 40u
+#define FALCON_FPGA_MAX_SEED_BYTES 1024u
+
+/* ---- Results -------------------------------------------------------------------------------- */
+
+/* Later releases may add errors. Anything but FALCON_FPGA_OK is a failure, in verification too. */
+typedef enum falcon_fpga_status {
+  FALCON_FPGA_OK = 0,
+  FALCON_FPGA_INVALID_SIGNATURE = 1, /* malformed, or not made for this key and message */
+  FALCON_FPGA_ERROR_ARGUMENT = 2,
+  FALCON_FPGA_ERROR_KEY = 3,          /* a private or public key was refused */
+  FALCON_FPGA_ERROR_SHORT_BUFFER = 4, /* an output does not fit */
+  FALCON_FPGA_ERROR_NO_CORE = 5,      /* this design was built without the core */
+  FALCON_FPGA_ERROR_BACKEND = 6,      /* the backend is unavailable, or its transport failed */
+  FALCON_FPGA_ERROR_BUSY = 7,         /* another handle or process holds the device */
+  FALCON_FPGA_ERROR_BITSTREAM = 8,    /* not a falcon_accel, or not a version this library knows */
+  FALCON_FPGA_ERROR_TIMEOUT = 9,
+  FALCON_FPGA_ERROR_BUS = 10,       /* memory answered the accelerator with an error */
+  FALCON_FPGA_ERROR_RESET = 11,     /* the accelerator was reset during the job */
+  FALCON_FPGA_ERROR_JOB = 12,       /* the hardware refused a job as malformed */
+  FALCON_FPGA_ERROR_INTEGRITY = 13, /* a fault was detected, and the output withheld */
+  FALCON_FPGA_ERROR_SYSTEM = 14,    /* the operating system gave no memory or no randomness */
+} falcon_fpga_status;
+
+/* The version of the library that is running. */
+FALCON_FPGA_API const char* falcon_fpga_version(void);
+
+/* What a status means in general. */
+FALCON_FPGA_API const char* falcon_fpga_status_text(falcon_fpga_status status);
+
+/* The cause of this thread's last failure, as one line. Valid until the thread's next call. */
+FALCON_FPGA_API const char* falcon_fpga_last_error(void);
+
+/* The hardware's cycle count, doorbell to completion, for the own job of this thread's last
+ * operation; summed if that was several message pieces or a batch. Reloading a displaced key and
+ * verifying after signing are not included. 0 if no job ran, and on the model. */
+FALCON_FPGA_API uint64_t falcon_fpga_last_cycles(void);
+
+/* ---- Devices -------------------------------------------------------------------------------- */
+
+typedef struct falcon_fpga_device falcon_fpga_device;
+
+enum falcon_fpga_option_flag {
+  /* Hand signatures over without first checking them on the verification core. */
+  FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN = 1,
+};
+
+/* Zero in a field selects its default. */
+typedef struct falcon_fpga_options {
+  size_t size;         /* sizeof(falcon_fpga_options) */
+  uint32_t flags;      /* falcon_fpga_option_flag */
+  uint32_t timeout_ms; /* for each job; default 2,000. On `rtl`, simulated time at 200 MHz. */
+} falcon_fpga_options;
+
+/* Opens a backend, written NAME or NAME:SETTING=VALUE,SETTING=VALUE:
+ *
+ *   model   the cores' C++, run natively    signers, keygens, verifiers (default 1 each)
+ *   rtl     the Verilated design            library (default $FALCON_FPGA_RTL_LIBRARY)
+ *   uio     Linux UIO and u-dma-buf         device, buffer
+ *   xrt     XRT                             xclbin, ip, device
+ *
+ * A NULL backend means $FALCON_FPGA_BACKEND. There is no default, and no fallback from one backend
+ * to another. `options` may be NULL. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_open(const char* backend,
+                                                        const falcon_fpga_options* options,
+                                                        falcon_fpga_device** device);
+
+/* Zeroizes the signing cores and frees the device with all its signers. Free its streams first.
+ * The handle is gone whatever the status; a failure means that a core may still hold a key. */
+FALCON_FPGA_API falcon_fpga_status falcon_fpga_close(falcon_fpga_device* device);
+
+typedef struct falcon_fpga_info {
+  size_t size;                           /* set by the caller to sizeof(falcon_fpga_info) */
+  const char* backend;                   /* its name; valid until the device is closed */
+  uint32_t version_major, version_minor; /* of the hardware */
+  uint32_t signers, keygens, verifiers;  /* how many cores of each kind */
+  uint32_t counts_cycles;                /* 0 on the model */
+  uint32_t verifies_after_sign;
+  uint32_t piece_bytes; /* a longer message goes to the hardware in several jobs */
+} falcon_fpga_info;
+
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_get_info(falcon_fpga_device* device,
+                                                            falcon_fpga_info* info);
+
+/* The free-running counter of the core clock. 0 on the model. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_clock_cycles(falcon_fpga_device* device,
+                                                                uint64_t* cycles);
+
+/* Sends `bytes` bytes through the DMA engine and back, without any core. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_loopback(falcon_fpga_device* device,
+                                                            const void* in, void* out,
+                                                            size_t bytes);
+
+/* Runs a known answer on every core. A wrong one gives FALCON_FPGA_ERROR_INTEGRITY. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_self_test(falcon_fpga_device* device);
+
+/* Wipes every signing core. Open signers stay valid, and reload their keys when they next sign. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_zeroize(falcon_fpga_device* device);
+
+/* ---- Keys ----------------------------------------------------------------------------------- */
+
+/* With a NULL seed, randomness comes from the operating system. A seed gives the key pair that the
+ * reference derives from SHAKE256(seed), and is as secret as the private key. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_generate_keypair(
+    falcon_fpga_device* device, unsigned degree, const void* seed, size_t seed_bytes,
+    void* private_key, size_t* private_key_bytes, void* public_key, size_t* public_key_bytes);
+
+typedef struct falcon_fpga_signer falcon_fpga_signer;
+
+/* Checks and expands a private key on a signing core. Any number of signers can be open: each
+ * keeps a copy of its encoded key, to reload it after another has displaced it. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_load_key(falcon_fpga_device* device,
+                                                            const void* private_key,
+                                                            size_t private_key_bytes,
+                                                            falcon_fpga_signer** signer);
+
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_signer_public_key(
+    const falcon_fpga_signer* signer, void* public_key, size_t* public_key_bytes);
+
+/* Zeroizes the cores that hold the key, wipes the copy and frees the signer, whatever the status.
+ * Free its streams first. */
+FALCON_FPGA_API falcon_fpga_status falcon_fpga_signer_close(falcon_fpga_signer* signer);
+
+/* Loads the key, reads its public key and closes it. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_public_key_from_private(
+    falcon_fpga_device* device, const void* private_key, size_t private_key_bytes, void* public_key,
+    size_t* public_key_bytes);
+
+/* ---- Signatures ----------------------------------------------------------------------------- */
+
+typedef enum falcon_fpga_format {
+  FALCON_FPGA_FORMAT_ANY = 0,        /* verification only */
+  FALCON_FPGA_FORMAT_COMPRESSED = 1, /* about 655 / 1,270 bytes */
+  FALCON_FPGA_FORMAT_PADDED = 2,     /* 666 / 1,280 bytes */
+  FALCON_FPGA_FORMAT_CT = 3,         /* 809 / 1,577 bytes; hashes in constant time */
+} falcon_fpga_format;
+
+/* Signs with fresh randomness from the operating system. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_sign(falcon_fpga_signer* signer,
+                                                        falcon_fpga_format format,
+                                                        const void* message, size_t message_bytes,
+                                                        void* signature, size_t* signature_bytes);
+
+/* FOR TESTS ONLY: a seed or nonce that is known or used twice can reveal the private key.
+ * `nonce` is 40 bytes, or NULL for the first 40 bytes of SHAKE256(seed). */
+FALCON_FPGA_CHECKED falcon_fpga_status
+falcon_fpga_sign_seeded(falcon_fpga_signer* signer, falcon_fpga_format format, const void* message,
+                        size_t message_bytes, const void* seed, size_t seed_bytes,
+                        const void* nonce, void* signature, size_t* signature_bytes);
+
+/* FALCON_FPGA_OK only for a valid signature. Any malformed one is FALCON_FPGA_INVALID_SIGNATURE. */
+FALCON_FPGA_CHECKED falcon_fpga_status
+falcon_fpga_verify(falcon_fpga_device* device, falcon_fpga_format format, const void* public_key,
+                   size_t public_key_bytes, const void* message, size_t message_bytes,
+                   const void* signature, size_t signature_bytes);
+
+/* ---- Streams: messages of any length, in bounded memory ------------------------------------- */
+
+typedef struct falcon_fpga_stream falcon_fpga_stream;
+
+/* Any number of streams can be open; one holds no core between calls. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_sign_init(falcon_fpga_signer* signer,
+                                                             falcon_fpga_format format,
+                                                             falcon_fpga_stream** stream);
+
+FALCON_FPGA_CHECKED falcon_fpga_status
+falcon_fpga_verify_init(falcon_fpga_device* device, falcon_fpga_format format,
+                        const void* public_key, size_t public_key_bytes, const void* signature,
+                        size_t signature_bytes, falcon_fpga_stream** stream);
+
+/* Appends to the message. After a failure, later calls on the stream repeat that failure. The
+ * verdict on a signature, however malformed, comes only from falcon_fpga_verify_final. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_update(falcon_fpga_stream* stream,
+                                                          const void* data, size_t bytes);
+
+/* Each ends its stream, which can then only be freed. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_sign_final(falcon_fpga_stream* stream,
+                                                              void* signature,
+                                                              size_t* signature_bytes);
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_verify_final(falcon_fpga_stream* stream);
+
+FALCON_FPGA_API void falcon_fpga_stream_free(falcon_fpga_stream* stream);
+
+/* ---- Batches: keep every core busy ---------------------------------------------------------- */
+
+typedef struct falcon_fpga_sign_request {
+  falcon_fpga_signer* signer;
+  const void* message;
+  size_t message_bytes;
+  void* signature;
+  size_t signature_bytes; /* the buffer's size, then the signature's */
+  falcon_fpga_format format;
+  falcon_fpga_status status; /* output */
+} falcon_fpga_sign_request;
+
+typedef struct falcon_fpga_verify_request {
+  const void* public_key;
+  size_t public_key_bytes;
+  const void* message;
+  size_t message_bytes;
+  const void* signature;
+  size_t signature_bytes;
+  falcon_fpga_format format;
+  falcon_fpga_status status; /* output */
+} falcon_fpga_verify_request;
+
+/* Each request gets its own status. The call returns FALCON_FPGA_OK if all of those are; otherwise
+ * the first error, or FALCON_FPGA_INVALID_SIGNATURE if there is no other. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_sign_many(falcon_fpga_device* device,
+                                                             falcon_fpga_sign_request* requests,
+                                                             size_t count);
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_verify_many(falcon_fpga_device* device,
+                                                               falcon_fpga_verify_request* requests,
+                                                               size_t count);
+
+/* ---- NIST's signature API ------------------------------------------------------------------- */
+
+/* Chooses the device and the random source of the calls below, for the whole process. By default,
+ * and for NULL, they open $FALCON_FPGA_BACKEND once and use the operating system's randomness.
+ * `randombytes` returns 0 on success; it is drawn from as in the round-3 submission. */
+FALCON_FPGA_API void falcon_fpga_nist_configure(falcon_fpga_device* device,
+                                                int (*randombytes)(unsigned char* out,
+                                                                   unsigned long long bytes));
+
+/* They return 0, or -1 with the cause in falcon_fpga_last_error(). */
+FALCON_FPGA_CHECKED int falcon_fpga_nist_keypair(unsigned degree, unsigned char* pk,
+                                                 unsigned char* sk);
+FALCON_FPGA_CHECKED int falcon_fpga_nist_sign(unsigned degree, unsigned char* sm,
+                                              unsigned long long* smlen, const unsigned char* m,
+                                              unsigned long long mlen, const unsigned char* sk);
+FALCON_FPGA_CHECKED int falcon_fpga_nist_open(unsigned degree, unsigned char* m,
+                                              unsigned long long* mlen, const unsigned char* sm,
+                                              unsigned long long smlen, const unsigned char* pk);
+
+/* The most that `sm` is longer than its message. */
+#define FALCON_FPGA_NIST_OVERHEAD_BYTES(degree) ((degree) == 512 ? 690u : 1330u)
+
+/* Define FALCON_FPGA_NIST_DEGREE as 512 or 1024, and this header stands in for NIST's api.h. */
+#ifdef FALCON_FPGA_NIST_DEGREE
+#define CRYPTO_ALGNAME (FALCON_FPGA_NIST_DEGREE == 512 ? "Falcon-512" : "Falcon-1024")
+#define CRYPTO_SECRETKEYBYTES FALCON_FPGA_PRIVATE_KEY_BYTES(FALCON_FPGA_NIST_DEGREE)
+#define CRYPTO_PUBLICKEYBYTES FALCON_FPGA_PUBLIC_KEY_BYTES(FALCON_FPGA_NIST_DEGREE)
+#define CRYPTO_BYTES FALCON_FPGA_NIST_OVERHEAD_BYTES(FALCON_FPGA_NIST_DEGREE)
+
+static inline int crypto_sign_keypair(unsigned char* pk, unsigned char* sk) {
+  return falcon_fpga_nist_keypair(FALCON_FPGA_NIST_DEGREE, pk, sk);
+}
+static inline int crypto_sign(unsigned char* sm, unsigned long long* smlen, const unsigned char* m,
+                              unsigned long long mlen, const unsigned char* sk) {
+  return falcon_fpga_nist_sign(FALCON_FPGA_NIST_DEGREE, sm, smlen, m, mlen, sk);
+}
+static inline int crypto_sign_open(unsigned char* m, unsigned long long* mlen,
+                                   const unsigned char* sm, unsigned long long smlen,
+                                   const unsigned char* pk) {
+  return falcon_fpga_nist_open(FALCON_FPGA_NIST_DEGREE, m, mlen, sm, smlen, pk);
+}
+#endif
+
+/* FOR TESTS ONLY: what NIST's generator yields from the `seed` of a vector in a .rsp file. */
+FALCON_FPGA_API void falcon_fpga_nist_seeds(const uint8_t seed[48], uint8_t key_seed[48],
+                                            uint8_t nonce[40], uint8_t sign_seed[48]);
+
+/* ---- Your own transport, and raw jobs ------------------------------------------------------- */
+
+enum falcon_fpga_transport_flag {
+  FALCON_FPGA_TRANSPORT_NO_CLOCK = 1, /* cycle counts mean nothing */
+};
+
+/* Access to one falcon_accel. Callbacks that return int give 0 on success. They are called from
+ * any thread that uses the device, one at a time, and must not call this library. */
+typedef struct falcon_fpga_transport {
+  size_t size; /* sizeof(falcon_fpga_transport) */
+  const char* name;
+  void* context;
+  uint64_t flags; /* falcon_fpga_transport_flag */
+
+  /* The registers' physical address. It names a lock file in $FALCON_FPGA_LOCK_DIR (default
+   * /run/lock) that keeps other handles and processes out. 0 for a private simulation. */
+  uint64_t register_address;
+
+  /* One contiguous DMA buffer, 64-byte aligned. 1 MiB suits any design; 64 KiB is the least. */
+  void* memory;
+  size_t memory_bytes;
+  uint64_t memory_bus_address;
+
+  int (*read32)(void* context, uint32_t offset, uint32_t* value);
+  int (*write32)(void* context, uint32_t offset, uint32_t value);
+
+  /* The rest may be NULL. Cache maintenance covers whole 64-byte lines of the buffer. */
+  int (*sync_for_device)(void* context, size_t offset, size_t bytes);
+  int (*sync_for_cpu)(void* context, size_t offset, size_t bytes);
+  /* Returns when the interrupt line is high or the time is up, or sooner. NULL: poll. */
+  int (*wait)(void* context, uint32_t microseconds);
+  /* The clock for time-outs. NULL: the system's monotonic clock. */
+  uint64_t (*now_microseconds)(void* context);
+  /* If `memory_in_use`, a timed-out job may still write to the buffer: do not free it. */
+  void (*close)(void* context, int memory_in_use);
+} falcon_fpga_transport;
+
+/* Like falcon_fpga_open. Copies the structure, and calls its `close` also when opening fails. */
+FALCON_FPGA_CHECKED falcon_fpga_status
+falcon_fpga_open_transport(const falcon_fpga_transport* transport,
+                           const falcon_fpga_options* options, falcon_fpga_device** device);
+
+/* For bring-up and tests: runs a job exactly as given (docs/registers-and-jobs.md), and returns
+ * its result with the header word. A refusal by the hardware is returned as its error. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_run_job(falcon_fpga_device* device,
+                                                           const void* job, size_t job_bytes,
+                                                           void* result, size_t* result_bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* FALCON_FPGA_H_ */
