@@ -54,9 +54,9 @@ class Device:
 
     @contextlib.contextmanager
     def using(self, *handles: Handle) -> Iterator[None]:
-        held = {each for handle in handles for each in handle.lineage()}
+        held = [each for handle in handles for each in handle.lineage()]
         with self._idle:
-            for handle in reversed([each for handle in handles for each in handle.lineage()]):
+            for handle in reversed(held):
                 if handle.closed:
                     raise ArgumentError(f"the {handle.what} is closed")
             for handle in held:
