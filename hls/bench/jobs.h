@@ -1,0 +1,127 @@
+// For C benches: builds jobs, runs them on a core, and counts checks.
+#ifndef FALCON_BENCH_JOBS_H_
+#define FALCON_BENCH_JOBS_H_
+
+#include <hls_stream.h>
+#include <stdint.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "common/job_format.h"
+#include "kat/vectors.h"
+
+namespace bench {
+
+using kat::Bytes;
+using Core = void (*)(hls::stream<uint64_t>&, hls::stream<uint64_t>&);
+
+constexpr uint8_t kWholeMessage = FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE;
+
+struct Job {
+  uint8_t version = FALCON_JOB_VERSION;
+  uint8_t opcode = 0;
+  uint8_t flags = 0;
+  uint8_t format = 0;
+  uint8_t logn = 0;
+  uint32_t key_handle = 0;
+  Bytes key, signature, context, nonce, message, seed;
+};
+
+struct Result {
+  unsigned status;
+  Bytes first, second;
+};
+
+inline void require(bool condition, const char* fault) {
+  if (!condition) {
+    std::fprintf(stderr, "FAILED: the core %s\n", fault);
+    std::abort();
+  }
+}
+
+inline void write_job(const Job& job, hls::stream<uint64_t>& words) {
+  const auto at = [](uint64_t value, unsigned bit) { return value << bit; };
+  words.write(at(job.version, 0) | at(job.opcode, 8) | at(job.flags, 24) | at(job.key_handle, 32));
+  words.write(at(job.format, 0) | at(job.logn, 8) | at(job.key.size(), 16) |
+              at(job.message.size(), 32));
+  words.write(at(job.signature.size(), 0) | at(job.context.size(), 16) | at(job.nonce.size(), 32) |
+              at(job.seed.size(), 48));
+  for (const Bytes* section :
+       {&job.key, &job.signature, &job.context, &job.nonce, &job.message, &job.seed}) {
+    for (size_t start = 0; start < section->size(); start += 8) {
+      uint64_t word = 0;
+      for (size_t i = start; i < start + 8; ++i) {
+        // A core must ignore the padding, so it is not zero.
+        word |= at(i < section->size() ? (*section)[i] : 0xA5, 8 * (i - start));
+      }
+      words.write(word);
+    }
+  }
+}
+
+inline Bytes read_section(hls::stream<uint64_t>& words, size_t length) {
+  Bytes bytes;
+  while (bytes.size() < length) {
+    require(!words.empty(), "wrote less than it announced");
+    uint64_t word = words.read();
+    for (unsigned i = 0; i < 8 && bytes.size() < length; ++i, word >>= 8)
+      bytes.push_back(uint8_t(word));
+    require(word == 0, "padded a section with more than zeros");
+  }
+  return bytes;
+}
+
+// Also holds the core to the format: it reads the whole job, and writes exactly one result.
+inline Result run(Core core, const Job& job) {
+  hls::stream<uint64_t> in;
+  hls::stream<uint64_t> out;
+  write_job(job, in);
+  core(in, out);
+  require(in.empty(), "left part of the job unread");
+  require(!out.empty(), "wrote no result");
+  const uint64_t header = out.read();
+  Result result;
+  result.status = uint32_t(header);
+  require(result.status == FALCON_STATUS_OK || header >> 8 == 0,
+          "sent more than a status with an error");
+  result.first = read_section(out, header >> 32 & 0xFFFF);
+  result.second = read_section(out, header >> 48);
+  require(out.empty(), "wrote more than it announced");
+  return result;
+}
+
+// `name` is falcon512, falcon1024 or rare-paths; the folder is the bench's first argument.
+inline std::vector<kat::Vector> read_vectors(int argc, char** argv, const std::string& name) {
+  return kat::read_vectors(std::string(argc > 1 ? argv[1] : "build/kat") + "/" + name + ".vectors");
+}
+
+class Checks {
+ public:
+  explicit Checks(const char* bench) : bench_(bench) {}
+
+  void expect(bool passed, const std::string& what) {
+    ++count_;
+    if (!passed) {
+      ++failures_;
+      std::printf("%s: FAILED: %s\n", bench_, what.c_str());
+    }
+  }
+
+  // Prints the verdict, and returns the bench's exit code.
+  int finish() const {
+    std::printf("%s: %u of %u checks passed\n", bench_, count_ - failures_, count_);
+    return failures_ == 0 && count_ != 0 ? 0 : 1;
+  }
+
+ private:
+  const char* bench_;
+  unsigned count_ = 0;
+  unsigned failures_ = 0;
+};
+
+}  // namespace bench
+
+#endif  // FALCON_BENCH_JOBS_H_

@@ -1,0 +1,318 @@
+// The encodings of keys and signatures (specification 1.2, section 3.11), straight from the job and
+// into the result. Coefficients come from and go to functions of the caller's, one call a cycle
+// inside a pipelined loop. A decoder consumes its whole section, whatever is wrong with it.
+#ifndef FALCON_COMMON_ENCODING_H_
+#define FALCON_COMMON_ENCODING_H_
+
+#include <stdint.h>
+
+#include "common/bit_stream.h"
+#include "common/job.h"
+#include "common/parameters.h"
+
+namespace falcon {
+
+// The high nibble of the first byte; the low one is logn.
+constexpr uint8_t kPublicKeyHeader = 0x00;
+constexpr uint8_t kPrivateKeyHeader = 0x50;
+constexpr uint8_t kCompressedHeader = 0x30;
+constexpr uint8_t kCtHeader = 0x50;
+
+constexpr unsigned kPublicKeyBits = 14;
+constexpr unsigned kCtBits = 12;
+constexpr unsigned kSignaturePrefixBytes = 1 + FALCON_JOB_NONCE_BYTES;
+constexpr int kMaxSignatureCoefficient = 2047;  // in every format
+
+// f and g lie strictly within +-2^(bits - 1), and F within +-2^7.
+constexpr unsigned small_fg_bits(unsigned logn) { return logn == kMaxLogn ? 5 : 6; }
+
+constexpr uint16_t public_key_bytes(unsigned logn) { return logn == kMaxLogn ? 1793 : 897; }
+constexpr uint16_t private_key_bytes(unsigned logn) { return logn == kMaxLogn ? 2305 : 1281; }
+constexpr uint16_t padded_signature_bytes(unsigned logn) { return logn == kMaxLogn ? 1280 : 666; }
+constexpr uint16_t ct_signature_bytes(unsigned logn) { return logn == kMaxLogn ? 1577 : 809; }
+
+// The polynomials of a private key, in the order of its encoding.
+enum class KeyPart : uint8_t { kSmallF, kSmallG, kBigF };
+
+struct KeyInfo {
+  Status status;
+  uint8_t logn;  // 9 or 10, even for a key that is refused
+};
+
+namespace internal {
+
+inline KeyInfo check_key_header(uint8_t first_byte, uint16_t bytes, bool is_private) {
+  const uint8_t logn = (first_byte & 15) == kMaxLogn ? kMaxLogn : kMinLogn;
+  Status status = FALCON_STATUS_OK;
+  if (bytes != (is_private ? private_key_bytes(logn) : public_key_bytes(logn))) {
+    status = FALCON_STATUS_KEY_LENGTH;
+  }
+  if (bytes != 0 && (first_byte & 15) != logn) status = FALCON_STATUS_BAD_DEGREE;
+  if (bytes != 0 && (first_byte & 0xF0) != (is_private ? kPrivateKeyHeader : kPublicKeyHeader)) {
+    status = FALCON_STATUS_KEY_HEADER;
+  }
+  return {status, logn};
+}
+
+// Where the index-th coefficient of a private key belongs.
+struct KeyPosition {
+  KeyPosition(unsigned logn, unsigned position)
+      : part(KeyPart((logn == kMaxLogn ? position >> kMaxLogn : position >> kMinLogn) & 3)),
+        index(position & (degree_of(logn) - 1)),
+        bits(part == KeyPart::kBigF ? 8 : small_fg_bits(logn)) {}
+
+  KeyPart part;
+  uint16_t index;
+  uint8_t bits;
+};
+
+inline unsigned magnitude_of(int16_t coefficient) {
+  return (coefficient < 0 ? -coefficient : coefficient) & kMaxSignatureCoefficient;
+}
+
+}  // namespace internal
+
+// ---- Private keys
+
+// Calls store(KeyPart, unsigned index, int8_t coefficient) for f, g and F in turn, unless the
+// header or length is wrong. Takes the same 3n cycles for every key of a degree.
+template <typename Store>
+KeyInfo read_private_key(WordStream& job, uint16_t bytes, Store store) {
+  SectionReader section(bytes);
+  const uint64_t first_word = section.next(job);
+  KeyInfo key = internal::check_key_header(uint8_t(first_word), bytes, true);
+  if (key.status != FALCON_STATUS_OK) {
+    section.skip_rest(job);
+    return key;
+  }
+  BitReader reader(job, section, first_word);
+  bool in_range = true;
+read_private_key:
+  for (uint16_t position = 0; position != 3 * degree_of(key.logn);
+       position = (position + 1) & 0xFFF) {
+#pragma HLS PIPELINE II = 1
+    const internal::KeyPosition at(key.logn, position);
+    const int8_t leading = int8_t(reader.peek<8>());
+    const int8_t coefficient = int8_t(at.bits == 8   ? leading
+                                      : at.bits == 6 ? leading >> 2
+                                                     : leading >> 3);
+    const int8_t forbidden = int8_t(at.bits == 8 ? -128 : at.bits == 6 ? -32 : -16);
+    in_range &= coefficient != forbidden;
+    store(at.part, at.index, coefficient);
+    reader.advance(job, section, at.bits);
+  }
+  if (!in_range) key.status = FALCON_STATUS_KEY_COEFFICIENT;
+  return key;
+}
+
+// Writes a section of private_key_bytes(logn) from load(KeyPart, unsigned index), which must be in
+// range.
+template <typename Load>
+void write_private_key(WordStream& result, unsigned logn, Load load) {
+  write_fields<0>(result, private_key_bytes(logn), 1 + 3 * degree_of(logn), [&](unsigned field) {
+    if (field == 0) return Field{kPrivateKeyHeader | logn, 8};
+    const internal::KeyPosition at(logn, field - 1);
+    const unsigned mask = at.bits == 8 ? 0xFF : at.bits == 6 ? 0x3F : 0x1F;
+    return Field{unsigned(load(at.part, at.index)) & mask, at.bits};
+  });
+}
+
+// ---- Public keys
+
+constexpr unsigned kPublicKeyGroup = 4;  // coefficients a cycle: 56 of the stream's 64 bits
+
+// Calls store(unsigned group, const uint16_t (&coefficients)[kPublicKeyGroup]) for each group of h
+// in turn, unless the header or length is wrong.
+template <typename Store>
+KeyInfo read_public_key(WordStream& job, uint16_t bytes, Store store) {
+  SectionReader section(bytes);
+  const uint64_t first_word = section.next(job);
+  KeyInfo key = internal::check_key_header(uint8_t(first_word), bytes, false);
+  if (key.status != FALCON_STATUS_OK) {
+    section.skip_rest(job);
+    return key;
+  }
+  BitReader reader(job, section, first_word);
+  bool in_range = true;
+read_public_key:
+  for (uint16_t group = 0; group != degree_of(key.logn) / kPublicKeyGroup;
+       group = (group + 1) & 0x1FF) {
+#pragma HLS PIPELINE II = 1
+    const uint64_t fields = reader.peek<kPublicKeyGroup * kPublicKeyBits>();
+    uint16_t coefficients[kPublicKeyGroup];
+#pragma HLS ARRAY_PARTITION variable = coefficients complete
+    for (unsigned i = 0; i < kPublicKeyGroup; ++i) {
+#pragma HLS UNROLL
+      coefficients[i] = fields >> (kPublicKeyBits * (kPublicKeyGroup - 1 - i)) & 0x3FFF;
+      in_range &= coefficients[i] < kQ;
+    }
+    store(group, coefficients);
+    reader.advance(job, section, kPublicKeyGroup * kPublicKeyBits);
+  }
+  if (!in_range) key.status = FALCON_STATUS_KEY_COEFFICIENT;
+  return key;
+}
+
+// Writes a section of public_key_bytes(logn) from load(unsigned index), in 0..q-1.
+template <typename Load>
+void write_public_key(WordStream& result, unsigned logn, Load load) {
+  write_fields<0>(result, public_key_bytes(logn), 1 + degree_of(logn), [&](unsigned field) {
+    if (field == 0) return Field{kPublicKeyHeader | logn, 8};
+    return Field{unsigned(load((field - 1) % kMaxDegree)) & 0x3FFF, kPublicKeyBits};
+  });
+}
+
+// ---- Signatures
+
+// What a coefficient within +-kMaxSignatureCoefficient adds to a compressed signature: 9..24 bits.
+inline unsigned compressed_bits(int16_t coefficient) {
+  return 9 + (internal::magnitude_of(coefficient) >> 7);
+}
+
+// The length of a signature whose compressed_bits add up to `bits`, or 0 if the format is padded
+// and they do not fit.
+inline uint16_t signature_bytes(unsigned logn, unsigned format, uint16_t bits) {
+  const uint16_t compressed = kSignaturePrefixBytes + (bits + 7) / 8;
+  if (format == FALCON_FORMAT_CT) return ct_signature_bytes(logn);
+  if (format != FALCON_FORMAT_PADDED) return compressed;
+  return compressed <= padded_signature_bytes(logn) ? padded_signature_bytes(logn) : 0;
+}
+
+// Writes a section of `bytes`, as signature_bytes gave them, from nonce(unsigned word) and
+// load(unsigned index), which must be within +-kMaxSignatureCoefficient.
+template <typename Nonce, typename Load>
+void write_signature(WordStream& result, unsigned logn, unsigned format, uint16_t bytes,
+                     Nonce nonce, Load load) {
+  constexpr unsigned kPrefixFields = 1 + FALCON_JOB_NONCE_BYTES / 2;
+  constexpr unsigned kMaxPadding =
+      padded_signature_bytes(kMaxLogn) - kSignaturePrefixBytes - 9 * kMaxDegree / 8;
+  const bool ct = format == FALCON_FORMAT_CT;
+  write_fields<kMaxPadding>(result, bytes, kPrefixFields + degree_of(logn), [&](unsigned field) {
+    if (field == 0) return Field{(ct ? kCtHeader : kCompressedHeader) | logn, 8};
+    if (field < kPrefixFields) {
+      const uint64_t word = reverse_bytes(nonce((field - 1) / 4 % 8));
+      return Field{uint16_t(word >> (16 * (~(field - 1) % 4))), 16};
+    }
+    const int16_t coefficient = load((field - kPrefixFields) % kMaxDegree);
+    if (ct) return Field{unsigned(coefficient) & 0xFFF, kCtBits};
+    // Compress (algorithm 17): the sign, seven low bits, and the high bits in unary.
+    const unsigned magnitude = internal::magnitude_of(coefficient);
+    const uint32_t sign_and_low = (coefficient < 0 ? 0x80 : 0) | (magnitude & 0x7F);
+    return Field{sign_and_low << 1 << (magnitude >> 7) | 1, uint8_t(compressed_bits(coefficient))};
+  });
+}
+
+// A signature's section, read in two steps: every piece that has it needs the nonce, but only the
+// last needs s2. After read_nonce, call either read_s2 or skip_s2.
+class SignatureReader {
+ public:
+  explicit SignatureReader(uint16_t bytes) : section_(bytes), bytes_(bytes) {}
+
+  // Calls store(unsigned word, uint64_t value) for the five words of the nonce.
+  template <typename Store>
+  Status read_nonce(WordStream& job, Store store) {
+  read_signature_nonce:
+    for (unsigned word = 0; word <= FALCON_JOB_NONCE_BYTES / 8; ++word) {
+#pragma HLS PIPELINE II = 1
+      const uint64_t previous = word_;
+      word_ = section_.next(job);
+      if (word == 0) {
+        header_ = uint8_t(word_);
+      } else {
+        store(word - 1, previous >> 8 | word_ << 56);
+      }
+    }
+    return bytes_ < kSignaturePrefixBytes ? FALCON_STATUS_SIGNATURE_ENCODING : FALCON_STATUS_OK;
+  }
+
+  bool is_ct() const { return (header_ & 0xF0) == kCtHeader; }
+
+  void skip_s2(WordStream& job) { section_.skip_rest(job); }
+
+  // Calls store(unsigned index, int16_t coefficient) for each coefficient in turn, unless the
+  // header or length already rules the signature out. `format` is the one that the caller insists
+  // on.
+  template <typename Store>
+  Status read_s2(WordStream& job, unsigned logn, unsigned format, Store store) {
+    const Status status = check_header(logn, format);
+    if (status != FALCON_STATUS_OK) {
+      skip_s2(job);
+      return status;
+    }
+    // From the word where s2 starts to the end. What follows the coefficients must all be zero.
+    uint16_t words_left = words_for(bytes_) - FALCON_JOB_NONCE_BYTES / 8;
+    BitReader reader(job, section_, word_);
+    uint16_t index = 0;  // 0..n
+    uint16_t bits = 0;   // at most 24 * 1024
+    bool valid = true;
+  read_s2:
+    do {
+#pragma HLS PIPELINE II = 1
+      const uint32_t window = uint32_t(reader.peek<kWindowBits>());
+      const Decoded decoded = is_ct() ? decode_ct(window) : decompress(window);
+      const bool in_s2 = index != degree_of(logn);
+      if (in_s2) {
+        store(index % kMaxDegree, decoded.coefficient);
+        index = (index + 1) & 0x7FF;
+        bits = (bits + decoded.bits) & 0x7FFF;
+      }
+      valid &= in_s2 ? decoded.valid : window == 0;
+      const bool word_done = reader.advance(job, section_, in_s2 ? decoded.bits : kWindowBits);
+      if (word_done && words_left != 0) words_left = (words_left - 1) & 0x3FFF;
+    } while (index != degree_of(logn) || words_left != 0);
+
+    // Past the end come zeros, which never complete a coefficient: a valid s2 has fitted.
+    const bool may_be_padded =
+        format != FALCON_FORMAT_COMPRESSED && bytes_ == padded_signature_bytes(logn);
+    const bool exact = signature_bytes(logn, FALCON_FORMAT_COMPRESSED, bits) == bytes_;
+    return valid && (exact || may_be_padded) ? FALCON_STATUS_OK : FALCON_STATUS_SIGNATURE_ENCODING;
+  }
+
+ private:
+  static constexpr unsigned kWindowBits = 24;  // the longest coefficient
+
+  struct Decoded {
+    int16_t coefficient;
+    uint8_t bits;
+    bool valid;
+  };
+
+  static Decoded decode_ct(uint32_t window) {
+    const int16_t coefficient = int16_t(int32_t(window << 8) >> (32 - kCtBits));
+    return {coefficient, kCtBits, coefficient != -kMaxSignatureCoefficient - 1};
+  }
+
+  // One step of Decompress (algorithm 18).
+  static Decoded decompress(uint32_t window) {
+    unsigned high = 15;
+    for (unsigned zeros = 15; zeros-- != 0;) {
+#pragma HLS UNROLL
+      if ((window >> (15 - zeros) & 1) != 0) high = zeros;
+    }
+    const bool negative = (window >> 23 & 1) != 0;
+    const int magnitude = int(high << 7 | (window >> 16 & 0x7F));
+    const bool terminated = (window & 0xFFFF) != 0;
+    return {int16_t(negative ? -magnitude : magnitude), uint8_t(9 + high),
+            terminated && !(negative && magnitude == 0)};
+  }
+
+  Status check_header(unsigned logn, unsigned format) const {
+    const bool ct = format == FALCON_FORMAT_ANY ? is_ct() : format == FALCON_FORMAT_CT;
+    if (header_ != ((ct ? kCtHeader : kCompressedHeader) | logn))
+      return FALCON_STATUS_SIGNATURE_HEADER;
+    if (ct ? bytes_ != ct_signature_bytes(logn)
+           : format == FALCON_FORMAT_PADDED && bytes_ != padded_signature_bytes(logn)) {
+      return FALCON_STATUS_SIGNATURE_ENCODING;
+    }
+    return FALCON_STATUS_OK;
+  }
+
+  SectionReader section_;
+  uint16_t bytes_;
+  uint8_t header_ = 0;
+  uint64_t word_ = 0;  // the last one read
+};
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_ENCODING_H_

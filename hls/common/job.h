@@ -1,0 +1,178 @@
+// A core's side of job_format.h: reading and checking a job, and writing its result.
+#ifndef FALCON_COMMON_JOB_H_
+#define FALCON_COMMON_JOB_H_
+
+#include <hls_stream.h>
+#include <stdint.h>
+
+#include "common/job_format.h"
+#include "common/parameters.h"
+
+namespace falcon {
+
+using WordStream = hls::stream<uint64_t>;
+using Status = uint8_t;  // a falcon_job_status
+
+constexpr uint32_t words_for(uint32_t bytes) { return (bytes >> 3) + ((bytes & 7) != 0 ? 1 : 0); }
+
+// The first `count` (0..8) bytes of a word, and zeros above them.
+inline uint64_t first_bytes(uint64_t word, unsigned count) {
+  uint64_t kept = 0;
+  for (unsigned byte = 0; byte < 8; ++byte) {
+#pragma HLS UNROLL
+    kept |= byte < count ? word & (uint64_t{0xFF} << (8 * byte)) : 0;
+  }
+  return kept;
+}
+
+// In the order in which they arrive.
+enum class Section : uint8_t { kKey, kSignature, kContext, kNonce, kMessage, kSeed, kEnd };
+
+struct JobHeader {
+  uint8_t version;
+  uint8_t opcode;
+  uint8_t flags;
+  uint8_t format;
+  uint8_t logn;
+  uint32_t key_handle;
+  uint16_t key_bytes;
+  uint16_t signature_bytes;
+  uint16_t context_bytes;
+  uint16_t nonce_bytes;
+  uint32_t message_bytes;
+  uint16_t seed_bytes;
+
+  bool first_piece() const { return (flags & FALCON_FLAG_FIRST_PIECE) != 0; }
+  bool last_piece() const { return (flags & FALCON_FLAG_LAST_PIECE) != 0; }
+  bool nonce_from_seed() const { return (flags & FALCON_FLAG_NONCE_FROM_SEED) != 0; }
+
+  uint32_t bytes_of(Section section) const {
+    return section == Section::kKey         ? key_bytes
+           : section == Section::kSignature ? signature_bytes
+           : section == Section::kContext   ? context_bytes
+           : section == Section::kNonce     ? nonce_bytes
+           : section == Section::kMessage   ? message_bytes
+                                            : seed_bytes;
+  }
+};
+
+inline JobHeader read_job_header(WordStream& job) {
+  const uint64_t word0 = job.read();
+  const uint64_t word1 = job.read();
+  const uint64_t word2 = job.read();
+  JobHeader header;
+  header.version = uint8_t(word0);
+  header.opcode = uint8_t(word0 >> 8);
+  header.flags = uint8_t(word0 >> 24);
+  header.key_handle = uint32_t(word0 >> 32);
+  header.format = uint8_t(word1);
+  header.logn = uint8_t(word1 >> 8);
+  header.key_bytes = uint16_t(word1 >> 16);
+  header.message_bytes = uint32_t(word1 >> 32);
+  header.signature_bytes = uint16_t(word2);
+  header.context_bytes = uint16_t(word2 >> 16);
+  header.nonce_bytes = uint16_t(word2 >> 32);
+  header.seed_bytes = uint16_t(word2 >> 48);
+  return header;
+}
+
+// The high nibble of a core's opcodes.
+enum class CoreKind : uint8_t { kSign = 1, kKeygen = 2, kVerify = 3 };
+
+// Everything that can be told from the header alone. The length of a key or signature that the job
+// does use is for its decoder to judge, and whether a key is loaded is for the signer.
+template <CoreKind kKind>
+Status check_job_header(const JobHeader& header) {
+  const bool load_key = kKind == CoreKind::kSign && header.opcode == FALCON_OP_LOAD_KEY;
+  const bool sign = kKind == CoreKind::kSign && header.opcode == FALCON_OP_SIGN;
+  const bool zeroize = kKind == CoreKind::kSign && header.opcode == FALCON_OP_ZEROIZE;
+  const bool keygen = kKind == CoreKind::kKeygen && header.opcode == FALCON_OP_GENERATE_KEYPAIR;
+  const bool verify = kKind == CoreKind::kVerify && header.opcode == FALCON_OP_VERIFY;
+  const bool hashes = sign || verify;
+  const bool first = header.first_piece();
+  const bool last = header.last_piece();
+
+  const unsigned known_flags = (hashes ? FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE : 0) |
+                               (sign ? FALCON_FLAG_NONCE_FROM_SEED : 0);
+  const bool format_ok = header.format == FALCON_FORMAT_ANY
+                             ? !(sign && last)
+                             : hashes && header.format <= FALCON_FORMAT_CT;
+  const bool logn_ok = keygen ? is_supported_logn(header.logn) : header.logn == 0;
+
+  const bool key_ok = load_key || (verify && last) || header.key_bytes == 0;
+  const bool signature_ok = (verify && (first || last)) || header.signature_bytes == 0;
+  const bool context_ok = header.context_bytes == (hashes && !first ? FALCON_JOB_CONTEXT_BYTES : 0);
+  const bool nonce_ok = sign && first && header.nonce_from_seed()
+                            ? header.nonce_bytes != 0
+                            : header.nonce_bytes == (sign && first ? FALCON_JOB_NONCE_BYTES : 0);
+  const bool message_ok =
+      hashes ? last || header.message_bytes % 8 == 0 : header.message_bytes == 0;
+  const bool seed_ok = (header.seed_bytes != 0) == (keygen || (sign && last));
+
+  if (header.version != FALCON_JOB_VERSION) return FALCON_STATUS_BAD_VERSION;
+  if (!(load_key || zeroize || keygen || hashes)) return FALCON_STATUS_BAD_OPCODE;
+  if ((header.flags & ~known_flags) != 0) return FALCON_STATUS_BAD_FLAGS;
+  if (!format_ok) return FALCON_STATUS_BAD_FORMAT;
+  if (!logn_ok) return FALCON_STATUS_BAD_DEGREE;
+  if (!(key_ok && signature_ok && context_ok && nonce_ok && message_ok && seed_ok)) {
+    return FALCON_STATUS_BAD_SECTION;
+  }
+  if (load_key && header.key_handle == 0) return FALCON_STATUS_BAD_KEY_HANDLE;
+  return FALCON_STATUS_OK;
+}
+
+inline void skip_words(WordStream& job, uint32_t count) {
+#pragma HLS INLINE off
+skip_words:
+  for (uint32_t left = count; left != 0; --left) {
+#pragma HLS PIPELINE II = 1
+    job.read();
+  }
+}
+
+// Drains a refused job, from section `first` to its end. Every reader of a section consumes all of
+// it, even when it refuses it, so a core only has to remember which section comes next.
+inline void skip_sections(WordStream& job, const JobHeader& header, Section first) {
+skip_sections:
+  for (uint8_t section = uint8_t(first); section != uint8_t(Section::kEnd);
+       section = (section + 1) & 7) {
+#pragma HLS PIPELINE off
+    skip_words(job, words_for(header.bytes_of(Section(section))));
+  }
+}
+
+// One section, word by word. Its padding, and everything after it, reads as zero.
+class SectionReader {
+ public:
+  explicit SectionReader(uint16_t bytes)
+      : words_left_(words_for(bytes)), last_bytes_(((bytes - 1) & 7) + 1) {}
+
+  bool at_end() const { return words_left_ == 0; }
+
+  uint64_t next(WordStream& job) {
+    if (at_end()) return 0;
+    const uint64_t word = first_bytes(job.read(), words_left_ == 1 ? last_bytes_ : 8);
+    words_left_ = (words_left_ - 1) & 0x3FFF;
+    return word;
+  }
+
+  void skip_rest(WordStream& job) {
+    skip_words(job, words_left_);
+    words_left_ = 0;
+  }
+
+ private:
+  uint16_t words_left_;  // 0..8192
+  uint8_t last_bytes_;   // 1..8: how much of the last word belongs to the section
+};
+
+// The sections follow, each in whole words. A status other than OK announces none.
+inline void write_result_header(WordStream& result, Status status, uint16_t first_bytes = 0,
+                                uint16_t second_bytes = 0) {
+  const uint64_t lengths = uint64_t{first_bytes} << 32 | uint64_t{second_bytes} << 48;
+  result.write(status == FALCON_STATUS_OK ? lengths : status);
+}
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_JOB_H_

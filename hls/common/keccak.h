@@ -1,0 +1,69 @@
+// One round of Keccak-f[1600] (FIPS 202, section 3.2). Lane (x, y) is element x + 5y.
+#ifndef FALCON_COMMON_KECCAK_H_
+#define FALCON_COMMON_KECCAK_H_
+
+#include <stdint.h>
+
+namespace falcon {
+
+constexpr unsigned kKeccakLanes = 25;
+constexpr unsigned kKeccakRounds = 24;
+
+// A round constant has ones only at bits 2^j - 1, which an 8-bit LFSR fills (FIPS 202, algorithms 5
+// and 6). This is its state before round 0; keccak_round returns the state for the next round.
+constexpr uint8_t kKeccakFirstLfsr = 1;
+
+namespace internal {
+
+constexpr uint64_t rotate_left(uint64_t lane, unsigned bits) {
+  return bits == 0 ? lane : lane << bits | lane >> (64 - bits);
+}
+
+}  // namespace internal
+
+inline uint8_t keccak_round(const uint64_t (&in)[kKeccakLanes], uint64_t (&out)[kKeccakLanes],
+                            uint8_t lfsr) {
+  uint64_t parity[5];
+  uint64_t moved[kKeccakLanes];
+#pragma HLS ARRAY_PARTITION variable = parity complete
+#pragma HLS ARRAY_PARTITION variable = moved complete
+  for (unsigned x = 0; x < 5; ++x) {
+#pragma HLS UNROLL
+    parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
+  }
+
+  // Theta, rho and pi. Pi takes lane (1, 0) through all the others but (0, 0), and rho rotates the
+  // t-th lane on that walk by the t-th triangular number.
+  moved[0] = in[0] ^ parity[4] ^ internal::rotate_left(parity[1], 1);
+  unsigned x = 1;
+  unsigned y = 0;
+  for (unsigned t = 1; t < kKeccakLanes; ++t) {
+#pragma HLS UNROLL
+    const uint64_t theta = parity[(x + 4) % 5] ^ internal::rotate_left(parity[(x + 1) % 5], 1);
+    const unsigned next_y = (2 * x + 3 * y) % 5;
+    moved[y + 5 * next_y] = internal::rotate_left(in[x + 5 * y] ^ theta, t * (t + 1) / 2 % 64);
+    x = y;
+    y = next_y;
+  }
+
+  // Chi.
+  for (unsigned lane = 0; lane < kKeccakLanes; ++lane) {
+#pragma HLS UNROLL
+    const unsigned row = lane - lane % 5;
+    out[lane] = moved[lane] ^ (~moved[row + (lane + 1) % 5] & moved[row + (lane + 2) % 5]);
+  }
+
+  // Iota.
+  uint64_t constant = 0;
+  for (unsigned j = 0; j < 7; ++j) {
+#pragma HLS UNROLL
+    constant |= uint64_t{lfsr & 1U} << ((1U << j) - 1);
+    lfsr = uint8_t(lfsr << 1) ^ ((lfsr & 0x80) != 0 ? 0x71 : 0);
+  }
+  out[0] ^= constant;
+  return lfsr;
+}
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_KECCAK_H_

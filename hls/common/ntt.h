@@ -1,0 +1,262 @@
+// The number-theoretic transform over Z_q[x] / (x^n + 1), kLanes butterflies a cycle.
+//
+// A polynomial is rows of kLanes coefficients. A row lives in one of two banks, by the parity of
+// its number, so any two rows whose numbers differ in one bit can be read in the same cycle, and
+// written back. Each lane's butterfly takes its operands from that lane of two such rows.
+//
+// That serves the layers whose operands lie a row or more apart. For the rest, the rows are written
+// back interleaved, which turns the next lower bit of a coefficient's index into the bit that tells
+// the two rows apart. So the order of a transform's values depends on kLanes.
+#ifndef FALCON_COMMON_NTT_H_
+#define FALCON_COMMON_NTT_H_
+
+#include <stdint.h>
+
+#include "common/modq.h"
+#include "common/parameters.h"
+
+namespace falcon {
+
+enum class NttOperation : uint8_t {
+  kForward,
+  kInverse,   // leaves n times the polynomial
+  kMultiply,  // by the polynomial in slot ^ 1, coefficient by coefficient, over R
+  kScale,     // by R^2 / n, over R: makes up for one kMultiply and one kInverse
+};
+
+namespace internal {
+
+// Element k is R * psi^reverse(k), with k's ten bits reversed; psi = 7 has order 2048.
+struct NttTwiddles {
+  constexpr NttTwiddles() : at{} {
+    for (unsigned k = 0; k < kMaxDegree; ++k) {
+      unsigned reversed = 0;
+      for (unsigned bit = 0; bit < kMaxLogn; ++bit)
+        reversed |= (k >> bit & 1) << (kMaxLogn - 1 - bit);
+      at[k] = modq::kR * modq::constant_power(7, reversed) % kQ;
+    }
+  }
+  uint16_t at[kMaxDegree];
+};
+
+}  // namespace internal
+
+// The core declares the memory, which holds kSlots polynomials, and chooses what it is made of:
+//
+//   static Ntt<2>::Memory memory;
+//   #pragma HLS ARRAY_PARTITION variable=memory complete dim=1
+template <unsigned kLanes, unsigned kSlots = 2>
+class Ntt {
+  static_assert(kLanes == 1 || kLanes == 2 || kLanes == 4 || kLanes == 8,
+                "with more lanes, a layer would be too short to hide the butterflies' latency");
+  static_assert(kSlots == 2 || kSlots == 4, "slots come in pairs");
+
+ public:
+  static constexpr unsigned kSlotRows = kMaxDegree / kLanes;
+  static constexpr unsigned kDepth = kSlots * kSlotRows / 2;
+  using Memory = uint16_t[2 * kLanes][kDepth];
+  using Row = uint16_t[kLanes];
+
+  // Rows are numbered through all the slots.
+  static unsigned row_of(unsigned slot, unsigned index) {
+    return slot % kSlots * kSlotRows + index % kMaxDegree / kLanes;
+  }
+
+  static unsigned bank_of(unsigned row) {
+    unsigned parity = 0;
+    for (unsigned bit = 0; bit < kMaxLogn + 2; ++bit) {
+#pragma HLS UNROLL
+      parity ^= row >> bit & 1;
+    }
+    return parity;
+  }
+
+  // Reads two rows of different banks.
+  static void load_rows(const Memory& memory, unsigned row_a, unsigned row_b, Row& a, Row& b) {
+    const bool swap = bank_of(row_a) != 0;
+    const unsigned address0 = (swap ? row_b : row_a) / 2 % kDepth;
+    const unsigned address1 = (swap ? row_a : row_b) / 2 % kDepth;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+#pragma HLS UNROLL
+      const uint16_t from0 = memory[lane][address0] & modq::kMask;
+      const uint16_t from1 = memory[kLanes + lane][address1] & modq::kMask;
+      a[lane] = swap ? from1 : from0;
+      b[lane] = swap ? from0 : from1;
+    }
+  }
+
+  static void load_row(const Memory& memory, unsigned row, Row& values) {
+    Row other;
+#pragma HLS ARRAY_PARTITION variable = other complete
+    load_rows(memory, row, row, values, other);
+  }
+
+  static uint16_t select_lane(const Row& values, unsigned index) {
+    uint16_t value = 0;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+#pragma HLS UNROLL
+      if (lane == index % kLanes) value = values[lane];
+    }
+    return value;
+  }
+
+  static uint16_t load(const Memory& memory, unsigned slot, unsigned index) {
+    Row values;
+#pragma HLS ARRAY_PARTITION variable = values complete
+    load_row(memory, row_of(slot, index), values);
+    return select_lane(values, index);
+  }
+
+  // Stores kCount coefficients in 0..q-1, from `index` on, which is a multiple of kCount.
+  template <unsigned kCount>
+  static void store_group(Memory& memory, unsigned slot, unsigned index,
+                          const uint16_t (&values)[kCount]) {
+    static_assert(kLanes % kCount == 0, "a group lies within one row");
+    const unsigned row = row_of(slot, index);
+    const unsigned group = (bank_of(row) * kLanes + index % kLanes) / kCount;
+    for (unsigned column = 0; column < 2 * kLanes; ++column) {
+#pragma HLS UNROLL
+      if (column / kCount == group) memory[column][row / 2] = values[column % kCount] & modq::kMask;
+    }
+  }
+
+  static void store(Memory& memory, unsigned slot, unsigned index, uint16_t value) {
+    const uint16_t group[1] = {value};
+    store_group(memory, slot, index, group);
+  }
+
+  static void wipe(Memory& memory) {
+  wipe_ntt:
+    for (unsigned address = 0; address < kDepth; ++address) {
+#pragma HLS PIPELINE II = 1
+      for (unsigned column = 0; column < 2 * kLanes; ++column) {
+#pragma HLS UNROLL
+        memory[column][address] = 0;
+      }
+    }
+  }
+
+  // One operation on one slot: n / (2 kLanes) cycles for each of a transform's logn layers, and
+  // n / kLanes for a product.
+  static void run(Memory& memory, unsigned logn, NttOperation operation, unsigned slot) {
+#pragma HLS INLINE off
+    Ntt ntt(logn, operation);
+    bool done = false;
+  ntt:
+    do {
+#pragma HLS PIPELINE II = 1
+#pragma HLS DEPENDENCE variable = memory inter true distance = 16
+      done = ntt.step(memory, true, operation, slot, operation);
+    } while (!done);
+  }
+
+  // For a core that runs the transform beside other work, in a loop of its own.
+  Ntt(unsigned logn, NttOperation first) : large_(logn == kMaxLogn), stride_(first_stride(first)) {}
+
+  // One cycle of `operation`. Returns true in its last, and is then ready for `next`. No row is
+  // read sooner than 16 steps after it was written, also from one operation to the next.
+  bool step(Memory& memory, bool enable, NttOperation operation, unsigned slot, NttOperation next) {
+    const bool forward = operation == NttOperation::kForward;
+    const bool transform = forward || operation == NttOperation::kInverse;
+    if (enable) butterflies(memory, operation, slot);
+
+    const unsigned rows = degree() / kLanes;
+    const bool layer_ends = count_ == (transform ? rows / 2 : rows) - 1;
+    const bool done = layer_ends && (!transform || stride_ == (forward ? 1 : degree() / 2));
+    if (enable) {
+      count_ = layer_ends ? 0 : (count_ + 1) % kSlotRows;
+      if (layer_ends) {
+        stride_ = done ? first_stride(next) : (forward ? stride_ / 2 : stride_ * 2) % kMaxDegree;
+      }
+    }
+    return enable && done;
+  }
+
+ private:
+  unsigned degree() const { return large_ ? kMaxDegree : kMaxDegree / 2; }
+
+  uint16_t first_stride(NttOperation operation) const {
+    return operation == NttOperation::kForward ? degree() / 2 : 1;
+  }
+
+  // With m blocks in a layer, block k takes twiddle m + k. Its inverse is minus twiddle 2m - 1 - k.
+  uint16_t twiddle(unsigned lane, bool inverse) const {
+    // Each table is a block RAM, which serves two lanes.
+    static constexpr internal::NttTwiddles kTables[(kLanes + 1) / 2] = {};
+#pragma HLS ARRAY_PARTITION variable = kTables complete dim = 1
+    const unsigned pairs = degree() / (2 * kLanes);
+    const unsigned position = pairs | ((inverse ? ~count_ : count_) & (pairs - 1));
+    const unsigned in_lane = inverse ? kLanes - 1 - lane : lane;
+    unsigned index = 0;
+    for (unsigned bit = 0; bit < kMaxLogn; ++bit) {
+#pragma HLS UNROLL
+      const unsigned in_layer = position * kLanes >> bit | (in_lane & ((kLanes - 1) >> bit));
+      index |= (stride_ >> bit & 1) != 0 ? in_layer : 0;
+    }
+    return kTables[lane / 2].at[index % kMaxDegree];
+  }
+
+  void butterflies(Memory& memory, NttOperation operation, unsigned slot) const {
+    constexpr uint16_t kScale512 = modq::kR * modq::kR % kQ * modq::constant_inverse(512) % kQ;
+    constexpr uint16_t kScale1024 = modq::kR * modq::kR % kQ * modq::constant_inverse(1024) % kQ;
+    const bool forward = operation == NttOperation::kForward;
+    const bool inverse = operation == NttOperation::kInverse;
+    const bool transform = forward || inverse;
+
+    // A transform's two rows are the count with a 0 and a 1 put in at the stride.
+    const unsigned row_stride = stride_ / kLanes | (stride_ % kLanes != 0 ? 1 : 0);
+    const unsigned below = row_stride - 1;
+    const unsigned spread = ((count_ & ~below) << 1 | (count_ & below)) % kSlotRows;
+    const unsigned row_b = row_of(slot, 0) | (transform ? spread | row_stride : count_);
+    const unsigned row_a = row_b ^ (transform ? row_stride : kSlotRows);
+    Row a;
+    Row b;
+#pragma HLS ARRAY_PARTITION variable = a complete
+#pragma HLS ARRAY_PARTITION variable = b complete
+    load_rows(memory, row_a, row_b, a, b);
+
+    // Cooley-Tukey forwards, Gentleman-Sande back. Rows a and b are the two halves of `computed`.
+    uint16_t computed[2 * kLanes];
+#pragma HLS ARRAY_PARTITION variable = computed complete
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+#pragma HLS UNROLL
+      const uint16_t root = twiddle(lane, inverse);
+      const uint16_t scale = large_ ? kScale1024 : kScale512;
+      const uint16_t factor = transform                              ? root
+                              : operation == NttOperation::kMultiply ? a[lane]
+                                                                     : scale;
+      const uint16_t product =
+          modq::multiply(modq::subtract(b[lane], inverse ? a[lane] : 0), factor);
+      computed[lane] = modq::add(a[lane], inverse ? b[lane] : product);
+      computed[kLanes + lane] = forward ? modq::subtract(a[lane], product) : product;
+    }
+
+    // Each layer arranges the rows for the one that follows it.
+    const bool interleave = forward && stride_ <= kLanes && stride_ != 1;
+    const bool separate = inverse && stride_ < kLanes;
+    const bool swap = bank_of(row_a) != 0;
+    uint16_t stored[2 * kLanes];
+#pragma HLS ARRAY_PARTITION variable = stored complete
+    for (unsigned place = 0; place < 2 * kLanes; ++place) {
+#pragma HLS UNROLL
+      stored[place] = interleave ? computed[place % 2 * kLanes + place / 2]
+                      : separate ? computed[place % kLanes * 2 + place / kLanes]
+                                 : computed[place];
+    }
+    for (unsigned column = 0; column < 2 * kLanes; ++column) {
+#pragma HLS UNROLL
+      const bool is_b = (column >= kLanes) != swap;
+      const uint16_t value = swap ? stored[column ^ kLanes] : stored[column];
+      if (is_b || transform)
+        memory[column][(is_b ? row_b : row_a) / 2 % kDepth] = value & modq::kMask;
+    }
+  }
+
+  bool large_;
+  uint16_t stride_;     // how far apart a butterfly's two coefficients are: a power of two below n
+  uint16_t count_ = 0;  // steps into the layer
+};
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_NTT_H_

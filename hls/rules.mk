@@ -1,0 +1,125 @@
+# The cores: native objects, Verilog, C simulation and co-simulation. hls/<kind>/rules.mk adds a
+# core's own tests.
+
+HLS ?= open
+CORE_KINDS := $(foreach kind,sign keygen verify,$(if $(wildcard hls/$(kind)/falcon_$(kind).cpp),$(kind)))
+# CORE=sign (or falcon_sign) narrows csim, csynth and cosim to one core.
+CORE ?= $(CORE_KINDS)
+CHOSEN_KINDS := $(CORE:falcon_%=%)
+ifneq ($(filter-out $(CORE_KINDS),$(CHOSEN_KINDS)),)
+$(error CORE must be among: $(CORE_KINDS))
+endif
+ifeq ($(filter open vitis,$(HLS)),)
+$(error HLS must be open or vitis)
+endif
+
+# Each table generator of hls/ is scripts/generate_<what>.py, and is found by its `#include`.
+HLS_INCLUDED := $(shell grep -rhoP '^.include "\K[a-z_]+(?=\.h")' hls | sort -u)
+HLS_GENERATED := $(patsubst scripts/generate_%.py,build/generated/%.h,\
+  $(wildcard $(HLS_INCLUDED:%=scripts/generate_%.py)))
+HLS_COMMON := $(wildcard hls/common/*.h) open_hls/include/hls_stream.h $(HLS_GENERATED)
+HLS_CXXFLAGS += -Ibuild/generated
+
+CORE_OBJECTS := $(CORE_KINDS:%=build/hls/falcon_%.o)
+OPERATOR_RTL := $(patsubst open_hls/operators/%,build/rtl/%,$(wildcard open_hls/operators/*.v))
+CORE_RTL := $(OPERATOR_RTL) $(CORE_KINDS:%=build/rtl/falcon_%.v)
+
+# A bench is hls/bench/<kind>_bench.cpp and headers. Its one argument is the folder of vectors.
+BENCH_CFLAGS := -I$(CURDIR) -I$(CURDIR)/hls -I$(CURDIR)/build/generated
+BENCH_ARGUMENTS := $(CURDIR)/build/kat
+BENCH_NEEDS = $(VECTOR_FILES) $(HLS_GENERATED)
+BENCH_HEADERS := $(wildcard hls/bench/*.h) kat/vectors.h
+
+build/generated/%.h: scripts/generate_%.py | $(TOOLCHAIN)
+	@mkdir -p $(@D)
+	@$(PYTHON) $< $@
+
+build/rtl/open_hls_%.v: open_hls/operators/open_hls_%.v
+	@mkdir -p $(@D) && cp $< $@
+
+VERILATOR_INCLUDE := build/toolchain/share/verilator/include
+COSIM_CXXFLAGS := -std=c++17 -O1 -Iopen_hls/include -isystem $(VERILATOR_INCLUDE) \
+  -isystem $(VERILATOR_INCLUDE)/vltstd
+COSIM_RUNTIME := build/cosim/verilated.o build/cosim/verilated_threads.o
+
+$(COSIM_RUNTIME): build/cosim/%.o: | $(TOOLCHAIN)
+	@mkdir -p $(@D)
+	@$(CXX) $(COSIM_CXXFLAGS) -O0 -c $(VERILATOR_INCLUDE)/$*.cpp -o $@
+
+# $(call hls_top,TOP,SOURCE,RTL_FOLDER): a top function as build/hls/TOP.o (native), as Verilog, and
+# as build/cosim/TOP.o (that Verilog under Verilator; link it with $(COSIM_RUNTIME) and -pthread).
+define hls_top
+build/hls/$(1).o: $(2) $$(wildcard $(dir $(2))*.h) $$(HLS_COMMON) | $$(TOOLCHAIN)
+	@mkdir -p $$(@D)
+	@$$(CXX) $$(HLS_CXXFLAGS) -O2 -fPIC -c $$< -o $$@
+
+$(3)/$(1).v $(3)/$(1).rpt $(3)/$(1)_cosim.cpp &: $(2) $$(wildcard $(dir $(2))*.h) $$(HLS_COMMON) $$(OPEN_HLS)
+	@echo "== Compiling $(1) to Verilog"
+	@mkdir -p $(3)
+	@$$(RUN) $$(OPEN_HLS) --top $(1) -I hls -I open_hls/include -I build/generated -o $(3) $(2)
+
+build/cosim/$(1).o: $(3)/$(1).v $(3)/$(1)_cosim.cpp $$(OPERATOR_RTL)
+	@echo "== Building the simulator of $(1)"
+	@rm -rf build/cosim/$(1) && mkdir -p build/cosim/$(1)
+	@$$(RUN) verilator --cc --quiet --assert -O3 --x-initial unique --top-module $(1) \
+	  -Mdir build/cosim/$(1) $$(OPERATOR_RTL) $$<
+	@printf '#include "%s"\n' $(3)/$(1)_cosim.cpp build/cosim/$(1)/*.cpp | \
+	  $$(CXX) $$(COSIM_CXXFLAGS) -w -I. -Ibuild/cosim/$(1) -x c++ -c - -o $$@
+endef
+
+# $(call hls_program,NAME,TOP,SOURCE[,FLAGS]): SOURCE linked with the native top function as
+# build/csim/NAME, and with its Verilog as build/cosim/NAME.
+define hls_program
+build/bench/$(1).o: $(3) $$(BENCH_HEADERS) $$(HLS_COMMON) | $$(TOOLCHAIN)
+	@mkdir -p $$(@D)
+	@$$(CXX) $$(HLS_CXXFLAGS) $$(BENCH_CFLAGS) $(4) -O1 -c $$< -o $$@
+
+build/csim/$(1): build/bench/$(1).o build/hls/$(2).o
+	@mkdir -p $$(@D)
+	@$$(CXX) $$^ -o $$@
+
+build/cosim/$(1): build/bench/$(1).o build/cosim/$(2).o $$(COSIM_RUNTIME)
+	@$$(CXX) $$^ -pthread -o $$@
+endef
+
+# $(call hls_runner,TOP): build/{csim,cosim}/TOP_runner, which tests drive with jobs of their own.
+hls_runner = $(call hls_program,$(1)_runner,$(1),hls/bench/job_runner.cpp,-DTOP=$(1))
+
+$(foreach kind,$(CORE_KINDS),\
+  $(eval $(call hls_top,falcon_$(kind),hls/$(kind)/falcon_$(kind).cpp,build/rtl))\
+  $(eval $(call hls_program,$(kind)_bench,falcon_$(kind),hls/bench/$(kind)_bench.cpp))\
+  $(eval $(call hls_runner,falcon_$(kind))))
+
+.PHONY: csim csynth cosim open-csim open-csynth open-cosim lint-hls
+
+csim: $(HLS)-csim ## Run each core's C bench on its C++ (CORE=sign|keygen|verify, HLS=open|vitis)
+csynth: $(HLS)-csynth ## Compile each core to Verilog, with a report
+cosim: $(HLS)-cosim ## Run each core's C bench on its Verilog
+
+open-csim: $(CHOSEN_KINDS:%=run-csim-%)
+open-cosim: $(CHOSEN_KINDS:%=run-cosim-%)
+open-csynth: $(CHOSEN_KINDS:%=build/rtl/falcon_%.v) $(OPERATOR_RTL)
+	@echo "Reports: $(CHOSEN_KINDS:%=build/rtl/falcon_%.rpt)"
+
+run-csim-%: build/csim/%_bench vectors-for-benches
+	@$< $(BENCH_ARGUMENTS)
+
+run-cosim-%: build/cosim/%_bench vectors-for-benches
+	@$< $(BENCH_ARGUMENTS)
+
+# kat/rules.mk is read after this file, so its variables cannot be prerequisites here.
+.PHONY: vectors-for-benches
+vectors-for-benches: build/kat/falcon512.vectors build/kat/falcon1024.vectors build/kat/rare-paths.vectors
+
+# A core's rules.mk may add its tests' sources to HLS_TIDY_SOURCES.
+HLS_TIDY_SOURCES := $(call sources,hls,*.cpp)
+include $(wildcard hls/*/rules.mk)
+
+LINTS += lint-hls
+lint-hls: $(HLS_TIDY_SOURCES:%=build/tidy/%.ok)
+
+$(HLS_TIDY_SOURCES:%=build/tidy/%.ok): build/tidy/%.ok: % $(call sources,hls,*.h) $(HLS_GENERATED) \
+    .clang-tidy | $(TOOLCHAIN) vectors-for-benches
+	@echo "clang-tidy $<"
+	@$(RUN) clang-tidy --quiet $< -- $(HLS_CXXFLAGS) $(BENCH_CFLAGS) -isystem $(REFERENCE_DIR) -DTOP=top
+	@mkdir -p $(@D) && touch $@

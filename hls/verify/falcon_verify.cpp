@@ -1,0 +1,184 @@
+// Verify (specification 1.2, algorithm 16): s1 = HashToPoint(nonce, message) - s2 h, and (s1, s2)
+// must be short. docs/verifier.md has the schedule.
+#include "verify/falcon_verify.h"
+
+#include "common/encoding.h"
+#include "common/hash_to_point.h"
+#include "common/job.h"
+#include "common/message_hash.h"
+#include "common/modq.h"
+#include "common/ntt.h"
+
+namespace falcon {
+namespace {
+
+constexpr unsigned kLanes = 8;
+using Ring = Ntt<kLanes>;
+constexpr unsigned kSlotOfH = 0;
+constexpr unsigned kSlotOfS2 = 1;  // and of s2 h, which replaces it
+
+Ring::Memory polynomials;
+uint16_t point[kLanes][Ring::kSlotRows];
+
+struct Point {
+  static void store(unsigned index, uint16_t coefficient) {
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+#pragma HLS UNROLL
+      if (lane == index % kLanes) point[lane][index / kLanes] = coefficient;
+    }
+  }
+};
+
+// Hashes to the point while it multiplies s2 by h; the two take about equally long.
+class HashAndMultiply {
+ public:
+  using Task = HashToPointTask;
+
+  explicit HashAndMultiply(Task task)
+      : hash_(task),
+        ntt_(task.logn, operation_of(kTransformH)),
+        stage_(task.logn != 0 ? kTransformH : kDone) {}
+
+  bool busy() const { return hash_.busy() || stage_ != kDone; }
+  bool wants_word() const { return hash_.wants_word(); }
+
+  void step(bool given, uint64_t word) {
+#pragma HLS DEPENDENCE variable = polynomials inter true distance = 16
+    hash_.step(given, word);
+    const uint8_t next = (stage_ + 1) & 7;
+    const unsigned slot = stage_ < kTransformS2 ? kSlotOfH : kSlotOfS2;
+    if (ntt_.step(polynomials, stage_ != kDone, operation_of(stage_), slot, operation_of(next))) {
+      stage_ = next;
+    }
+  }
+
+ private:
+  enum Stage : uint8_t { kTransformH, kScaleH, kTransformS2, kMultiply, kTransformBack, kDone };
+
+  static NttOperation operation_of(uint8_t stage) {
+    return stage == kScaleH          ? NttOperation::kScale
+           : stage == kMultiply      ? NttOperation::kMultiply
+           : stage == kTransformBack ? NttOperation::kInverse
+                                     : NttOperation::kForward;
+  }
+
+  HashToPoint<Point> hash_;
+  Ntt<kLanes> ntt_;
+  uint8_t stage_;
+};
+
+using Shake = Shake256<HashAndMultiply>;
+
+// Wide enough for any s1 and s2: 1024 * (6144^2 + 2048^2) < 2^36.
+constexpr uint64_t kNormMask = (uint64_t{1} << 36) - 1;
+
+uint64_t add_squared_norm_of_s1(uint64_t norm, unsigned logn) {
+norm_of_s1:
+  for (uint8_t row = 0; row != degree_of(logn) / kLanes; ++row) {
+#pragma HLS PIPELINE II = 1
+    Ring::Row product;
+    uint32_t squares[kLanes];
+#pragma HLS ARRAY_PARTITION variable = product complete
+#pragma HLS ARRAY_PARTITION variable = squares complete
+    Ring::load_row(polynomials, Ring::row_of(kSlotOfS2, row * kLanes), product);
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+#pragma HLS UNROLL
+      const int s1 =
+          modq::centered(modq::subtract(point[lane][row % Ring::kSlotRows], product[lane]));
+      squares[lane] = uint32_t(s1 * s1) & 0x3FFFFFF;  // at most 6144^2 < 2^26
+    }
+    for (unsigned half = kLanes / 2; half != 0; half /= 2) {
+#pragma HLS UNROLL
+      for (unsigned lane = 0; lane < kLanes / 2; ++lane) {
+#pragma HLS UNROLL
+        if (lane < half) squares[lane] += squares[lane + half];
+      }
+    }
+    norm = (norm + squares[0]) & kNormMask;
+  }
+  return norm;
+}
+
+// What the key and signature sections leave, beside h, s2 and the nonce in their memories.
+struct Decoded {
+  Status status;
+  uint8_t logn;
+  bool constant_time;
+  uint64_t norm_of_s2;  // squared
+};
+
+Decoded read_key_and_signature(WordStream& job, const JobHeader& header) {
+  Decoded decoded{FALCON_STATUS_OK, kMinLogn, false, 0};
+  if (header.last_piece()) {
+    const KeyInfo key = read_public_key(
+        job, header.key_bytes, [](unsigned group, const uint16_t (&h)[kPublicKeyGroup]) {
+          Ring::store_group(polynomials, kSlotOfH, group * kPublicKeyGroup, h);
+        });
+    decoded.status = key.status;
+    decoded.logn = key.logn;
+  }
+  if (!header.first_piece() && !header.last_piece()) return decoded;
+
+  SignatureReader signature(header.signature_bytes);
+  const Status nonce_status = signature.read_nonce(
+      job, [](unsigned word, uint64_t value) { Shake::set_buffer(kNonceIndex + word, value); });
+  if (decoded.status == FALCON_STATUS_OK) decoded.status = nonce_status;
+  if (decoded.status != FALCON_STATUS_OK || !header.last_piece()) {
+    signature.skip_s2(job);
+    return decoded;
+  }
+  decoded.constant_time = signature.is_ct();
+  decoded.status =
+      signature.read_s2(job, decoded.logn, header.format, [&](unsigned index, int16_t s2) {
+        Ring::store(polynomials, kSlotOfS2, index, modq::from_signed(s2));
+        decoded.norm_of_s2 = (decoded.norm_of_s2 + (uint32_t(s2 * s2) & 0x7FFFFF)) & kNormMask;
+      });
+  return decoded;
+}
+
+// Reads the rest of the job, and leaves the sponge ready for write_context if more pieces follow.
+Status verify_piece(WordStream& job, const JobHeader& header) {
+  Decoded decoded{check_job_header<CoreKind::kVerify>(header), kMinLogn, false, 0};
+  Section unread = Section::kKey;
+  if (decoded.status == FALCON_STATUS_OK) {
+    decoded = read_key_and_signature(job, header);
+    unread = Section::kContext;
+  }
+  if (decoded.status == FALCON_STATUS_OK && !header.first_piece()) {
+    decoded.status = read_context<HashAndMultiply>(job, header.last_piece());
+    unread = Section::kNonce;
+  }
+  if (decoded.status != FALCON_STATUS_OK) {
+    skip_sections(job, header, unread);
+    return decoded.status;
+  }
+
+  absorb_message<HashAndMultiply>(job, header);
+  if (!header.last_piece()) return FALCON_STATUS_OK;
+  Shake(job).feed({decoded.logn, decoded.constant_time});
+  const uint64_t norm = add_squared_norm_of_s1(decoded.norm_of_s2, decoded.logn);
+  return norm <= squared_norm_bound(decoded.logn) ? FALCON_STATUS_OK
+                                                  : FALCON_STATUS_SIGNATURE_TOO_LONG;
+}
+
+void serve_job(WordStream& job, WordStream& result) {
+#pragma HLS ARRAY_PARTITION variable = polynomials complete dim = 1
+#pragma HLS ARRAY_PARTITION variable = point complete dim = 1
+#pragma HLS BIND_STORAGE variable = polynomials type = ram_s2p impl = lutram
+#pragma HLS BIND_STORAGE variable = point type = ram_s2p impl = bram
+  const JobHeader header = read_job_header(job);
+  const Status status = verify_piece(job, header);
+  const bool sends_context = status == FALCON_STATUS_OK && !header.last_piece();
+  write_result_header(result, status, sends_context ? FALCON_JOB_CONTEXT_BYTES : 0);
+  if (sends_context) write_context<HashAndMultiply>(job, result);
+}
+
+}  // namespace
+}  // namespace falcon
+
+void falcon_verify(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
+#pragma HLS INTERFACE mode = axis port = job
+#pragma HLS INTERFACE mode = axis port = result
+#pragma HLS INTERFACE mode = ap_ctrl_hs port = return
+  falcon::serve_job(job, result);
+}
