@@ -22,3 +22,41 @@ build/rtl/falcon_job_pkg.sv: scripts/generate_job_constants.py hls/common/job_fo
 
 .PHONY: registers
 registers: $(REGS_RTL) $(REGS_HEADER) $(REGS_MANUAL) ## Generate the register RTL, C header and reference
+
+WRAPPER_SOURCES := $(addprefix rtl_wrappers/rtl/falcon_,$(addsuffix .sv,accel_pkg fifo secret_fifo \
+  arbiter job_table dispatcher reader lane writer loopback cores engine accel))
+# In the order in which a tool must read them.
+WRAPPER_RTL := build/rtl/falcon_job_pkg.sv $(REGS_RTL) $(WRAPPER_SOURCES:rtl_wrappers/%=build/%)
+DESIGN_RTL = $(CORE_RTL) $(WRAPPER_RTL)
+TOY_CORES := host_tests/wrapper/toy_cores.sv
+VERILATOR_WAIVERS := rtl_wrappers/lint.vlt
+
+$(WRAPPER_SOURCES:rtl_wrappers/%=build/%): build/%: rtl_wrappers/%
+	@mkdir -p $(@D)
+	@cp $< $@
+
+build/rtl/files.f: $(DESIGN_RTL)
+	@printf '%s\n' $(notdir $^) > $@
+
+# The wrapper without its cores, for the tests and proofs that bring their own.
+build/rtl/wrapper.f: $(WRAPPER_RTL)
+	@printf '%s\n' $(notdir $^) > $@
+
+.PHONY: rtl
+rtl: build/rtl/files.f ## Leave the whole design in build/rtl, listed in files.f
+
+include rtl_wrappers/sim/rules.mk
+
+LINT_RTL = $(RUN) verilator --lint-only -Wall --quiet $(VERILATOR_WAIVERS) --top-module falcon_accel
+
+LINTS += lint-design lint-wrapper
+.PHONY: lint-design lint-wrapper
+
+lint-design: build/rtl/files.f
+	$(LINT_RTL) -F $<
+
+# The ends of the parameters' ranges, and the test benches.
+lint-wrapper: build/rtl/wrapper.f
+	$(LINT_RTL) -F $< -GSIGNERS=0 -GKEYGENS=0 -GVERIFIERS=0 -GQUEUE_DEPTH=2
+	$(LINT_RTL) -F $< $(TOY_CORES) -GSIGNERS=8 -GKEYGENS=8 -GVERIFIERS=8 -GQUEUE_DEPTH=64
+	$(LINT_RTL) -F $< $(CORE_PROXIES)

@@ -31,7 +31,7 @@ typedef struct falcon_sim_config {
   uint32_t seed;
 } falcon_sim_config;
 
-enum { FALCON_SIM_DEFAULT_LATENCY = 30 };
+enum { FALCON_SIM_DEFAULT_LATENCY = 30, FALCON_SIM_REGISTER_BYTES = 4096 };
 
 /* Builds the design and resets it. NULL if the configuration is out of range. */
 falcon_sim* falcon_sim_create(const falcon_sim_config* config);
@@ -52,7 +52,7 @@ int falcon_sim_wait_irq(falcon_sim* sim, uint64_t cycles);
 uint64_t falcon_sim_edges(const falcon_sim* sim);
 uint64_t falcon_sim_write_edge(const falcon_sim* sim);
 
-/* NULL, or the first AXI rule that the design has broken. */
+/* NULL, or the first AXI rule or assertion that the design has broken. */
 const char* falcon_sim_violation(const falcon_sim* sim);
 
 /* Faults. */

@@ -1,0 +1,112 @@
+"""Builds jobs for the wrapper's tests, and predicts what the cores in toy_cores.sv answer."""
+
+import re
+import struct
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+from scripts.generate_job_constants import read_enums
+
+ROOT = Path(__file__).parents[2]
+_ENUMS = read_enums(ROOT / "hls/common/job_format.h")
+Op = IntEnum("Op", {name.removeprefix("OP_"): v for name, v in _ENUMS["opcode"].items()})
+Status = IntEnum(
+    "Status", {name.removeprefix("STATUS_"): v for name, v in _ENUMS["status"].items()}
+)
+# The offsets as they are written in the map; test_register_map checks the design against the docs.
+Reg = IntEnum(
+    "Reg",
+    {
+        name.upper(): int(offset, 0)
+        for name, offset in re.findall(
+            r"(\w+) @ (0x\w+)", (ROOT / "rtl_wrappers/falcon_regs.rdl").read_text()
+        )
+    },
+)
+
+IDLE, BUS_IDLE, BUS_STALLED, ABORTING = 1, 2, 4, 8
+WAS_RESET, QUEUE_FULL = 1, 2
+DONE_VALID = 1 << 31
+GUARD = b"\xa5"
+WORD_MASK = 2**64 - 1
+
+
+def padded(section, filler=b"\0"):
+    return section + filler * (-len(section) % 8)
+
+
+@dataclass
+class Job:
+    opcode: int
+    message: bytes = b""
+    core: int = 0
+    version: int = 1
+    key: bytes = b""
+    signature: bytes = b""
+    context: bytes = b""
+    nonce: bytes = b""
+    seed: bytes = b""
+    # What a toy core is told to do.
+    answer: tuple[int, int] = (0, 0)
+    status: int = 0
+    work: int = 0
+    pace: int = 0
+
+    def encode(self):
+        header = struct.pack(
+            "<4B2H2BHI4H",
+            *(self.version, self.opcode, self.core, self.pace, *self.answer),
+            *(self.work, self.status, len(self.key), len(self.message)),
+            *map(len, (self.signature, self.context, self.nonce, self.seed)),
+        )
+        sections = self.key, self.signature, self.context, self.nonce, self.message, self.seed
+        return header + b"".join(padded(section, b"\xee") for section in sections)
+
+    def digest(self):
+        digest = self.opcode >> 4
+        for (word,) in struct.iter_unpack("<Q", self.encode()):
+            digest = digest * 3 + word & WORD_MASK
+        return digest
+
+    def result(self, key=0):
+        """The result from a core that holds `key`, which is the digest of its last LOAD_KEY."""
+        if self.opcode == Op.LOOPBACK:
+            return struct.pack("<I2H", 0, len(self.message), 0) + padded(self.message)
+        words = sum((length + 7) // 8 for length in self.answer)
+        start = self.digest() + key
+        body = [start + i & WORD_MASK for i in range(1, words + 1)]
+        return struct.pack(f"<I2H{words}Q", self.status, *self.answer, *body)
+
+
+def doorbell_writes(job_address, job_bytes, result_address, result_bytes, tag):
+    """The register writes that queue a job."""
+    return [
+        (Reg.JOB_ADDRESS_LOW, job_address & 0xFFFFFFFF),
+        (Reg.JOB_ADDRESS_HIGH, job_address >> 32),
+        (Reg.JOB_BYTES, job_bytes),
+        (Reg.RESULT_ADDRESS_LOW, result_address & 0xFFFFFFFF),
+        (Reg.RESULT_ADDRESS_HIGH, result_address >> 32),
+        (Reg.RESULT_BYTES, result_bytes),
+        (Reg.DOORBELL, tag),
+    ]
+
+
+def random_job(rng, signers=3, longest=400):
+    """A good job for any core of a design with one key generator and one verifier."""
+
+    def section():
+        return rng.randbytes(rng.choice([0, rng.randrange(20), rng.randrange(longest)]))
+
+    opcode = rng.choice([Op.LOOPBACK, Op.SIGN, Op.SIGN, Op.GENERATE_KEYPAIR, Op.VERIFY])
+    if opcode == Op.LOOPBACK:
+        return Job(opcode, section())
+    return Job(
+        opcode,
+        core=rng.randrange(signers) if opcode == Op.SIGN else 0,
+        **{name: section() for name in ("message", "key", "signature", "context", "nonce", "seed")},
+        answer=(len(section()), len(section())),
+        status=rng.choice([Status.OK, Status.SIGNATURE_TOO_LONG]),
+        work=rng.randrange(8),
+        pace=rng.choice([0, 0, 1, 3]),
+    )

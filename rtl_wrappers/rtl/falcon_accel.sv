@@ -1,0 +1,223 @@
+// The Falcon accelerator: registers on an AXI4-Lite slave, jobs and results through an AXI4 master.
+// docs/registers-and-jobs.md is its contract.
+module falcon_accel
+  import falcon_accel_pkg::*;
+#(
+    parameter int unsigned SIGNERS = 1,
+    parameter int unsigned KEYGENS = 1,
+    parameter int unsigned VERIFIERS = 1,
+    parameter int unsigned QUEUE_DEPTH = 16
+) (
+    input  logic aclk,
+    input  logic aresetn,
+    output logic irq,
+
+    input  logic [11:0] s_axi_awaddr,
+    input  logic [ 2:0] s_axi_awprot,
+    input  logic        s_axi_awvalid,
+    output logic        s_axi_awready,
+    input  logic [31:0] s_axi_wdata,
+    input  logic [ 3:0] s_axi_wstrb,
+    input  logic        s_axi_wvalid,
+    output logic        s_axi_wready,
+    output logic [ 1:0] s_axi_bresp,
+    output logic        s_axi_bvalid,
+    input  logic        s_axi_bready,
+    input  logic [11:0] s_axi_araddr,
+    input  logic [ 2:0] s_axi_arprot,
+    input  logic        s_axi_arvalid,
+    output logic        s_axi_arready,
+    output logic [31:0] s_axi_rdata,
+    output logic [ 1:0] s_axi_rresp,
+    output logic        s_axi_rvalid,
+    input  logic        s_axi_rready,
+
+    output logic [ 0:0] m_axi_awid,
+    output logic [63:0] m_axi_awaddr,
+    output logic [ 7:0] m_axi_awlen,
+    output logic [ 2:0] m_axi_awsize,
+    output logic [ 1:0] m_axi_awburst,
+    output logic        m_axi_awlock,
+    output logic [ 3:0] m_axi_awcache,
+    output logic [ 2:0] m_axi_awprot,
+    output logic [ 3:0] m_axi_awqos,
+    output logic        m_axi_awvalid,
+    input  logic        m_axi_awready,
+    output logic [63:0] m_axi_wdata,
+    output logic [ 7:0] m_axi_wstrb,
+    output logic        m_axi_wlast,
+    output logic        m_axi_wvalid,
+    input  logic        m_axi_wready,
+    input  logic [ 0:0] m_axi_bid,
+    input  logic [ 1:0] m_axi_bresp,
+    input  logic        m_axi_bvalid,
+    output logic        m_axi_bready,
+    output logic [ 0:0] m_axi_arid,
+    output logic [63:0] m_axi_araddr,
+    output logic [ 7:0] m_axi_arlen,
+    output logic [ 2:0] m_axi_arsize,
+    output logic [ 1:0] m_axi_arburst,
+    output logic        m_axi_arlock,
+    output logic [ 3:0] m_axi_arcache,
+    output logic [ 2:0] m_axi_arprot,
+    output logic [ 3:0] m_axi_arqos,
+    output logic        m_axi_arvalid,
+    input  logic        m_axi_arready,
+    input  logic [ 0:0] m_axi_rid,
+    input  logic [63:0] m_axi_rdata,
+    input  logic [ 1:0] m_axi_rresp,
+    input  logic        m_axi_rlast,
+    input  logic        m_axi_rvalid,
+    output logic        m_axi_rready
+);
+
+  if (SIGNERS > 8 || KEYGENS > 8 || VERIFIERS > 8) begin : bad_core_count
+    $error("falcon_accel: SIGNERS, KEYGENS and VERIFIERS must each be 0 to 8");
+  end
+  if (QUEUE_DEPTH < 2 || QUEUE_DEPTH > 64 || 2 ** $clog2(QUEUE_DEPTH) != QUEUE_DEPTH)
+  begin : bad_queue_depth
+    $error("falcon_accel: QUEUE_DEPTH must be 2, 4, 8, 16, 32 or 64");
+  end
+
+  falcon_regs_pkg::falcon_regs__in_t  to_regs;
+  falcon_regs_pkg::falcon_regs__out_t from_regs;
+
+  falcon_regs regs (
+      .clk           (aclk),
+      .rst_n         (aresetn),
+      .s_axil_awaddr (s_axi_awaddr),
+      .s_axil_awprot (s_axi_awprot),
+      .s_axil_awvalid(s_axi_awvalid),
+      .s_axil_awready(s_axi_awready),
+      .s_axil_wdata  (s_axi_wdata),
+      .s_axil_wstrb  (s_axi_wstrb),
+      .s_axil_wvalid (s_axi_wvalid),
+      .s_axil_wready (s_axi_wready),
+      .s_axil_bresp  (s_axi_bresp),
+      .s_axil_bvalid (s_axi_bvalid),
+      .s_axil_bready (s_axi_bready),
+      .s_axil_araddr (s_axi_araddr),
+      .s_axil_arprot (s_axi_arprot),
+      .s_axil_arvalid(s_axi_arvalid),
+      .s_axil_arready(s_axi_arready),
+      .s_axil_rdata  (s_axi_rdata),
+      .s_axil_rresp  (s_axi_rresp),
+      .s_axil_rvalid (s_axi_rvalid),
+      .s_axil_rready (s_axi_rready),
+      .hwif_in       (to_regs),
+      .hwif_out      (from_regs)
+  );
+
+  logic [63:0] cycles;
+  logic [16:0] stalled_cycles;  // saturates at 2^16
+  logic rung, aborting, clearing, idle, bus_idle, bus_moves;
+
+  assign bus_moves = (m_axi_rvalid && m_axi_rready) || (m_axi_wvalid && m_axi_wready) ||
+      m_axi_bvalid;
+
+  always_ff @(posedge aclk) begin
+    cycles <= cycles + 1'b1;
+    if (bus_idle || bus_moves) stalled_cycles <= '0;
+    else if (!stalled_cycles[16]) stalled_cycles <= stalled_cycles + 1'b1;
+
+    // The tag is in its register one cycle after the write.
+    rung <= from_regs.doorbell.tag.swmod;
+
+    // The engine starts no transfer while aborting, so the bus is still idle when it is cleared.
+    clearing <= aborting && bus_idle && !clearing;
+    if (from_regs.control.abort.value) aborting <= 1'b1;
+    if (clearing) aborting <= 1'b0;
+
+    if (!aresetn) {cycles, stalled_cycles, rung, aborting, clearing} <= '0;
+  end
+
+  request_t request;
+  completion_t completion;
+  logic completion_valid;
+  logic [$clog2(QUEUE_DEPTH):0] free_slots;
+
+  assign request = '{
+          job_address: {from_regs.job_address_high.value.value, from_regs.job_address_low.value.value},
+          job_bytes: from_regs.job_bytes.value.value,
+          result_address: {
+            from_regs.result_address_high.value.value, from_regs.result_address_low.value.value
+          },
+          result_bytes: from_regs.result_bytes.value.value,
+          tag: from_regs.doorbell.tag.value
+      };
+
+  falcon_engine #(
+      .SLOTS    (QUEUE_DEPTH),
+      .SIGNERS  (SIGNERS),
+      .KEYGENS  (KEYGENS),
+      .VERIFIERS(VERIFIERS)
+  ) engine (
+      .clk_i             (aclk),
+      .rst_ni            (aresetn && !clearing),
+      .now_i             (cycles[31:0]),
+      .halt_i            (aborting),
+      .idle_o            (idle),
+      .bus_idle_o        (bus_idle),
+      .submit_i          (rung && !aborting),
+      .request_i         (request),
+      .free_slots_o      (free_slots),
+      .completion_valid_o(completion_valid),
+      .completion_o      (completion),
+      .completion_pop_i  (from_regs.done_pop.pop.value),
+      .araddr_o          (m_axi_araddr),
+      .arlen_o           (m_axi_arlen),
+      .arvalid_o         (m_axi_arvalid),
+      .arready_i         (m_axi_arready),
+      .rdata_i           (m_axi_rdata),
+      .rerror_i          (m_axi_rresp[1]),
+      .rlast_i           (m_axi_rlast),
+      .rvalid_i          (m_axi_rvalid),
+      .rready_o          (m_axi_rready),
+      .awaddr_o          (m_axi_awaddr),
+      .awlen_o           (m_axi_awlen),
+      .awvalid_o         (m_axi_awvalid),
+      .awready_i         (m_axi_awready),
+      .wdata_o           (m_axi_wdata),
+      .wlast_o           (m_axi_wlast),
+      .wvalid_o          (m_axi_wvalid),
+      .wready_i          (m_axi_wready),
+      .berror_i          (m_axi_bresp[1]),
+      .bvalid_i          (m_axi_bvalid)
+  );
+
+  assign irq = from_regs.irq_enable.done.value && completion_valid;
+
+  assign to_regs.version.job_format.next = 8'(falcon_job_pkg::JOB_VERSION);
+  assign to_regs.capabilities.signers.next = 8'(SIGNERS);
+  assign to_regs.capabilities.keygens.next = 8'(KEYGENS);
+  assign to_regs.capabilities.verifiers.next = 8'(VERIFIERS);
+  assign to_regs.capabilities.queue_depth.next = 8'(QUEUE_DEPTH);
+  assign to_regs.status.idle.next = idle && !aborting;
+  assign to_regs.status.bus_idle.next = bus_idle;
+  assign to_regs.status.bus_stalled.next = stalled_cycles[16];
+  assign to_regs.status.aborting.next = aborting;
+  assign to_regs.status.free_slots.next = 8'(free_slots);
+  assign to_regs.events.was_reset.hwset = clearing;
+  assign to_regs.events.queue_full.hwset = rung && (aborting || free_slots == 0);
+  assign to_regs.cycles_low.value.next = cycles[31:0];
+  assign to_regs.cycles_high.value.next = cycles[63:32];
+  assign to_regs.done.valid.next = completion_valid;
+  assign to_regs.done.tag.next = completion_valid ? completion.tag : '0;
+  assign to_regs.done.status.next = completion_valid ? completion.status : '0;
+  assign to_regs.done_cycles.value.next = completion_valid ? completion.cycles : '0;
+
+  // Whole 8-byte beats at rising addresses, to normal, bufferable memory that is not cached.
+  // Accesses are unprivileged and non-secure, as those of the program that asks for them are.
+  assign {m_axi_awid, m_axi_awlock, m_axi_awqos, m_axi_arid, m_axi_arlock, m_axi_arqos} = '0;
+  assign {m_axi_awsize, m_axi_arsize} = {2{3'd3}};
+  assign {m_axi_awburst, m_axi_arburst} = {2{2'b01}};
+  assign {m_axi_awcache, m_axi_arcache} = {2{4'b0011}};
+  assign {m_axi_awprot, m_axi_arprot} = {2{3'b010}};
+  assign m_axi_wstrb = '1;
+  assign m_axi_bready = 1'b1;
+
+  // There is one ID, and the low bit of a response tells only SLVERR from DECERR.
+  logic unused;
+  assign unused = ^{m_axi_bid, m_axi_rid, m_axi_bresp[0], m_axi_rresp[0]};
+
+endmodule

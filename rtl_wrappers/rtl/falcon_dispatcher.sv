@@ -1,0 +1,174 @@
+// Takes new jobs in doorbell order, has each one's header fetched, and either refuses the job or
+// passes its slot to the lane of its core.
+//
+// The header is read from memory once and kept here. The core gets this copy, so a header that
+// changes in memory cannot leave a core waiting for words that will never come.
+module falcon_dispatcher
+  import falcon_accel_pkg::*;
+  import falcon_job_pkg::*;
+#(
+    parameter int unsigned SLOTS = 16,
+    parameter int unsigned SIGNERS = 1,
+    parameter int unsigned KEYGENS = 1,
+    parameter int unsigned VERIFIERS = 1,
+    localparam int unsigned SLOT_BITS = $clog2(SLOTS),
+    localparam int unsigned LANES = 1 + SIGNERS + KEYGENS + VERIFIERS
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input logic                 admit_i,
+    input logic [SLOT_BITS-1:0] admit_slot_i,
+    input status_t              admit_verdict_i,
+
+    // The job in hand.
+    output logic [SLOT_BITS-1:0] slot_o,
+
+    // As a client of the reader.
+    output logic       want_o,
+    output logic       first_o,
+    input  logic       grant_i,
+    input  logic       grant_last_i,
+    input  job_words_t job_words_i,   // with grant_i
+    input  logic       beat_i,
+    input  word_t      beat_data_i,
+    input  logic       beat_failed_i,
+
+    input  logic [SLOT_BITS+1:0] header_index_i,  // slot, word
+    output word_t                header_word_o,
+
+    output logic [LANES-1:0] route_o,
+    output logic             loads_key_o,
+
+    output logic    refuse_o,
+    output status_t refuse_status_o,
+    input  logic    refuse_taken_i
+);
+
+  typedef enum logic [2:0] {
+    IDLE,
+    FETCH,
+    CHECK,
+    ROUTE,
+    REFUSE
+  } state_t;
+
+  state_t state;
+  logic waiting;
+  status_t admit_verdict;
+
+  falcon_fifo #(
+      .WIDTH(SLOT_BITS + $bits(status_t)),
+      .DEPTH(SLOTS)
+  ) arrivals (
+      .clk_i,
+      .rst_ni,
+      .push_i (admit_i),
+      .data_i ({admit_slot_i, admit_verdict_i}),
+      .pop_i  (state == ROUTE || refuse_taken_i),
+      .valid_o(waiting),
+      .data_o ({slot_o, admit_verdict}),
+      .level_o()
+  );
+
+  word_t headers[4*SLOTS];
+  logic [1:0] word_index;
+
+  always_ff @(posedge clk_i) if (beat_i) headers[{slot_o, word_index}] <= beat_data_i;
+  assign header_word_o = headers[header_index_i];
+
+  // Routing needs only some of the fields.
+  // verilator lint_off UNUSEDSIGNAL
+  header0_t word0;
+  header1_t word1;
+  // verilator lint_on UNUSEDSIGNAL
+  header2_t word2;
+  assign {word0, word1, word2} = {3{beat_data_i}};
+
+  logic [7:0] version, opcode, core;
+  logic has_flags, long_message, read_failed;
+  job_words_t queued_words;
+  logic [29:0] header_and_message_words;  // at most 3 + 2^29
+  logic [15:0] other_words;  // five sections of at most 8,192
+
+  always_ff @(posedge clk_i) begin
+    if (grant_i) queued_words <= job_words_i;
+    if (beat_i && word_index == 0) begin
+      {version, opcode, core} <= {word0.version, word0.opcode, word0.core};
+      has_flags <= word0.flags != 0;
+    end
+    if (beat_i && word_index == 1) begin
+      header_and_message_words <= 30'(word1.message_bytes[31:3]) +
+          (word1.message_bytes[2:0] == 0 ? 30'(JOB_HEADER_WORDS) : 30'(JOB_HEADER_WORDS + 1));
+      long_message <= word1.message_bytes[31:16] != 0;
+      other_words <= section_words(word1.key_bytes);
+    end
+    if (beat_i && word_index == 2) begin
+      other_words <= other_words + section_words(word2.signature_bytes) +
+          section_words(word2.context_bytes) + section_words(word2.nonce_bytes) +
+          section_words(word2.seed_bytes);
+    end
+  end
+
+  // Lanes are numbered loopback, signers, key generators, verifiers.
+  logic loops_back, signs, generates, verifies;
+  logic [LANES-1:0] lane;
+  status_t verdict;
+
+  assign loops_back = opcode == OP_LOOPBACK;
+  assign signs = opcode[7:4] == OP_SIGN[7:4];
+  assign generates = opcode[7:4] == OP_GENERATE_KEYPAIR[7:4];
+  assign verifies = opcode[7:4] == OP_VERIFY[7:4];
+
+  always_comb begin
+    lane[0] = loops_back && core == 0;
+    for (int i = 1; i < LANES; i++) begin
+      if (i <= SIGNERS) lane[i] = signs && core == 8'(i - 1);
+      else if (i <= SIGNERS + KEYGENS) lane[i] = generates && core == 8'(i - 1 - SIGNERS);
+      else lane[i] = verifies && core == 8'(i - 1 - SIGNERS - KEYGENS);
+    end
+  end
+
+  always_comb begin
+    if (read_failed) verdict = STATUS_BUS_READ_ERROR;
+    else if (version != 8'(JOB_VERSION)) verdict = STATUS_BAD_VERSION;
+    else if (!(loops_back || signs || generates || verifies)) verdict = STATUS_BAD_OPCODE;
+    else if (lane == 0) verdict = STATUS_NO_SUCH_CORE;
+    else if (header_and_message_words + 30'(other_words) != 30'(queued_words))
+      verdict = STATUS_JOB_LENGTH;
+    else if (loops_back && has_flags) verdict = STATUS_BAD_FLAGS;
+    else if (loops_back && (long_message || other_words != 0)) verdict = STATUS_BAD_SECTION;
+    else verdict = STATUS_OK;
+  end
+
+  assign route_o = state == ROUTE ? lane : '0;
+  assign loads_key_o = opcode == OP_LOAD_KEY;
+  assign refuse_o = state == REFUSE;
+
+  always_ff @(posedge clk_i) begin
+    if (grant_i) {want_o, first_o} <= {!grant_last_i, 1'b0};
+    if (beat_i) word_index <= word_index + 1'b1;
+    if (beat_i && beat_failed_i) read_failed <= 1'b1;
+
+    case (state)
+      IDLE: begin
+        {word_index, read_failed} <= '0;
+        if (waiting) begin
+          refuse_status_o <= admit_verdict;
+          if (admit_verdict != STATUS_OK) state <= REFUSE;
+          else {state, want_o, first_o} <= {FETCH, 2'b11};
+        end
+      end
+      FETCH:   if (beat_i && word_index == 2'(JOB_HEADER_WORDS - 1)) state <= CHECK;
+      CHECK: begin
+        refuse_status_o <= verdict;
+        state <= verdict == STATUS_OK ? ROUTE : REFUSE;
+      end
+      REFUSE:  if (refuse_taken_i) state <= IDLE;
+      default: state <= IDLE;
+    endcase
+
+    if (!rst_ni) {state, want_o, first_o} <= {IDLE, 2'b00};
+  end
+
+endmodule

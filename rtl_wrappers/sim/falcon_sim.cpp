@@ -1,0 +1,213 @@
+#include "falcon_sim.h"
+
+#include <map>
+
+#include "axi_memory.h"
+#include "core.h"
+#include "model.h"
+
+using falcon_sim_detail::Core;
+using falcon_sim_detail::Variable;
+
+namespace {
+
+constexpr int kResetCycles = 4;
+// The registers answer in three cycles, whatever the rest of the design is doing.
+constexpr int kRegisterTimeoutCycles = 100;
+
+// The cores' proxies call back from inside Verilator, and this is how they find their simulator.
+thread_local falcon_sim* running = nullptr;
+
+std::unique_ptr<VerilatedContext> make_context(const falcon_sim_config& config) {
+  auto context = std::make_unique<VerilatedContext>();
+  context->threads(1);
+  context->fatalOnError(false);
+  context->randReset(config.random_state ? 2 : 0);
+  // Verilator takes seed 0 as a request for an unrepeatable one.
+  context->randSeed(static_cast<int>(config.seed % INT32_MAX) + 1);
+  Verilated::threadContextp(context.get());
+  return context;
+}
+
+}  // namespace
+
+struct falcon_sim {
+  explicit falcon_sim(const falcon_sim_config& config)
+      : context(make_context(config)), top(context.get()), memory(top, config) {}
+
+  // Every call that lets time pass starts here.
+  void enter() {
+    running = this;
+    Verilated::threadContextp(context.get());
+    if (state.empty()) return;
+    for (auto& [name, core] : cores) core->wake();
+  }
+
+  // A cycle is these two halves. Between them, the ports show what the rising edge will sample.
+  void settle() {
+    top.aclk = 0;
+    if (top.aresetn) memory.drive(edges + 1);
+    top.eval();
+  }
+
+  void rise() {
+    ++edges;
+    if (top.aresetn) memory.sample(edges);
+    top.aclk = 1;
+    top.eval();
+  }
+
+  void cycle() {
+    settle();
+    rise();
+  }
+
+  void reset() {
+    top.s_axi_awvalid = top.s_axi_wvalid = top.s_axi_arvalid = 0;
+    top.s_axi_awprot = top.s_axi_arprot = 0;
+    top.s_axi_bready = top.s_axi_rready = 1;
+    top.aresetn = 0;
+    memory.reset();
+    for (int i = 0; i < kResetCycles; ++i) cycle();
+    top.aresetn = 1;
+    // A core's assertions may fire on the random state that it has before its first reset.
+    if (edges == kResetCycles) {
+      context->gotError(false);
+      violation = nullptr;
+    }
+  }
+
+  // Completes the AXI4-Lite access whose VALID signals are up.
+  int access(uint32_t* read_value) {
+    for (int i = 0; i < kRegisterTimeoutCycles; ++i) {
+      settle();
+      const bool ar_taken = top.s_axi_arready, aw_taken = top.s_axi_awready;
+      const bool w_taken = top.s_axi_wvalid && top.s_axi_wready;
+      const bool answered = read_value ? top.s_axi_rvalid : top.s_axi_bvalid;
+      const uint8_t response = read_value ? top.s_axi_rresp : top.s_axi_bresp;
+      if (answered && read_value) *read_value = top.s_axi_rdata;
+      rise();
+      if (ar_taken) top.s_axi_arvalid = 0;
+      if (aw_taken) top.s_axi_awvalid = 0;
+      if (w_taken) {
+        top.s_axi_wvalid = 0;
+        write_edge = edges;
+      }
+      if (answered) return response == 0 ? 0 : -1;
+    }
+    falcon_sim_detail::report_violation("a register access got no answer");
+    return -1;
+  }
+
+  void list_state(const std::string& owner, std::vector<Variable> variables) {
+    for (Variable& variable : variables) {
+      variable.name = owner + "." + variable.name;
+      state.push_back(std::move(variable));
+    }
+  }
+
+  std::unique_ptr<VerilatedContext> context;
+  Vwrapper top;
+  falcon_sim_detail::AxiMemory<Vwrapper> memory;
+  std::vector<std::pair<std::string, std::unique_ptr<Core>>> cores;
+  std::map<std::string, int> cores_of_kind;
+  std::vector<Variable> state;  // empty until someone asks for it
+  uint64_t edges = 0, write_edge = 0;
+  const char* violation = nullptr;
+};
+
+int falcon_sim_detail::add_core(const std::string& kind, std::unique_ptr<Core> core) {
+  const int number = running->cores_of_kind[kind]++;
+  running->cores.emplace_back(kind + std::to_string(number), std::move(core));
+  return static_cast<int>(running->cores.size()) - 1;
+}
+
+void falcon_sim_detail::report_violation(const char* rule) {
+  if (!running->violation) running->violation = rule;
+}
+
+// The types are those that DPI prescribes for the import in core_proxies.sv.
+extern "C" void falcon_sim_clock_core(int core, unsigned long long job, unsigned char inputs,
+                                      unsigned long long* result, unsigned char* outputs) {
+  const falcon_sim_detail::Pins pins = running->cores[core].second->clock({job, inputs});
+  *result = pins.data;
+  *outputs = pins.control;
+}
+
+falcon_sim* falcon_sim_create(const falcon_sim_config* config) {
+  if (!config || !config->memory || config->stall_percent > 99) return nullptr;
+  try {
+    auto sim = std::make_unique<falcon_sim>(*config);
+    sim->enter();
+    sim->reset();
+    return sim.release();
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
+
+void falcon_sim_destroy(falcon_sim* sim) {
+  if (!sim) return;
+  sim->enter();
+  delete sim;
+}
+
+int falcon_sim_read(falcon_sim* sim, uint32_t offset, uint32_t* value) {
+  if (offset >= FALCON_SIM_REGISTER_BYTES) return -1;
+  sim->enter();
+  sim->top.s_axi_araddr = offset;
+  sim->top.s_axi_arvalid = 1;
+  return sim->access(value);
+}
+
+int falcon_sim_write(falcon_sim* sim, uint32_t offset, uint32_t value) {
+  if (offset >= FALCON_SIM_REGISTER_BYTES) return -1;
+  sim->enter();
+  sim->top.s_axi_awaddr = offset;
+  sim->top.s_axi_wdata = value;
+  sim->top.s_axi_wstrb = 0xf;
+  sim->top.s_axi_awvalid = sim->top.s_axi_wvalid = 1;
+  return sim->access(nullptr);
+}
+
+void falcon_sim_run(falcon_sim* sim, uint64_t cycles) {
+  sim->enter();
+  for (uint64_t i = 0; i < cycles; ++i) sim->cycle();
+}
+
+int falcon_sim_wait_irq(falcon_sim* sim, uint64_t cycles) {
+  sim->enter();
+  for (uint64_t i = 0; i < cycles && !sim->top.irq; ++i) sim->cycle();
+  return sim->top.irq;
+}
+
+uint64_t falcon_sim_edges(const falcon_sim* sim) { return sim->edges; }
+
+uint64_t falcon_sim_write_edge(const falcon_sim* sim) { return sim->write_edge; }
+
+const char* falcon_sim_violation(const falcon_sim* sim) {
+  if (!sim->violation && sim->context->gotError()) return "an assertion in a core failed";
+  return sim->violation;
+}
+
+void falcon_sim_inject(falcon_sim* sim, enum falcon_sim_fault fault, uint64_t good_beats) {
+  sim->memory.inject(fault, good_beats);
+}
+
+void falcon_sim_clear_faults(falcon_sim* sim) { sim->memory.clear_faults(); }
+
+void falcon_sim_reset(falcon_sim* sim) {
+  sim->enter();
+  sim->reset();
+}
+
+int falcon_sim_state(falcon_sim* sim, size_t index, falcon_sim_variable* variable) {
+  if (sim->state.empty()) {
+    sim->list_state("wrapper", falcon_sim_detail::variables_of(sim->top.rootp, kModelMembers));
+    for (auto& [name, core] : sim->cores) sim->list_state(name, core->state());
+  }
+  if (index >= sim->state.size()) return -1;
+  const Variable& found = sim->state[index];
+  *variable = {found.name.c_str(), static_cast<uint8_t*>(found.data), found.bytes};
+  return 0;
+}
