@@ -42,6 +42,17 @@ inline void require(bool condition, const char* fault) {
   }
 }
 
+inline void write_section(const Bytes& section, hls::stream<uint64_t>& words) {
+  for (size_t start = 0; start < section.size(); start += 8) {
+    uint64_t word = 0;
+    for (size_t i = start; i < start + 8; ++i) {
+      // A core must ignore the padding, so it is not zero.
+      word |= uint64_t(i < section.size() ? section[i] : 0xA5) << 8 * (i - start);
+    }
+    words.write(word);
+  }
+}
+
 inline void write_job(const Job& job, hls::stream<uint64_t>& words) {
   const auto at = [](uint64_t value, unsigned bit) { return value << bit; };
   words.write(at(job.version, 0) | at(job.opcode, 8) | at(job.flags, 24) | at(job.key_handle, 32));
@@ -51,14 +62,7 @@ inline void write_job(const Job& job, hls::stream<uint64_t>& words) {
               at(job.seed.size(), 48));
   for (const Bytes* section :
        {&job.key, &job.signature, &job.context, &job.nonce, &job.message, &job.seed}) {
-    for (size_t start = 0; start < section->size(); start += 8) {
-      uint64_t word = 0;
-      for (size_t i = start; i < start + 8; ++i) {
-        // A core must ignore the padding, so it is not zero.
-        word |= at(i < section->size() ? (*section)[i] : 0xA5, 8 * (i - start));
-      }
-      words.write(word);
-    }
+    write_section(*section, words);
   }
 }
 

@@ -8,6 +8,9 @@ namespace {
 
 constexpr unsigned kVectorsPerDegree = 3;
 
+// Vitis's co-simulation redirects only the calls that it finds by name in this file.
+void core(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) { falcon_verify(job, result); }
+
 bench::Job job_for(const kat::Vector& vector) {
   bench::Job job;
   job.opcode = FALCON_OP_VERIFY;
@@ -27,15 +30,15 @@ unsigned status_in_two_pieces(const kat::Vector& vector) {
   bench::Job last = job_for(vector);
   last.flags = FALCON_FLAG_LAST_PIECE;
   last.message.erase(last.message.begin(), last.message.begin() + kFirstBytes);
-  last.context = bench::run(falcon_verify, first).first;
-  return bench::run(falcon_verify, last).status;
+  last.context = bench::run(core, first).first;
+  return bench::run(core, last).status;
 }
 
 void check_vector(const kat::Vector& vector, bench::Checks& checks) {
   const std::string name =
       "Falcon-" + std::to_string(vector.degree) + " vector " + std::to_string(vector.count);
   const auto expect = [&](const bench::Job& job, unsigned status, const char* what) {
-    checks.expect(bench::run(falcon_verify, job).status == status, name + what);
+    checks.expect(bench::run(core, job).status == status, name + what);
   };
   expect(job_for(vector), FALCON_STATUS_OK, "");
   checks.expect(status_in_two_pieces(vector) == FALCON_STATUS_OK, name + " in two pieces");
@@ -68,7 +71,7 @@ int main(int argc, char** argv) {
   for (const kat::Vector& vector : bench::read_vectors(argc, argv, "rare-paths")) {
     bench::Job job = job_for(vector);
     job.format = uint8_t(vector.format);
-    checks.expect(bench::run(falcon_verify, job).status == FALCON_STATUS_OK,
+    checks.expect(bench::run(core, job).status == FALCON_STATUS_OK,
                   "a rare path of key " + std::to_string(vector.count));
   }
   return checks.finish();

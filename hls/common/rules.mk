@@ -5,3 +5,18 @@ $(eval $(call hls_runner,common_probe))
 
 HLS_TIDY_SOURCES += host_tests/common_parts/common_probe.cpp
 TEST_NEEDS += build/csim/common_probe_runner
+
+FUZZ_SOURCE := host_tests/common_parts/fuzz_parsers.cpp
+HLS_TIDY_SOURCES += $(FUZZ_SOURCE)
+TEST_NEEDS += build/fuzz/fuzz_parsers
+
+build/fuzz/fuzz_parsers: $(FUZZ_SOURCE) hls/verify/falcon_verify.cpp $(HLS_COMMON) $(BENCH_HEADERS) \
+    build/kat/libreference.a
+	@mkdir -p $(@D)
+	@$(CXX) $(HLS_CXXFLAGS) $(BENCH_CFLAGS) -isystem $(REFERENCE_DIR) -O1 -gline-tables-only \
+	  -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(filter %.cpp %.a,$^) -o $@
+
+FUZZ_SECONDS ?= 600
+.PHONY: fuzz-parsers
+fuzz-parsers: build/fuzz/fuzz_parsers build/csim/falcon_verify_runner vectors-for-benches ## Fuzz the job parser and each decoder for FUZZ_SECONDS (600)
+	FUZZ_SECONDS=$(FUZZ_SECONDS) $(RUN) pytest --numprocesses=$(JOBS) -rP host_tests/test_fuzz_parsers.py

@@ -1,3 +1,3 @@
 # The verifier's own tests.
 
-TEST_NEEDS += build/csim/falcon_verify_runner build/csim/verify_bench
+TEST_NEEDS += build/csim/falcon_verify_runner
