@@ -9,6 +9,7 @@ from decimal import Decimal, getcontext
 from pathlib import Path
 
 MAX_LOGN = 10
+Q = 12289
 Root = tuple[Decimal, Decimal]
 
 
@@ -19,9 +20,12 @@ def square_root(root: Root) -> Root:
 
 
 def twiddles() -> list[Root]:
-    """A binary tree in heap order: the children of w are the square roots of w and of -w."""
+    """A binary tree in heap order: the children of w are the square roots of w and of -w.
+
+    The tree leaves entry 0 free, which holds 1/q.
+    """
     getcontext().prec = 60
-    table = [(Decimal(0), Decimal(0)), square_root((Decimal(0), Decimal(1)))]
+    table = [(1 / Decimal(Q), Decimal(0)), square_root((Decimal(0), Decimal(1)))]
     for parent in range(1, 1 << (MAX_LOGN - 2)):
         re, im = square_root(table[parent])
         table += [(re, im), (-im, re)]

@@ -9,6 +9,7 @@
 namespace falcon {
 
 // kTwiddles[n/4 + u] is the root by which mergefft of degree n turns its u-th pair.
+// kTwiddles[0] is 1/q.
 #include "twiddles.h"
 
 constexpr unsigned kTwiddleCount = 512;
@@ -169,6 +170,14 @@ template <unsigned Rows, typename Factors>
 void multiply(Complex (&memory)[2][Rows], Factors& factors, unsigned out, unsigned y, unsigned w,
               unsigned words, unsigned options = 0) {
   multiply_add(memory, factors, out, y ^ Rows, y, w, words, options | kIgnoreX);
+}
+
+// Multiplies `words` words from `base` by 1/q, in place.
+template <unsigned Rows, typename Factors>
+void divide_by_q(Complex (&memory)[2][Rows], Factors& factors, unsigned base, unsigned words) {
+  const PairWalk from = {uint16_t(base ^ Rows), uint16_t(base), 0};
+  const PairWalk to = {uint16_t(base), uint16_t(base), 0};
+  run_forward_pass(memory, factors, {uint16_t(words), from, to, 0, 0, 0}, kIgnoreX | kSumOnly);
 }
 
 }  // namespace falcon

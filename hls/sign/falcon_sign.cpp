@@ -1,0 +1,217 @@
+// The signer's jobs: what each reads, does and answers. docs/signer.md is its theory of operation.
+#include "sign/falcon_sign.h"
+
+#include "common/encoding.h"
+#include "common/hash_to_point.h"
+#include "common/job.h"
+#include "common/message_hash.h"
+#include "common/public_key.h"
+#include "sign/expand_key.h"
+#include "sign/short_vector.h"
+
+namespace falcon {
+namespace signer {
+namespace {
+
+// An attempt fails about once in 1,000 at worst (Falcon-1024, padded).
+constexpr unsigned kMaxAttempts = 16;
+
+constexpr unsigned kNttLanes = 2;
+using Ring = Ntt<kNttLanes>;
+Ring::Memory residues;
+
+uint32_t key_handle;  // 0 while no key is loaded
+uint8_t key_logn;
+
+struct Point {
+  static void store(unsigned index, uint16_t coefficient) {
+    store_integer(kPoint, key_logn, index, int16_t(coefficient));
+  }
+};
+
+using PointReader = HashToPoint<Point>;
+using Shake = Shake256<PointReader>;
+
+// What a job answers. The opcode and flags say what the section holds.
+struct Answer {
+  Status status;
+  uint16_t bytes;
+};
+
+void seed_sampler() {
+#pragma HLS INLINE off
+  start_sampler([](unsigned word) { return Shake::buffer(kScratchIndex + word); });
+}
+
+// ---- Forgetting
+
+// The sweep takes the lower half of every key page first, and the upper halves, which only
+// Falcon-1024 uses, after them. It passes over the smaller memories again and again.
+constexpr unsigned kWholeSweep = 0;
+constexpr unsigned kSweepFromUpperHalves = kKeyWords / 2;
+constexpr unsigned kSweepOfRandomBytes = kKeyWords - random_bytes::kRows;
+
+void wipe_memories(uint16_t first_step) {
+#pragma HLS INLINE off
+  constexpr unsigned kHalfPage = kMaxWords / 2;
+wipe_memories:
+  for (uint16_t step = first_step; step != kKeyWords; step = (step + 1) & 0x3FFF) {
+#pragma HLS PIPELINE II = 1
+    const unsigned page = step % kSweepFromUpperHalves / kHalfPage;
+    const unsigned upper = step / kSweepFromUpperHalves % 2;
+    write_key(page * kMaxWords + upper * kHalfPage + step % kHalfPage, {0, 0});
+    for (unsigned bank = 0; bank < 2; ++bank) {
+#pragma HLS UNROLL
+      work[bank][step % (2 * kMaxWords)] = {0, 0};
+      integers[bank][step % (4 * kMaxWords)] = 0;
+    }
+    for (unsigned bank = 0; bank < 2 * kNttLanes; ++bank) {
+#pragma HLS UNROLL
+      residues[bank][step % Ring::kDepth] = 0;
+    }
+    for (unsigned bank = 0; bank < random_bytes::kBanks; ++bank) {
+#pragma HLS UNROLL
+      random_bytes::ring[bank][step % random_bytes::kRows] = 0;
+    }
+  }
+}
+
+void zeroize(WordStream& job) {
+  key_handle = 0;
+  wipe_memories(kWholeSweep);
+  Shake(job).wipe();
+}
+
+// ---- LOAD_KEY
+
+Answer load_key(WordStream& job, const JobHeader& header) {
+  key_handle = 0;
+  key_damaged = false;
+  const bool large = header.key_bytes == private_key_bytes(kMaxLogn);
+  key_logn = large ? kMaxLogn : kMinLogn;  // The decoder refuses a key of any other degree.
+  // Whatever the previous key left where this one will not overwrite it.
+  wipe_memories(large ? kSweepOfRandomBytes : kSweepFromUpperHalves);
+
+  const KeyInfo key =
+      read_private_key(job, header.key_bytes, [](KeyPart part, unsigned index, int8_t value) {
+        store_integer(unsigned(part), key_logn, index, value);
+        if (part != KeyPart::kBigF) {
+          Ring::store(residues, part == KeyPart::kSmallF ? kSlotOfF : kSlotOfG, index,
+                      modq::from_signed(value));
+        }
+      });
+  if (key.status != FALCON_STATUS_OK) return {key.status, 0};
+  if (!compute_public_key<kNttLanes>(residues, key_logn)) {
+    return {FALCON_STATUS_KEY_NOT_INVERTIBLE, 0};
+  }
+  const Status status = expand_key(key_logn);
+  if (key_damaged) return {FALCON_STATUS_KEY_INTEGRITY, 0};
+  if (status == FALCON_STATUS_OK) key_handle = header.key_handle;
+  return {status, public_key_bytes(key_logn)};
+}
+
+// ---- SIGN
+
+// Sign (algorithm 10), once the message is absorbed. Reads the seed, and leaves s2 in kS2.
+Answer sign_hash(WordStream& job, const JobHeader& header) {
+  Shake shake(job);
+  shake.feed({key_logn, header.format == FALCON_FORMAT_CT});
+  shake.hash_section(header.seed_bytes);
+  if (header.nonce_from_seed()) shake.squeeze(kScratchIndex, kNonceWords);
+
+attempts:
+  for (uint8_t count = 0; count != kMaxAttempts; count = (count + 1) & 31) {
+#pragma HLS PIPELINE off
+    shake.squeeze(kScratchIndex, random_bytes::kSeedWords);
+    seed_sampler();
+    const Attempt attempt = sample_short_vector(key_logn);
+    if (key_damaged) return {FALCON_STATUS_KEY_INTEGRITY, 0};
+    if (sampler_gave_up) break;
+    const uint16_t bytes = signature_bytes(key_logn, header.format, attempt.compressed_bits);
+    if (attempt.is_short && bytes != 0) return {FALCON_STATUS_OK, bytes};
+  }
+  return {FALCON_STATUS_RETRY_LIMIT, 0};
+}
+
+Answer sign_piece(WordStream& job, const JobHeader& header) {
+  absorb_message<PointReader>(job, header);
+  if (!header.last_piece()) return {FALCON_STATUS_OK, FALCON_JOB_CONTEXT_BYTES};
+  return sign_hash(job, header);
+}
+
+// ---- Any job
+
+// Checks a job, and reads a signing job up to its message. Drains a job that it refuses.
+Status admit(WordStream& job, const JobHeader& header) {
+  Status status = check_job_header<CoreKind::kSign>(header);
+  Section unread = Section::kKey;
+  if (status == FALCON_STATUS_OK && header.opcode == FALCON_OP_SIGN) {
+    if (header.last_piece() && (key_handle == 0 || header.key_handle != key_handle)) {
+      status = FALCON_STATUS_KEY_NOT_LOADED;
+    } else if (header.first_piece()) {
+      read_nonce<PointReader>(job, header);
+    } else {
+      status = read_context<PointReader>(job, false);
+      unread = Section::kNonce;
+    }
+  }
+  if (status != FALCON_STATUS_OK) skip_sections(job, header, unread);
+  return status;
+}
+
+void serve_job(WordStream& job, WordStream& result) {
+  const JobHeader header = read_job_header(job);
+  Answer answer = {admit(job, header), 0};
+  const bool admitted = answer.status == FALCON_STATUS_OK;
+  const bool loads = admitted && header.opcode == FALCON_OP_LOAD_KEY;
+  const bool signs = admitted && header.opcode == FALCON_OP_SIGN;
+
+  if (loads) answer = load_key(job, header);
+  if (signs) answer = sign_piece(job, header);
+  const bool failed = answer.status != FALCON_STATUS_OK;
+  if ((admitted && header.opcode == FALCON_OP_ZEROIZE) || (loads && failed) ||
+      answer.status == FALCON_STATUS_KEY_INTEGRITY) {
+    zeroize(job);
+  }
+
+  write_result_header(result, answer.status, answer.bytes);
+  if (failed) return;
+  if (loads) {
+    write_public_key(result, key_logn,
+                     [](unsigned index) { return Ring::load(residues, kSlotOfG, index); });
+  } else if (signs && header.last_piece()) {
+    write_signature(
+        result, key_logn, header.format, answer.bytes,
+        [](unsigned word) { return Shake::buffer(kNonceIndex + word); },
+        [](unsigned index) { return load_integer(kS2, key_logn, index); });
+    Shake(job).wipe();  // the seed
+  } else if (signs) {
+    write_context<PointReader>(job, result);
+  }
+}
+
+}  // namespace
+}  // namespace signer
+}  // namespace falcon
+
+void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
+  using namespace falcon::signer;
+  using namespace falcon::signer::random_bytes;
+#pragma HLS INTERFACE mode = axis port = job
+#pragma HLS INTERFACE mode = axis port = result
+#pragma HLS INTERFACE mode = ap_ctrl_hs port = return
+#pragma HLS RESET variable = key_handle
+#pragma HLS ALLOCATION operation instances = dadd limit = 6
+#pragma HLS ALLOCATION operation instances = dmul limit = 4
+#pragma HLS ARRAY_PARTITION variable = work complete dim = 1
+#pragma HLS ARRAY_PARTITION variable = integers complete dim = 1
+#pragma HLS ARRAY_PARTITION variable = residues complete dim = 1
+#pragma HLS ARRAY_PARTITION variable = ring complete dim = 1
+#pragma HLS BIND_STORAGE variable = ring type = ram_s2p impl = lutram
+#pragma HLS ARRAY_PARTITION variable = seed complete
+#pragma HLS ARRAY_PARTITION variable = running complete dim = 0
+#pragma HLS ARRAY_PARTITION variable = finished complete dim = 0
+#pragma HLS ARRAY_PARTITION variable = running_tweak complete
+#pragma HLS ARRAY_PARTITION variable = finished_tweak complete
+  serve_job(job, result);
+}
