@@ -15,9 +15,10 @@ LIMB_BITS = 31
 
 # By depth in the tower of field norms. These are the reference's choices, and decide which
 # candidates it rejects: the limbs of f and g, the limbs of F and G before they are reduced, and
-# the mean and standard deviation that it assumes for the bit length of f and g.
+# the mean and standard deviation that it assumes for the bit length of f and g. Its own
+# table has two limbs for F and G at depth 0, where its code uses one.
 BASIS_LIMBS = (1, 1, 2, 2, 4, 7, 14, 27, 53, 106, 209)
-LIFTED_LIMBS = (2, 2, 5, 7, 12, 21, 40, 78, 157, 308, 0)
+LIFTED_LIMBS = (1, 2, 5, 7, 12, 21, 40, 78, 157, 308, 0)
 MEAN_BITS = (4, 11, 24, 50, 102, 202, 401, 794, 1577, 3138, 6308)
 DEVIATION_BITS = (0, 1, 1, 1, 1, 2, 4, 5, 8, 13, 25)
 

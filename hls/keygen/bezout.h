@@ -180,7 +180,8 @@ start_bezout:
   ends[kCofactorV] = {kLimbMask, 0, true, false};
 }
 
-inline void store_times_q(unsigned out, unsigned limbs) {
+// Returns whether the products fit.
+inline bool store_times_q(unsigned out, unsigned limbs) {
   uint32_t carry[kSides] = {};
 #pragma HLS ARRAY_PARTITION variable = carry complete
 store_times_q:
@@ -194,12 +195,13 @@ store_times_q:
       carry[side] = (total >> kLimbBits) & 0x3FFF;
     }
   }
+  return (carry[0] | carry[1]) == 0;
 }
 
 }  // namespace gcd
 
 // Reads the resultants from the tower and writes F and G to the work memory, all of `limbs` limbs.
-// Returns whether the resultants are coprime. Its time depends on `limbs` alone.
+// Returns whether they exist and fit. Its time depends on `limbs` alone.
 static bool solve_bezout(uint16_t out, uint16_t resultants, uint8_t limbs) {
 #pragma HLS INLINE off
   using namespace gcd;
@@ -226,8 +228,7 @@ bezout_rounds:
     delta = matrix.delta;
     coprime = apply_matrix(matrix, ends, y_inverse, resultants, limbs);
   }
-  store_times_q(out, limbs);
-  return coprime;
+  return store_times_q(out, limbs) && coprime;
 }
 
 }  // namespace keygen

@@ -29,7 +29,7 @@ constexpr unsigned kWorkWords = 2048;
 static uint32_t work[kSides][kWorkWords];
 static uint32_t work_mirror[kSides][kWorkWords];
 
-// The work memory is a ring. What is made for one depth (at most 1,280 words) starts 512 words
+// The work memory is a ring. What is made for one depth (at most 1,536 words) starts 512 words
 // after what was kept of the next deeper (at most 512), so it never overlaps its input.
 inline unsigned work_base(unsigned depth) { return (0u - 512 * depth) & (kWorkWords - 1); }
 

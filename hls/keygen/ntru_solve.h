@@ -22,8 +22,9 @@ static bool multiply_by_conjugate(TowerStep step, Depth at, uint8_t k_limbs) {
   const bool lift = step == kLift;
   const Level level = at.level(), deeper = kLevels[(at.depth + 1) & 15];
   const unsigned n = at.n(), here = work_base(at.depth), below = work_base(at.depth + 1);
-  // At depth 0, F and G take 20 bits, and the reference too has only one limb for them.
-  unsigned limbs_left = lift ? (at.depth == 0 ? 1 : +level.lifted_limbs) : +deeper.basis_limbs;
+  // A spare limb shows an overflow. The top two depths have tens of bits to spare, and no room.
+  const bool checked = at.depth >= 2;
+  unsigned limbs_left = (lift ? +level.lifted_limbs : +deeper.basis_limbs) + checked;
   unsigned k_row = lift ? below : here, sum_row = lift ? here : below;
   unsigned limbs_before = 0;
   bool fits = true;
@@ -59,7 +60,7 @@ multiplier_limbs:
     k_row = (k_row + (lift ? n / 2 : n)) & (kWorkWords - 1);
     sum_row = (sum_row + (lift ? n : n / 2)) & (kWorkWords - 1);
   }
-  return fits;
+  return fits || !checked;
 }
 
 // Whether f G - g F = q, for the F and G that reduce_at_once() left in their slots. All four are
@@ -80,8 +81,7 @@ field_norms:
   while (at.logn != 0) {
 #pragma HLS PIPELINE off
     const unsigned limbs = at.level().basis_limbs;
-    // Resultants are positive, and may use the reference's whole range.
-    if (!multiply_by_conjugate(kFieldNorm, at, limbs) && at.logn != 1) return false;
+    if (!multiply_by_conjugate(kFieldNorm, at, limbs)) return false;
     at = {uint8_t(at.depth + 1), uint8_t(at.logn - 1), uint16_t(at.basis + at.words(limbs))};
     keep_in_tower(at.basis, work_base(at.depth), at.words(at.level().basis_limbs));
   }
@@ -99,7 +99,7 @@ lift_and_reduce:
     if (at.depth >= 2) {
       limbs = reduce_in_steps(at);
     } else {
-      limbs = reduce_at_once(at, at.depth + 1) ? 1 : 0;
+      limbs = reduce_at_once(at) ? 1 : 0;
     }
     if (limbs == 0) return false;
   }

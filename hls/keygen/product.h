@@ -104,7 +104,8 @@ struct Column {
   Wide pending;
   uint32_t last_digit;  // of the product, before it is shifted
   bool carry;           // of the addition to the sum
-  bool negative;        // the sum's sign, before
+  bool was_negative;    // the sign of the sum's last limb, before
+  bool is_negative;     // ... and after
 };
 
 // Adds a dot product to its column, and returns the new limb of the sum if the block closes one.
@@ -122,19 +123,21 @@ inline uint32_t accumulate(Column& column, Wide term, uint32_t old_limb, Block b
   const uint32_t shifted = ((digits << (product.shift & 31)) >> kLimbBits) & kLimbMask;
   const uint32_t before = block.limb < product.limbs_before
                               ? old_limb & kLimbMask
-                              : sign_limb(!first_limb && column.negative);
+                              : sign_limb(!first_limb && column.was_negative);
   const uint32_t after = before + shifted + (!first_limb && column.carry);
   if (block.closes_limb) {
     column.last_digit = digit;
     column.carry = after >> kLimbBits;
-    column.negative = sign_of_limb(before);
+    column.was_negative = sign_of_limb(before);
+    column.is_negative = sign_of_limb(after);
   }
   return after & kLimbMask;
 }
 
 }  // namespace fir
 
-// Runs on both sides. Returns whether every top limb t of the sum has -top_limit <= t < top_limit.
+// Runs on both sides. Returns whether the sum's last limb only repeats the sign, and the limb t
+// below it has -top_limit <= t < top_limit, in every coefficient.
 static bool add_product(Product product) {
 #pragma HLS INLINE off
   using namespace fir;
@@ -170,13 +173,15 @@ limb_products:
 
     for (unsigned side = 0; side < kSides; ++side) {
 #pragma HLS UNROLL
-      const uint32_t limb =
-          accumulate(columns[side][slot], dot_product(window[side], standing[side]),
-                     read_work(side, sum_address), block, product);
+      Column& column = columns[side][slot];
+      const bool negative_below = column.is_negative;
+      const uint32_t limb = accumulate(column, dot_product(window[side], standing[side]),
+                                       read_work(side, sum_address), block, product);
       if (started && block.closes_limb) {
         write_work(side, sum_address, limb);
         const uint32_t magnitude = limb ^ sign_limb(sign_of_limb(limb));
-        fits &= block.limb + 1 != product.limbs_after || magnitude < product.top_limit;
+        fits &= block.limb + 2 != product.limbs_after || magnitude < product.top_limit;
+        fits &= block.limb + 1 != product.limbs_after || limb == sign_limb(negative_below);
       }
 
       const int32_t k = limb_value(read_work_mirror(side, product.k.address(k_index & (n - 1))),

@@ -126,7 +126,7 @@ static bool make_sum_exact() {
 
 // For depths 1 and 0, where F and G fit a double and one step is enough. Leaves them with one
 // limb, and also in their slots. Returns whether everything was in range.
-inline bool reduce_at_once(Depth at, unsigned limbs) {
+inline bool reduce_at_once(Depth at) {
   const bool is_top = at.depth == 0;
   const unsigned base = work_base(at.depth);
   bool fits = true;
@@ -134,7 +134,7 @@ inline bool reduce_at_once(Depth at, unsigned limbs) {
   if (is_top) make_sum_exact();
   keep_inverse_norm();
 
-  load_window(kFromWork, base, limbs, at.logn);
+  load_window(kFromWork, base, at.level().lifted_limbs, at.logn);
   project_on_basis();
   if (is_top) fits = make_sum_exact();
   divide_by_norm();
