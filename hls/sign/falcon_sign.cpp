@@ -47,18 +47,19 @@ void seed_sampler() {
 
 // The sweep takes the lower half of every key page first, and the upper halves, which only
 // Falcon-1024 uses, after them. It passes over the smaller memories again and again.
+constexpr unsigned kHalfPage = kMaxWords / 2;
+constexpr unsigned kLowerHalves = kKeyWords / 2;
 constexpr unsigned kWholeSweep = 0;
-constexpr unsigned kSweepFromUpperHalves = kKeyWords / 2;
+constexpr unsigned kSweepOfFalcon1024 = kLowerHalves - kHalfPage;  // with all of the last page
 constexpr unsigned kSweepOfRandomBytes = kKeyWords - random_bytes::kRows;
 
 void wipe_memories(uint16_t first_step) {
 #pragma HLS INLINE off
-  constexpr unsigned kHalfPage = kMaxWords / 2;
 wipe_memories:
   for (uint16_t step = first_step; step != kKeyWords; step = (step + 1) & 0x3FFF) {
 #pragma HLS PIPELINE II = 1
-    const unsigned page = step % kSweepFromUpperHalves / kHalfPage;
-    const unsigned upper = step / kSweepFromUpperHalves % 2;
+    const unsigned page = step % kLowerHalves / kHalfPage;
+    const unsigned upper = step / kLowerHalves % 2;
     write_key(page * kMaxWords + upper * kHalfPage + step % kHalfPage, {0, 0});
     for (unsigned bank = 0; bank < 2; ++bank) {
 #pragma HLS UNROLL
@@ -90,7 +91,7 @@ Answer load_key(WordStream& job, const JobHeader& header) {
   const bool large = header.key_bytes == private_key_bytes(kMaxLogn);
   key_logn = large ? kMaxLogn : kMinLogn;  // The decoder refuses a key of any other degree.
   // Whatever the previous key left where this one will not overwrite it.
-  wipe_memories(large ? kSweepOfRandomBytes : kSweepFromUpperHalves);
+  wipe_memories(large ? kSweepOfRandomBytes : kSweepOfFalcon1024);
 
   const KeyInfo key =
       read_private_key(job, header.key_bytes, [](KeyPart part, unsigned index, int8_t value) {

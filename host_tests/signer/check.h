@@ -21,16 +21,10 @@ extern "C" {
     }                                                                              \
   } while (false)
 
-// Runs the test that the first argument names.
+// Runs the test that the only argument names.
 inline int run_named_test(int argc, char** argv, const std::map<std::string, void (*)()>& tests) {
-  const auto test = tests.find(argc == 2 ? argv[1] : "");
-  if (test == tests.end()) {
-    std::fputs("name one test:", stderr);
-    for (const auto& known : tests) std::fprintf(stderr, " %s", known.first.c_str());
-    std::fputs("\n", stderr);
-    return 2;
-  }
-  test->second();
+  CHECK(argc == 2 && tests.count(argv[1]) == 1);
+  tests.find(argv[1])->second();
   return 0;
 }
 
