@@ -63,6 +63,7 @@ void compare_stream(Random& random, unsigned pairs, Centres centre, unsigned fir
   std::memcpy(reference.p.state.d, seed, sizeof seed);
   Zf(prng_refill)(&reference.p);
   start_sampler([&](unsigned word) { return seed[word]; });
+  while (first_byte != 0 && !random_bytes::is_ready(0)) random_bytes::step(0);
   reference.p.ptr = next_candidate = first_byte;
 
   for (unsigned pair = 0; pair < pairs; ++pair) {
