@@ -1,0 +1,71 @@
+# Stands in for `vitis_hls` and `vitis-run`, with the commands of UG1399 that the project uses.
+# csim_design really compiles the project's files with its flags, against AMD's own hls_stream.h,
+# and runs the bench. csynth_design leaves placeholders in the shape of Vitis's output.
+
+source [file dirname [info script]]/recorder.tcl
+
+set files {}
+command open_project {-reset} {
+  set ::project [lindex $words 0]
+  if {[dict exists $options -reset]} {
+    file delete -force $::project
+  }
+}
+command open_solution {-reset -flow_target=} {set ::solution $::project/[lindex $words 0]}
+command add_files {-tb -cflags=} {
+  require_file [lindex $words 0]
+  dict set ::files [lindex $words 0] [dict get $options -cflags]
+}
+command set_top {} {set ::top_function [lindex $words 0]}
+command set_part {}
+command create_clock {-period=} {set ::period [dict get $options -period]}
+command config_compile {-pipeline_loops=}
+command set_directive_inline {-recursive}
+
+command csim_design {-clean -O -argv=} {
+  set build [file normalize $::solution/csim/build]
+  file mkdir $build
+  set objects {}
+  dict for {path flags} $::files {
+    lappend objects $build/[file tail $path].o
+    exec clang++ {*}$flags -isystem $::env(STAND_IN_INCLUDE) -c $path -o [lindex $objects end] 2>@1
+  }
+  exec clang++ {*}$objects -o $build/csim.exe
+  puts [exec env -C $build ./csim.exe {*}[dict get $options -argv] 2>@1]
+}
+
+command csynth_design {} {
+  set top $::top_function
+  write_file $::solution/syn/verilog/$top.v "module $top; endmodule"
+  write_file $::solution/syn/verilog/${top}_rom.dat "2A\n7F"
+  write_file $::solution/syn/verilog/${top}_rom.v "module ${top}_rom;
+    reg \[7:0\] rom0 \[0:1\];
+    initial \$readmemh(\"./${top}_rom.dat\", rom0);
+    endmodule"
+  write_file $::solution/syn/verilog/${top}_dmul_ip.tcl \
+    "create_ip -name floating_point -vendor xilinx.com -library ip -module_name ${top}_dmul_ip"
+  write_file $::solution/syn/report/csynth.xml "<profile>
+    <UserAssignments>
+      <TopModelName>$top</TopModelName><TargetClockPeriod>$::period</TargetClockPeriod>
+    </UserAssignments>
+    <PerformanceEstimates>
+      <SummaryOfTimingAnalysis><EstimatedClockPeriod>3.650</EstimatedClockPeriod></SummaryOfTimingAnalysis>
+      <SummaryOfOverallLatency><Worst-caseLatency>undef</Worst-caseLatency></SummaryOfOverallLatency>
+    </PerformanceEstimates>
+    <AreaEstimates>
+      <Resources><BRAM_18K>7</BRAM_18K><DSP>44</DSP><FF>2002</FF><LUT>1001</LUT><URAM>0</URAM></Resources>
+      <AvailableResources><BRAM_18K>624</BRAM_18K><LUT>230400</LUT></AvailableResources>
+    </AreaEstimates>
+  </profile>"
+}
+
+command cosim_design {-O -rtl= -argv=} {require_file $::solution/syn/report/csynth.xml}
+
+command vitis_hls {-f=} {uplevel #0 [list source [dict get $options -f]]}
+command vitis-run {--mode= --tcl=} {uplevel #0 [list source [dict get $options --tcl]]}
+
+# Like the launcher of some releases, it exits with 0 whatever the script says.
+rename exit leave
+proc exit {{status 0}} {leave 0}
+{*}$argv
+error "the script did not exit, so the tool would wait at its prompt"

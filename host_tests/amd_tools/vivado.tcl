@@ -1,0 +1,116 @@
+# Stands in for `vivado -mode batch`, with the commands of UG835 and UG1118 that the project uses.
+# It builds nothing: objects are their names, and the outputs are placeholders where Vivado's go.
+
+source [file dirname [info script]]/recorder.tcl
+
+foreach name {get_bd_cells get_bd_pins get_bd_intf_pins get_bd_addr_spaces get_files get_runs} {
+  command $name {} {lindex $words 0}
+}
+foreach name {current_project current_fileset ipx::current_core} {
+  namespace eval ipx {}
+  command $name {} [list return $name]
+}
+foreach name {
+  connect_bd_net connect_bd_intf_net validate_bd_design save_bd_design open_run
+  ipx::create_xgui_files ipx::update_checksums ipx::check_integrity
+} {
+  command $name {}
+}
+command update_compile_order {-fileset=}
+command set_property {-dict=}
+command create_ip {-name= -vendor= -library= -version= -module_name=}
+command create_bd_cell {-type= -vlnv= -reference=}
+command apply_bd_automation {-rule= -config=}
+command assign_bd_address {-offset= -range= -target_address_space= -force}
+command exclude_bd_addr_seg {-target_address_space=}
+command launch_runs {-to_step= -jobs=} {set ::last_step [lindex [dict values $options] 0]}
+command ipx::get_user_parameters {-of_objects=} {lindex $words 0}
+command get_timing_paths {-setup -hold -max_paths=} {string range [lindex $options 0] 1 end}
+
+command create_project {-part= -force} {
+  file delete -force [lindex $words 1]
+  set ::project [lindex $words 1]/[lindex $words 0]
+}
+command create_bd_design {} {set ::design [lindex $words 0]}
+command add_files {-norecurse} {
+  foreach path [lindex $words 0] {
+    require_file $path
+  }
+}
+command get_board_parts {-quiet -latest_file_version} {
+  set installed {
+    xilinx.com:zcu104:part0:1.1 xilinx.com:kv260_som:part0:1.4 avnet.com:ultra96v2:part0:1.2
+  }
+  lsearch -all -inline [expr {[fault_is no_board_files] ? "" : $installed}] [lindex $words 0]
+}
+command get_ipdefs {} {
+  lsearch -all -inline {
+    xilinx.com:ip:zynq_ultra_ps_e:3.10 xilinx.com:ip:zynq_ultra_ps_e:3.5 xilinx.com:ip:clk_wiz:6.0
+    xilinx.com:ip:smartconnect:1.0 xilinx.com:ip:axi_intc:4.1 xilinx.com:ip:proc_sys_reset:5.0
+  } [lindex $words 0]
+}
+command get_bd_addr_segs {} {
+  lsearch -all -inline {
+    /ps/SAXIGP2/HP0_DDR_LOW /ps/SAXIGP2/HP0_DDR_HIGH /ps/SAXIGP2/HP0_LPS_OCM /ps/SAXIGP2/HP0_QSPI
+    /falcon/s_axi/reg0 /interrupts/S_AXI/Reg
+  } /[string trimleft [lindex $words 0] /]
+}
+command get_property {} {
+  switch -- [lindex $words 0] {
+    PROGRESS {expr {[fault_is [lindex $words 1]] ? "40%" : "100%"}}
+    SLACK {expr {[fault_is [lindex $words 1]] ? "-0.013" : [fault_is no_paths] ? "" : "0.000"}}
+    default {error "unknown property [lindex $words 0]"}
+  }
+}
+
+command generate_target {} {
+  write_file $::project.gen/sources_1/bd/$::design/hw_handoff/$::design.hwh "<EDKSYSTEM/>"
+}
+command make_wrapper {-files= -top} {
+  set wrapper $::project.gen/sources_1/bd/$::design/hdl/${::design}_wrapper.v
+  write_file $wrapper ""
+  return $wrapper
+}
+command wait_on_run {} {
+  if {$::last_step eq "write_bitstream"} {
+    file mkdir $::project.runs/impl_1
+    file copy $::env(STAND_IN_BITSTREAM) $::project.runs/impl_1/${::design}_wrapper.bit
+  }
+}
+command report_utilization {-file= -hierarchical -hierarchical_depth=} {
+  write_file [dict get $options -file] {
+|          Site Type         | Used | Fixed | Prohibited | Available | Util% |
+| CLB LUTs                   | 1001 |     0 |          0 |    230400 |  0.43 |
+|   LUT as Logic             |  901 |     0 |          0 |    230400 |  0.39 |
+| CLB Registers              | 2002 |     0 |          0 |    460800 |  0.43 |
+| Block RAM Tile    |  3.5 |     0 |          0 |       312 |  1.12 |
+| URAM              |    0 |     0 |          0 |        96 |  0.00 |
+| DSPs           |   44 |     0 |          0 |      1728 |  2.55 |}
+}
+command report_timing_summary {-file= -max_paths=} {
+  write_file [dict get $options -file] {
+    WNS(ns)      TNS(ns)  TNS Failing Endpoints  TNS Total Endpoints      WHS(ns)
+    -------      -------  ---------------------  -------------------      -------
+      0.250        0.000                      0                 5012        0.044
+
+Clock                      Waveform(ns)         Period(ns)      Frequency(MHz)
+-----                      ------------         ----------      --------------
+clk_pl_0                   {0.000 5.000}        10.000          100.000
+  clk_out1_system_clock_0  {0.000 2.500}        5.000           200.000}
+}
+
+command ipx::package_project {-root_dir= -import_files -vendor= -library= -taxonomy=} {
+  set ::ip_folder [dict get $options -root_dir]
+}
+command ipx::save_core {} {write_file $::ip_folder/component.xml "<component/>"}
+
+command vivado {-mode= -source= -nojournal -notrace} {
+  if {[dict get $options -mode] ne "batch"} {
+    error "Vivado would wait for input"
+  }
+  uplevel #0 [list source [dict get $options -source]]
+}
+if {[catch {vivado {*}$argv} message]} {
+  puts stderr "ERROR: $message"
+  exit 1
+}

@@ -1,0 +1,8 @@
+# AMD Kria KV260
+PART := xck26-sfvc784-2LV-c
+BOARD_FILES := xilinx.com:kv260_som:part0:*
+CLOCK_MHZ ?= 150
+BOARD_LUTS := 117120
+BOARD_DSPS := 1248
+BOARD_BRAM36 := 144
+BOARD_DDR_GB := 4

@@ -1,0 +1,8 @@
+# Avnet Ultra96-V2
+PART := xczu3eg-sbva484-1-i
+BOARD_FILES := *:ultra96v2:part0:*
+CLOCK_MHZ ?= 150
+BOARD_LUTS := 70560
+BOARD_DSPS := 360
+BOARD_BRAM36 := 216
+BOARD_DDR_GB := 2

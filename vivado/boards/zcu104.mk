@@ -1,0 +1,8 @@
+# AMD ZCU104
+PART := xczu7ev-ffvc1156-2-e
+BOARD_FILES := xilinx.com:zcu104:part0:*
+CLOCK_MHZ ?= 200
+BOARD_LUTS := 230400
+BOARD_DSPS := 1728
+BOARD_BRAM36 := 312
+BOARD_DDR_GB := 2
