@@ -1,0 +1,113 @@
+"""The commands kat, bench and info. A function's docstring is its help text."""
+
+from __future__ import annotations
+
+import argparse
+import statistics
+
+import falcon_fpga
+from falcon_fpga import benchmark, known_answers, rsp
+from falcon_fpga.cli.console import Progress, Report, UsageError, open_accelerator, source
+from falcon_fpga.errors import IntegrityError
+
+_LISTED_FAILURES = 10
+# Long enough to cross a 4 KB boundary, with a period that matches no burst's length.
+_LOOPBACK_PATTERN = bytes(index % 251 for index in range(5000))
+_SIMULATED = {
+    "model": "the HLS C++, run on this processor",
+    "rtl": "the Verilog, simulated by Verilator",
+}
+
+
+def kat(args: argparse.Namespace) -> Report:
+    """check the accelerator against a NIST known-answer file"""
+    records = rsp.read_rsp(source(args.file))[: args.count]
+    outcomes: list[known_answers.Outcome] = []
+    with Progress("starting") as progress, open_accelerator(args) as hw:
+        wanted = set().union(*args.ops or [known_answers.available_operations(hw)])
+        operations = [operation for operation in known_answers.OPERATIONS if operation in wanted]
+        if not operations:
+            raise UsageError("this design has no cores, so there is nothing to check")
+        for index, record in enumerate(records, start=1):
+            progress.status = f"vector {index} of {len(records)}"
+            outcomes += known_answers.check_record(hw, record, operations)
+
+    lines, summary = [], {}
+    for operation in known_answers.OPERATIONS:
+        own = [outcome for outcome in outcomes if outcome.operation == operation]
+        if not own:
+            lines += [] if args.ops else [f"{operation:7} not run: this design has no such core"]
+            continue
+        passed = sum(outcome.failure is None for outcome in own)
+        counts = [outcome.cycles for outcome in own if outcome.cycles is not None]
+        mean = round(statistics.fmean(counts)) if counts else None
+        summary[operation] = {"passed": passed, "failed": len(own) - passed, "mean_cycles": mean}
+        cycles = "" if mean is None else f", mean {mean:,} cycles"
+        lines.append(f"{operation:7} {passed} of {len(own)} match{cycles}")
+    failures = [outcome for outcome in outcomes if outcome.failure]
+    for failure in failures[:_LISTED_FAILURES]:
+        lines.append(f"count = {failure.vector}, {failure.operation}: {failure.failure}")
+    degrees = sorted({record.degree for record in records})
+    names = " and ".join(f"Falcon-{degree}" for degree in degrees)
+    verdict = f"FAIL: {len(failures)} wrong on" if failures else "PASS:"
+    lines.append(f"{verdict} {len(records)} {names} vector{'s' * (len(records) > 1)}")
+    facts = {
+        "passed": not failures,
+        "vectors": len(records),
+        "degrees": degrees,
+        "operations": summary,
+        "failures": [
+            {"count": f.vector, "degree": f.degree, "operation": f.operation, "reason": f.failure}
+            for f in failures
+        ],
+    }
+    return Report(lines, facts, 1 if failures else 0)
+
+
+def bench(args: argparse.Namespace) -> Report:
+    """time each operation"""
+    timings: list[benchmark.Timing] = []
+    with Progress("starting") as progress, open_accelerator(args) as hw:
+        for degree in [args.degree] if args.degree else [512, 1024]:
+            progress.status = f"timing Falcon-{degree}"
+            for timing in benchmark.time_operations(hw, degree, args.seconds):
+                progress.status = f"timing Falcon-{degree}, {timing.operation} done"
+                timings.append(timing)
+    lines = [f"{'degree':>6}  {'operation':9} {'runs':>6} {'cycles':>11} {'ms':>10} {'per s':>9}"]
+    for t in timings:
+        cycles = "-" if t.cycles is None else f"{t.cycles:,.0f}"
+        lines.append(
+            f"{t.degree:6}  {t.operation:9} {t.runs:6} {cycles:>11} "
+            f"{t.seconds * 1e3:10,.3f} {1 / t.seconds:9,.1f}"
+        )
+    lines.append(f"Means for a {len(benchmark.MESSAGE)}-byte message. Times include the driver.")
+    if hw.info.verifies_after_sign:
+        lines.append("Signing times include the driver's verification of each signature.")
+    if hw.backend in _SIMULATED:
+        lines.append(f"These are the times of {_SIMULATED[hw.backend]}, not of an FPGA.")
+    return Report(lines, {"timings": [timing._asdict() for timing in timings]})
+
+
+def info(args: argparse.Namespace) -> Report:
+    """show the cores, run the loopback job and, on a board, measure the clock"""
+    with Progress("testing"), open_accelerator(args) as hw:
+        clock_mhz = benchmark.measure_clock_mhz(hw)
+        echoed = hw.loopback(_LOOPBACK_PATTERN) == _LOOPBACK_PATTERN
+        results = {"loopback": "passed" if echoed else "FAILED: the data came back changed"}
+        if args.self_test:
+            try:
+                hw.self_test()
+                results["self_test"] = "passed"
+            except IntegrityError as error:
+                results["self_test"] = f"FAILED: {error}"
+    versions = {"software": falcon_fpga.__version__, "hardware": "{}.{}".format(*hw.info.version)}
+    cores = {"sign": hw.info.signers, "keygen": hw.info.keygens, "verify": hw.info.verifiers}
+    clock = f"{clock_mhz:.1f} MHz, measured" if clock_mhz else "none"
+    lines = [
+        *([f"runs: {_SIMULATED[hw.backend]}"] if hw.backend in _SIMULATED else [f"clock: {clock}"]),
+        f"version: {', '.join(f'{part} {version}' for part, version in versions.items())}",
+        f"cores: {', '.join(f'{count} {kind}' for kind, count in cores.items())}",
+        *(f"{test.replace('_', '-')}: {result}" for test, result in results.items()),
+    ]
+    facts = {"versions": versions, "cores": cores, "clock_mhz": clock_mhz, **results}
+    return Report(lines, facts, 0 if set(results.values()) == {"passed"} else 1)

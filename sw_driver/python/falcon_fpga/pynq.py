@@ -1,0 +1,211 @@
+"""The accelerator under PYNQ 3.0 to 4.0: an overlay class, its IP driver, and their transport."""
+
+from __future__ import annotations
+
+import asyncio
+import concurrent.futures
+import contextlib
+import fcntl
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from falcon_fpga.accelerator import Accelerator
+from falcon_fpga.errors import BackendError, BitstreamError, DeviceBusyError
+from falcon_fpga.transport import Transport
+
+try:
+    import pynq
+except ImportError as error:
+    raise BackendError(
+        f"the pynq backend needs the pynq package ({error}); on a PYNQ board, work as root "
+        "after `source /etc/profile.d/pynq_venv.sh`"
+    ) from error
+
+__all__ = ["FalconIP", "FalconOverlay"]
+
+_BUFFER_BYTES = 1 << 20
+# vivado/block_design.tcl makes the core clock from pl_clk0 at this rate.
+_REFERENCE_CLOCK_MHZ = 100
+# A lost interrupt then only delays a job.
+_LONGEST_INTERRUPT_WAIT_SECONDS = 0.1
+
+
+class FalconIP(pynq.DefaultIP):
+    """PYNQ's driver for a falcon_accel in any overlay that is loaded after this import."""
+
+    bindto = (
+        "xilinx.com:module_ref:falcon_accel_bd:1.0",  # make bitstream
+        "falcon_fpga:ip:falcon_accel:1.0",  # make ip
+    )
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        # PYNQ ties an interrupt to the event loop that exists when it is made, so open() makes it.
+        self._irq_pin = description.get("interrupts", {}).get("irq", {}).get("fullpath")
+        super().__init__({**description, "interrupts": {}})
+
+    def open(self, *, interrupts: bool = False, **options: Any) -> Accelerator:
+        """The Accelerator on this IP; `options` are those of its constructor.
+
+        It polls, unless `interrupts` is set. For that, call this in a running event loop (a
+        notebook has one), and the operations through `await asyncio.to_thread(...)`.
+        """
+        return Accelerator(self._transport(interrupts), **options)
+
+    def _transport(self, interrupts: bool) -> Transport:
+        return _PynqTransport(self, _InterruptWaiter(self._irq_pin) if interrupts else None)
+
+
+class FalconOverlay(pynq.Overlay):
+    """Loads falcon.bit, by default $FALCON_FPGA_BITSTREAM or wherever PYNQ finds that name."""
+
+    def __init__(self, bitfile: str | os.PathLike[str] | None = None, **options: Any) -> None:
+        name = os.fspath(bitfile or os.environ.get("FALCON_FPGA_BITSTREAM") or "falcon.bit")
+        try:
+            device = options.pop("device", None) or pynq.Device.active_device
+        except RuntimeError as error:
+            raise BackendError(
+                f"PYNQ finds no board ({error}); on one, set XILINX_XRT=/usr"
+            ) from error
+        try:
+            path = Path(pynq.Bitstream(name, device=device).bitfile_name)
+        except OSError as error:
+            raise BackendError(
+                f"{name} is not here or among PYNQ's overlays; build it with `make bitstream`, "
+                "and name it in FALCON_FPGA_BITSTREAM"
+            ) from error
+        if path.suffix == ".bit" and not path.with_suffix(".hwh").is_file():
+            raise BackendError(f"{path.with_suffix('.hwh')} is missing; copy it with the .bit")
+        super().__init__(str(path), device=device, **options)
+
+    def download(self, dtbo: str | None = None) -> None:
+        """Programs the fabric, unless a program is using the accelerator that is in it now."""
+        with _device_lock(self.ip_dict[self._falcon_name()]["phys_addr"]):
+            super().download(dtbo)
+            # PYNQ 3 copies the design's divisors onto whatever rate the image's PLL has. A core
+            # clock that is too fast gives wrong results, so correct it and start the MMCM afresh.
+            if not self._reference_clock_is_right():
+                pynq.Clocks.fclk0_mhz = _REFERENCE_CLOCK_MHZ
+                pynq.Bitstream.download(self, self.parser)
+        if not self._reference_clock_is_right():
+            raise BackendError(
+                f"pl_clk0 runs at {pynq.Clocks.fclk0_mhz:.1f} MHz, "
+                f"and cannot be set to the {_REFERENCE_CLOCK_MHZ} MHz that the design needs"
+            )
+
+    def open(self, *, interrupts: bool = False, **options: Any) -> Accelerator:
+        """The Accelerator in this overlay; see FalconIP.open."""
+        return self._falcon().open(interrupts=interrupts, **options)
+
+    def _falcon_name(self) -> str:
+        for name, description in self.ip_dict.items():
+            if description["type"] in FalconIP.bindto:
+                return str(name)
+        raise BitstreamError(f"{self.bitfile_name} holds no falcon_accel, by its .hwh")
+
+    def _falcon(self) -> FalconIP:
+        block: Any = self
+        for name in self._falcon_name().split("/"):
+            block = getattr(block, name)
+        assert isinstance(block, FalconIP)
+        return block
+
+    @staticmethod
+    def _reference_clock_is_right() -> bool:
+        return bool(abs(pynq.Clocks.fclk0_mhz / _REFERENCE_CLOCK_MHZ - 1) < 0.005)
+
+
+def open_transport(**settings: str) -> Transport:
+    """What Accelerator("pynq") and Accelerator("pynq:bitstream=PATH") run on."""
+    if unknown := settings.keys() - {"bitstream"}:
+        raise BackendError(
+            f"the pynq backend has the setting `bitstream`, but not `{min(unknown)}`"
+        )
+    if os.geteuid() != 0 and pynq.Device.devices:
+        raise BackendError("PYNQ needs root to program the fabric and reach its registers")
+    return FalconOverlay(settings.get("bitstream"))._falcon()._transport(interrupts=False)
+
+
+@contextlib.contextmanager
+def _device_lock(register_address: int) -> Iterator[None]:
+    """Briefly takes the lock that the C driver holds while the device is open."""
+    folder = Path(os.environ.get("FALCON_FPGA_LOCK_DIR") or "/run/lock")
+    path = folder / f"falcon-fpga-{register_address:x}.lock"
+    with os.fdopen(os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise DeviceBusyError(
+                "the accelerator is in use, so the bitstream was not loaded; close the other "
+                "Accelerator, or shut down the notebook that has it"
+            ) from None
+        yield
+
+
+class _InterruptWaiter:
+    """Lets a worker thread sleep on an interrupt that PYNQ delivers to an event loop."""
+
+    def __init__(self, pin: str | None) -> None:
+        if pin is None:
+            raise BackendError("irq does not reach pl_ps_irq0 through an axi_intc in this overlay")
+        try:
+            self._loop = asyncio.get_running_loop()
+        except RuntimeError:
+            raise BackendError("interrupts=True needs a running asyncio event loop") from None
+        try:
+            self._interrupt = pynq.Interrupt(pin)
+        except ValueError as error:
+            raise BackendError(f"PYNQ cannot set up the interrupt: {error}") from error
+        self._loop_thread = threading.current_thread()
+        self._pending: concurrent.futures.Future[None] | None = None
+
+    def can_wait(self) -> bool:
+        """False if waiting would block the very loop that delivers the interrupt."""
+        return threading.current_thread() is not self._loop_thread and self._loop.is_running()
+
+    def wait(self, seconds: float) -> None:
+        if self._pending is None:
+            self._pending = asyncio.run_coroutine_threadsafe(self._interrupt.wait(), self._loop)
+        limit = min(seconds, _LONGEST_INTERRUPT_WAIT_SECONDS)
+        if concurrent.futures.wait([self._pending], limit).done:
+            pending, self._pending = self._pending, None
+            pending.result()
+
+    def close(self) -> None:
+        if self._pending and not self._loop.is_closed():
+            self._pending.cancel()
+
+
+class _PynqTransport(Transport):
+    name = "pynq"
+
+    def __init__(self, ip: FalconIP, interrupt: _InterruptWaiter | None) -> None:
+        self._mmio, self._interrupt = ip.mmio, interrupt
+        self.register_address = ip.mmio.base_addr
+        self.memory = pynq.allocate((_BUFFER_BYTES,), dtype="u1", target=ip.device)
+        self.memory_bus_address = self.memory.device_address
+
+    def read32(self, offset: int) -> int:
+        return int(self._mmio.read(offset))
+
+    def write32(self, offset: int, value: int) -> None:
+        self._mmio.write(offset, value)
+
+    def sync_for_device(self, offset: int, size: int) -> None:
+        self.memory[offset : offset + size].flush()
+
+    def sync_for_cpu(self, offset: int, size: int) -> None:
+        self.memory[offset : offset + size].invalidate()
+
+    def wait(self, seconds: float) -> None:
+        if self._interrupt and self._interrupt.can_wait():
+            self._interrupt.wait(seconds)
+        else:
+            super().wait(seconds)
+
+    def close(self) -> None:
+        if self._interrupt:
+            self._interrupt.close()
+        self.memory.freebuffer()
