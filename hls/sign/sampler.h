@@ -39,7 +39,7 @@ constexpr unsigned kMaxTies = 7;
 constexpr unsigned kCentreBits = 19;
 
 // A pair gives up after this many cycles of the loop. Even if every candidate took the exact test,
-// that is more than 300 of them, each accepted with probability above 0.49.
+// that is more than 300 of them, each accepted with probability above 0.57.
 constexpr unsigned kMaxCyclesPerPair = 2047;
 
 static Position next_candidate;
