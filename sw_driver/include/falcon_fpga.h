@@ -27,7 +27,7 @@ extern "C" {
 #define FALCON_FPGA_PUBLIC_KEY_BYTES(degree) ((degree) == 512 ? 897u : 1793u)
 #define FALCON_FPGA_MAX_SIGNATURE_BYTES 2048u /* room for either degree in any format */
 #define FALCON_FPGA_NONCE_BYTES 40u
-#define FALCON_FPGA_MAX_SEED_BYTES 1024u
+#define FALCON_FPGA_MAX_SEED_BYTES 4096u
 
 /* ---- Results -------------------------------------------------------------------------------- */
 
@@ -119,7 +119,8 @@ FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_loopback(falcon_fpga_device* 
                                                             const void* in, void* out,
                                                             size_t bytes);
 
-/* Runs a known answer on every core. A wrong one gives FALCON_FPGA_ERROR_INTEGRITY. */
+/* Tests the DMA engine and the interrupt, and runs a known answer on every core. A wrong answer
+ * gives FALCON_FPGA_ERROR_INTEGRITY, and a missing interrupt FALCON_FPGA_ERROR_TIMEOUT. */
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_self_test(falcon_fpga_device* device);
 
 /* Wipes every signing core. Open signers stay valid, and reload their keys when they next sign. */
@@ -306,7 +307,7 @@ typedef struct falcon_fpga_transport {
    * /run/lock) that keeps other handles and processes out. 0 for a private simulation. */
   uint64_t register_address;
 
-  /* One contiguous DMA buffer, 64-byte aligned. 1 MiB suits any design; 64 KiB is the least. */
+  /* One contiguous DMA buffer, 64-byte aligned. 1 MiB suits any design. */
   void* memory;
   size_t memory_bytes;
   uint64_t memory_bus_address;

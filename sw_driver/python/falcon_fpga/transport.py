@@ -23,7 +23,7 @@ class Transport(abc.ABC):
     """
 
     name: str
-    #: A writable, contiguous buffer, 64-byte aligned. 1 MiB suits any design; 64 KiB is the least.
+    #: A writable, contiguous buffer, 64-byte aligned. 1 MiB suits any design.
     memory: Any
     memory_bus_address: int
     #: The registers' physical address, which names the lock that keeps other processes out.

@@ -1,0 +1,54 @@
+# The driver as the checkout uses it, with the cores' assertions on. CMakeLists.txt builds the same
+# sources for installation.
+
+DRIVER_LIB := build/driver/libfalcon_fpga.so
+RTL_BACKEND := build/sim/libfalcon_sim_s1k1v1.so
+DRIVER_SOURCES := $(filter-out %/xrt.cpp,$(call sources,sw_driver/src,*.c *.cpp))
+DRIVER_HEADERS := $(call sources,sw_driver/src sw_driver/include,*.h) $(REGS_HEADER) \
+  hls/common/job_format.h rtl_wrappers/sim/falcon_sim.h open_hls/include/hls_stream.h \
+  $(wildcard hls/*/falcon_*.h)
+DRIVER_FLAGS := $(WARNINGS) -D_GNU_SOURCE -Isw_driver/include -Isw_driver/src -Ihls \
+  -Iopen_hls/include -Irtl_wrappers/sim -isystem build/generated \
+  -DFALCON_FPGA_DEFAULT_RTL_LIBRARY='"$$ORIGIN/../sim/$(notdir $(RTL_BACKEND))"'
+driver_standard = $(if $(filter %.c,$(1)),-std=gnu11,-std=c++17)
+
+# $(call driver_variant,FOLDER,FLAGS): any C or C++ source X compiles to FOLDER/X.o.
+define driver_variant
+$(1)/%.o: % $$(DRIVER_HEADERS) | $$(TOOLCHAIN)
+	@mkdir -p $$(@D)
+	@$$(CC) $$(call driver_standard,$$<) $$(DRIVER_FLAGS) $(2) -c $$< -o $$@
+endef
+$(eval $(call driver_variant,build/driver/objects,-O2 -fPIC -fvisibility=hidden))
+
+$(DRIVER_LIB): $(DRIVER_SOURCES:%=build/driver/objects/%.o) $(CORE_OBJECTS) sw_driver/exports.map
+	@echo "== Linking the driver"
+	@$(CXX) -shared -pthread $(filter %.o,$^) -ldl -o $@ \
+	  -Wl,--version-script=sw_driver/exports.map,--no-undefined
+
+.PHONY: driver install-driver
+driver: $(DRIVER_LIB) ## Build the C library and the model, for the checkout's Python package
+
+# The host's compilers, so that the result does not depend on the toolchain's run-time libraries.
+DRIVER_CMAKE = build/toolchain/bin/cmake -S sw_driver --log-level=WARNING \
+  -DPython_EXECUTABLE=$(CURDIR)/build/toolchain/bin/python
+PREFIX ?= /usr/local
+
+install-driver: | $(TOOLCHAIN) ## Install the C library under PREFIX, with pkg-config and CMake files
+	$(DRIVER_CMAKE) -B build/driver/release -DCMAKE_INSTALL_PREFIX=$(abspath $(PREFIX))
+	+build/toolchain/bin/cmake --build build/driver/release --target install
+
+TEST_NEEDS += $(DRIVER_LIB) $(RTL_BACKEND)
+
+DRIVER_TIDY_SOURCES := $(DRIVER_SOURCES) \
+  $(call sources,sw_driver/examples sw_driver/tools host_tests/driver,*.c)
+
+LINTS += lint-driver
+.PHONY: lint-driver
+lint-driver: $(DRIVER_TIDY_SOURCES:%=build/driver/tidy/%.ok)
+
+build/driver/tidy/%.ok: % $(DRIVER_HEADERS) .clang-tidy | $(TOOLCHAIN)
+	@echo "clang-tidy $<"
+	@$(RUN) clang-tidy --quiet $< -- $(call driver_standard,$<) $(DRIVER_FLAGS) $(EXTRA_FLAGS)
+	@mkdir -p $(@D) && touch $@
+
+include $(wildcard sw_driver/python/rules.mk)

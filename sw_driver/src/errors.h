@@ -1,0 +1,45 @@
+/* What the calling thread's last call left behind: its error and its cycles. */
+#ifndef FALCON_DRIVER_ERRORS_H_
+#define FALCON_DRIVER_ERRORS_H_
+
+#include "falcon_fpga.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { ERROR_TEXT_BYTES = 320 };
+
+#define TRY(call)                              \
+  do {                                         \
+    const falcon_fpga_status tried = (call);   \
+    if (tried != FALCON_FPGA_OK) return tried; \
+  } while (0)
+
+/* Sets falcon_fpga_last_error(), which may be one of the arguments, and returns `status`. */
+falcon_fpga_status fail(falcon_fpga_status status, const char* format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The same for a falcon_job_status that the hardware reported. */
+falcon_fpga_status fail_for_job_status(unsigned job_status);
+
+void set_last_cycles(uint64_t cycles);
+
+/* Argument checks; `what` names the argument in the error. */
+#define REQUIRE(pointer, what)                                                     \
+  do {                                                                             \
+    if (!(pointer)) return fail(FALCON_FPGA_ERROR_ARGUMENT, "%s is NULL", (what)); \
+  } while (0)
+falcon_fpga_status check_input(const void* data, size_t bytes, const char* what);
+falcon_fpga_status check_output(const void* data, const size_t* capacity, size_t needed,
+                                const char* what);
+falcon_fpga_status check_degree(unsigned degree);
+falcon_fpga_status check_seed(const void* seed, size_t bytes);
+
+falcon_fpga_status fill_random(void* out, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* FALCON_DRIVER_ERRORS_H_ */

@@ -1,0 +1,51 @@
+/* The programming model of docs/registers-and-jobs.md, over a transport. Not thread-safe. */
+#ifndef FALCON_DRIVER_HARDWARE_H_
+#define FALCON_DRIVER_HARDWARE_H_
+
+#include "job.h"
+#include "registers.h"
+
+/* The part of the DMA buffer that one job uses, as offsets. */
+typedef struct {
+  size_t job, result;
+  size_t job_bytes; /* of the latest job */
+} slot;
+
+typedef struct {
+  bool valid;
+  uint16_t tag;
+  uint8_t status;
+  uint32_t cycles;
+} completion;
+
+typedef const falcon_fpga_transport* port;
+
+falcon_fpga_status read_register(port port, uint32_t offset, uint32_t* value);
+falcon_fpga_status write_register(port port, uint32_t offset, uint32_t value);
+uint64_t now_microseconds(port port);
+falcon_fpga_status wait_for_interrupt(port port, uint32_t microseconds);
+
+/* Refuses, without writing to it, anything but a falcon_accel that this driver knows. */
+falcon_fpga_status identify(port port, uint32_t* version, uint32_t* capabilities);
+
+/* Drops all jobs and keys, waits until the bus has drained, and wipes the DMA buffer. Until this
+ * succeeds, the hardware may still use the buffer. */
+falcon_fpga_status restart(port port, uint64_t timeout_microseconds);
+
+falcon_fpga_status submit(port port, slot* slot, const job* job, uint16_t tag);
+
+/* The oldest completion, which stays until pop_completion. */
+falcon_fpga_status peek_completion(port port, completion* done);
+falcon_fpga_status pop_completion(port port);
+
+/* Reads the result of a completed job and wipes its slot. `outcome` is the job's own fate; the
+ * return value is the transport's. */
+falcon_fpga_status collect(port port, const slot* slot, const job* job, uint8_t job_status,
+                           falcon_fpga_status* outcome);
+
+/* Starts an abort, and wipes the DMA buffer as it is now. */
+falcon_fpga_status abandon_jobs(port port);
+
+falcon_fpga_status read_clock(port port, uint64_t* cycles);
+
+#endif /* FALCON_DRIVER_HARDWARE_H_ */

@@ -1,0 +1,38 @@
+/* The built-in backends. Each fills in a zeroed transport, or fails having kept nothing. */
+#ifndef FALCON_DRIVER_TRANSPORTS_H_
+#define FALCON_DRIVER_TRANSPORTS_H_
+
+#include "errors.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { DMA_BUFFER_BYTES = 1 << 20, MAX_SETTINGS = 3 };
+
+/* Where the simulated backends put their buffer: in ZynqMP's high DDR, so that both halves of every
+ * address register matter. */
+#define SIMULATED_BUS_ADDRESS UINT64_C(0x800000000)
+
+/* Parses NAME[:SETTING=VALUE,...], and opens that backend. */
+falcon_fpga_status open_backend(const char* description, falcon_fpga_transport* transport);
+
+/* `settings` has the values in the order of the table in backends.c, or NULL where none is given.
+ */
+falcon_fpga_status open_model(const char* const* settings, falcon_fpga_transport* transport);
+falcon_fpga_status open_rtl(const char* const* settings, falcon_fpga_transport* transport);
+falcon_fpga_status open_uio(const char* const* settings, falcon_fpga_transport* transport);
+falcon_fpga_status open_xrt(const char* const* settings, falcon_fpga_transport* transport);
+
+/* Leaves `value` as it is for a NULL `text`. */
+falcon_fpga_status parse_setting(const char* text, unsigned most, unsigned* value);
+
+/* Register access, ordered after earlier and before later accesses to the DMA buffer. */
+uint32_t mmio_read(const volatile void* registers, uint32_t offset);
+void mmio_write(volatile void* registers, uint32_t offset, uint32_t value);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* FALCON_DRIVER_TRANSPORTS_H_ */
