@@ -50,5 +50,3 @@ build/driver/tidy/%.ok: % $(DRIVER_HEADERS) .clang-tidy | $(TOOLCHAIN)
 	@echo "clang-tidy $<"
 	@$(RUN) clang-tidy --quiet $< -- $(call driver_standard,$<) $(DRIVER_FLAGS) $(EXTRA_FLAGS)
 	@mkdir -p $(@D) && touch $@
-
-include $(wildcard sw_driver/python/rules.mk)

@@ -133,8 +133,10 @@ static int check_file(const falcon_fpga_info* info, FILE* file, const char* path
     const bool whole = strchr(line, '\n') || feof(file);
     problem = whole ? parse_line(line, fields) : "the line is too long, or is not text";
     if (file_bytes > MAX_FILE_BYTES) problem = "the file is longer than 64 MiB";
+    if (problem || !fields[SM].present) continue;
     unsigned degree = 0;
-    if (problem || !fields[SM].present || (problem = find_degree(fields, &degree))) continue;
+    problem = find_degree(fields, &degree);
+    if (problem) continue;
     printf("Falcon-%u vector %zu:", degree, checked++);
     passed += check_vector(info, degree, fields);
     putchar('\n');
