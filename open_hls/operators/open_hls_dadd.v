@@ -1,9 +1,10 @@
 // y = a + b in binary64, two enabled clock edges later. docs/float-operators.md has the contract.
 //
 //   Cycle 1: order the operands by magnitude, and align the smaller to the larger.
-//   Cycle 2: add, normalize and round.
+//   Cycle 2: add, round and normalize.
 //
-// The shifters are written as three levels of 4:1 multiplexers, which take one LUT a bit each.
+// Priority logic is written as subtractions, which puts it on carry chains. As LUTs, its depth
+// would vary with the slack that the mapper believes it has in the surrounding design.
 module open_hls_dadd (
     input wire clk,
     input wire ce,
@@ -11,101 +12,138 @@ module open_hls_dadd (
     input wire [63:0] b,
     output reg [63:0] y
 );
-  // Both fractions are kept, because choosing the larger fits in the LUTs of the adder.
+  // Both fractions are registered, because choosing the larger fits in the LUTs of the adder.
   reg [51:0] a_fraction, b_fraction;
-  reg b_is_larger;
+  reg b_is_larger, sign, subtracts;
   reg [10:0] exponent;
-  reg sign;
-  reg subtracts;
   reg [54:0] addend;  // 53 bits, guard and round; inverted if `subtracts`
-  reg [2:0] lost;  // whether each level of the aligner dropped a one
+  // What the alignment dropped: one bit, then the lowest `nibbles_dropped` of the nibbles.
+  reg bit_lost;
+  reg [12:0] nibbles_used;
+  reg [3:0] nibbles_dropped;
 
-  // The number of leading zeros among a digit's upper three bits.
-  function [1:0] zeros_in(input [2:0] upper);
-    zeros_in = upper[2] ? 2'd0 : upper[1] ? 2'd1 : upper[0] ? 2'd2 : 2'd3;
-  endfunction
-
-  function [3:0] zeros_in_16(input [15:1] bits);
-    reg [1:0] digit;
+  // The bit of `values` at the highest place that is `used`, or 1 if none is.
+  function first(input [20:0] used, input [20:0] values);
+    reg [20:0] unused_difference;
+    reg borrow;
     begin
-      digit = zeros_in({|bits[15:12], |bits[11:8], |bits[7:4]});
-      zeros_in_16 = {digit, digit[1] ? (digit[0] ? zeros_in(bits[3:1]) : zeros_in(bits[7:5]))
-                                     : (digit[0] ? zeros_in(bits[11:9]) : zeros_in(bits[15:13]))};
+      {borrow, unused_difference} = {1'b0, values} - {1'b0, values ^ used};
+      first = !borrow;
     end
   endfunction
 
+  function at_least(input [62:0] p, input [62:0] q);
+    reg [20:0] differs, greater;
+    integer i;
+    begin
+      for (i = 0; i < 21; i = i + 1) begin
+        differs[i] = p[3*i+:3] != q[3*i+:3];
+        greater[i] = p[3*i+2] != q[3*i+2] ? p[3*i+2] : p[3*i+1] != q[3*i+1] ? p[3*i+1] : p[3*i];
+      end
+      at_least = first(differs, greater);
+    end
+  endfunction
+
+  // Whether `bits` is zero, then its leading zeros. Each constant lists one bit of the count of
+  // nibbles above each nibble.
+  function [6:0] leading_zeros(input [55:0] bits);
+    reg [20:0] used, two, one;
+    integer i;
+    begin
+      {used, two, one} = 0;
+      for (i = 0; i < 14; i = i + 1) begin
+        used[i] = bits[4*i+:4] != 0;
+        two[i] = !bits[4*i+3] && !bits[4*i+2];
+        one[i] = !bits[4*i+3] && (bits[4*i+2] || !bits[4*i+1]);
+      end
+      leading_zeros = {first(used, 0), first(used, 21'h003F), first(used, 21'h03C3),
+                       first(used, 21'h0CCC), first(used, 21'h1555), first(used, two),
+                       first(used, one)};
+    end
+  endfunction
+
+  // A chain of tests maps to one LUT a bit; a tree of 2:1 multiplexers, or `>>`, takes up to two.
+  function [54:0] right(input [54:0] bits, input fill, input [1:0] steps, input integer step);
+    right = steps == 0 ? bits
+          : steps == 1 ? bits >> step | {55{fill}} << 55 - step
+          : steps == 2 ? bits >> 2 * step | {55{fill}} << 55 - 2 * step
+          : bits >> 3 * step | {55{fill}} << 55 - 3 * step;
+  endfunction
+
+  function [53:0] left(input [53:0] bits, input [1:0] steps, input integer step);
+    left = steps == 0 ? bits : steps == 1 ? bits << step
+         : steps == 2 ? bits << 2 * step : bits << 3 * step;
+  endfunction
+
   always @(posedge clk)
-    if (ce) begin : add_and_round
-      reg [56:0] sum;  // carry, 53 bits, guard, round, sticky
+    if (ce) begin : add
+      reg [56:1] sum;  // carry, 53 bits, guard, round
+      reg [56:2] rounded;
+      reg [51:0] fraction;
+      reg [10:0] scaled;
       reg [5:0] zeros;
-      reg [53:0] shifted;
-      reg [11:0] scaled;
-      reg sticky, up, cancels;
+      reg [2:0] half;
+      reg lost, cancels, tie, carries, underflows;
+      reg [7:0] unused;
 
-      // larger + addend + (subtracts && !sticky), as a difference so that the carry chain takes
-      // its bypass input from the register `addend` and not from a multiplexer.
-      sticky = |lost;
-      sum = {subtracts, addend, 1'b0}
-          - {2'b10, ~(b_is_larger ? b_fraction : a_fraction), 2'b11, !subtracts || sticky};
-      sum[0] = sticky;
+      // larger + addend + subtracts, as a difference so that the carry chain takes its bypass
+      // input from the register `addend` and not from a multiplexer.
+      {sum, unused[0]} = {subtracts, addend, 1'b0}
+          - {2'b10, ~(b_is_larger ? b_fraction : a_fraction), 2'b11, !subtracts};
+      {cancels, zeros} = leading_zeros(sum);
 
-      zeros[5:4] = zeros_in({|sum[56:41], |sum[40:25], |sum[24:9]});
-      zeros[3:0] = zeros[5] ? (zeros[4] ? zeros_in_16({sum[8:2], 8'd0}) : zeros_in_16(sum[24:10]))
-                            : (zeros[4] ? zeros_in_16(sum[40:26]) : zeros_in_16(sum[56:42]));
-      cancels = sum[56:2] == 0;
-      shifted = sum[55:2] << {zeros[5:4], 4'd0};
-      shifted = shifted << {zeros[3:2], 2'd0};
-      shifted = shifted << zeros[1:0];
+      // A sum with more than two leading zeros is exact, so rounding need not wait for the count.
+      // Add half of the last place, or just less if the true sum is just below `sum`.
+      lost = !first({7'd0, bit_lost, nibbles_used & ~(13'h1FFF << nibbles_dropped)}, 0);
+      if (lost && subtracts) half = sum[56] ? 3'b011 : sum[55] ? 3'b001 : 3'b000;
+      else half = sum[56] ? 3'b100 : sum[55] ? 3'b010 : 3'b001;
+      {rounded, unused[0]} = sum + {53'd0, half};
+      tie = !lost && (sum[56] ? sum[3:1] == 3'b100 : sum[55] ? sum[2:1] == 2'b10 : sum[1]);
+      carries = !sum[56] && (rounded[56] || !sum[55] && rounded[55]);
+      {fraction, unused[1:0]} =
+          left(left(left(rounded[55:2], zeros[5:4], 16), zeros[3:2], 4), zeros[1:0], 1);
 
-      // A sum with more than two leading zeros is exact, so rounding need not wait for the shift.
-      up = sum[56] ? sum[3] && (sum[4] || sum[2:0] != 0)
-         : sum[55] ? sum[2] && (sum[3] || sum[1:0] != 0)
-         : sum[1] && (sum[2] || sum[0]);
-
-      scaled = {1'b0, exponent} - {6'd0, zeros};  // one less than the result's exponent
+      // exponent + 1 - zeros + carries, and whether the sum is below the least normal number.
+      {scaled, unused[0]} = {exponent + 11'd2, 1'b0} - {5'd0, zeros, !carries};
+      {underflows, unused} =
+          {2'd0, exponent[10:6] != 0, exponent[5:0]} - {1'b0, cancels, 1'b0, zeros};
       y[63] <= sign && !cancels;
-      if (cancels || scaled[11]) y[62:0] <= 0;
-      else y[62:0] <= {scaled[10:0], shifted[53:2]} + {11'd1, 51'd0, up};
+      y[62:0] <= underflows ? 63'd0 : {scaled, fraction[51:1], fraction[0] && !tie};
     end
 
   always @(posedge clk)
     if (ce) begin : align
       reg swap, differ, a_is_zero, b_is_zero, negligible;
       reg [11:0] a_over_b;
-      reg [5:0] b_over_a, distance;
-      reg [54:0] fill, by_0, by_16, by_4, by_1;
-      reg [47:0] ones;
+      reg [5:2] b_over_a, distance;
+      reg [1:0] a_steps, b_steps, unused;
+      reg [54:0] smaller;
+      integer i;
 
-      swap = b[62:0] > a[62:0];
+      swap = at_least(b[62:0], a[62:0]);
       differ = a[63] != b[63];
+      a_over_b = {1'b0, a[62:52]} - {1'b0, b[62:52]};
+      {b_over_a, unused} = b[57:52] - a[57:52];
+      // As `?:`, this would become one subtractor behind multiplexers.
+      distance = {4{a_over_b[11]}} & b_over_a | {4{!a_over_b[11]}} & a_over_b[5:2];
       a_is_zero = a[62:52] == 0;
       b_is_zero = b[62:52] == 0;
-      a_over_b = {1'b0, a[62:52]} - {1'b0, b[62:52]};
-      b_over_a = b[57:52] - a[57:52];
-      distance = a_over_b[11] ? b_over_a : a_over_b[5:0];
+      // A zero, or 64 places and more. Lost bits alone never change a sum.
       negligible = a_is_zero || b_is_zero
           || (a_over_b[11] ? a_over_b[10:6] != 5'h1F || a_over_b[5:0] == 0 : a_over_b[10:6] != 0);
 
-      fill = {55{differ}};
-      by_0 = {1'b1, swap ? a[51:0] : b[51:0], 2'b00} ^ fill;
-      by_16 = distance[5] ? (distance[4] ? {fill[47:0], by_0[54:48]} : {fill[31:0], by_0[54:32]})
-                          : (distance[4] ? {fill[15:0], by_0[54:16]} : by_0);
-      by_4 = distance[3] ? (distance[2] ? {fill[11:0], by_16[54:12]} : {fill[7:0], by_16[54:8]})
-                         : (distance[2] ? {fill[3:0], by_16[54:4]} : by_16);
-      by_1 = distance[1] ? (distance[0] ? {fill[2:0], by_4[54:3]} : {fill[1:0], by_4[54:2]})
-                         : (distance[0] ? {fill[0], by_4[54:1]} : by_4);
-      ones = by_0[47:0] ^ fill[47:0];
-      lost[2] <= distance[5:4] > 0 && ones[15:0] != 0 || distance[5:4] > 1 && ones[31:16] != 0
-          || distance[5:4] > 2 && ones[47:32] != 0;
-      ones = by_16[47:0] ^ fill[47:0];
-      lost[1] <= distance[3:2] > 0 && ones[3:0] != 0 || distance[3:2] > 1 && ones[7:4] != 0
-          || distance[3:2] > 2 && ones[11:8] != 0;
-      ones = by_4[47:0] ^ fill[47:0];
-      lost[0] <= distance[1:0] > 0 && ones[0] || distance[1:0] > 1 && ones[1]
-          || distance[1:0] > 2 && ones[2];
+      // Both operands take the last two bits of their shift while the comparison is under way.
+      a_steps = {a[53] ^ b[53] ^ (a[52] && !b[52]), a[52] ^ b[52]};
+      b_steps = {a[53] ^ b[53] ^ (b[52] && !a[52]), a[52] ^ b[52]};
+      smaller = swap ? right({1'b1, a[51:0], 2'b00}, 0, a_steps, 1)
+                     : right({1'b1, b[51:0], 2'b00}, 0, b_steps, 1);
+      smaller = smaller ^ {55{differ}};
+      addend <= negligible ? 55'd0
+          : right(right(smaller, differ, distance[5:4], 16), differ, distance[3:2], 4);
+      bit_lost <= swap ? a_steps == 3 && a[0] : b_steps == 3 && b[0];
+      for (i = 0; i < 13; i = i + 1) nibbles_used[i] <= smaller[4*i+:4] != {4{differ}};
+      nibbles_dropped <= distance;
 
-      // A sticky bit alone never changes a sum, so `lost` may stay as it is.
-      addend <= negligible ? 55'd0 : by_1;
       subtracts <= differ && !negligible;
       a_fraction <= a[51:0];
       b_fraction <= b[51:0];

@@ -46,7 +46,7 @@ module open_hls_ddiv (
   reg [25:0] quotient_6, quotient_7;
   reg [38:0] quotient_8, quotient_9;
   reg [51:0] quotient_10;
-  // Whether the result is zero, its sign and its exponent.
+  // Whether the result is zero, whether it is positive, and its exponent.
   reg [12:0] head_2, head_3, head_4, head_5, head_6, head_7, head_8, head_9, head_10;
 
   function [13:0] next_digit(input [16:0] remainder_top, input [19:0] reciprocal);
@@ -77,7 +77,8 @@ module open_hls_ddiv (
       reg below, unused_top;
 
       {below, unused_rest} = {remainder_10, 14'd0} - product_10;
-      y[63] <= head_10[11];
+      // The inversion makes the sign leave from a flip-flop, and not from a slower shift LUT.
+      y[63] <= !head_10[11];
       y[62:0] <= head_10[12] ? 63'd0 : {head_10[10:0], quotient_10 + {51'd0, !below}};
 
       product_10 <= times_divisor({digit_9, 1'b1}, divisor_9);
@@ -146,7 +147,7 @@ module open_hls_ddiv (
       remainder_2 <= below ? {1'b1, a_1[51:0], 1'b0} : {2'b01, a_1[51:0]};
       scaled = {2'd0, a_1[62:52]} - {2'd0, b_1[62:52]};
       scaled = {scaled[12:10] + 3'd1, scaled[9:0]} - {11'd0, below, !below};
-      head_2 <= {a_1[62:52] == 0 || scaled[12] || scaled == 0, a_1[63] != b_1[63], scaled[10:0]};
+      head_2 <= {a_1[62:52] == 0 || scaled[12] || scaled == 0, a_1[63] == b_1[63], scaled[10:0]};
       {rise, unused_fraction} = tangent_1[11:0] * {12'd0, ~b_1[42:33]};
       rise_2 <= rise;
       base_2 <= tangent_1[31:12];

@@ -30,6 +30,9 @@ module open_hls_dmul (
       reg [105:0] product;
       reg [53:0] kept;  // fraction, guard, sticky
       reg [12:0] scaled;
+      reg [9:0] used;
+      reg [10:0] unused_sum;
+      integer i;
 
       // Adding only the bits that overlap keeps each sum a two-input carry chain.
       right = {right_1 + {13'd0, right_0[39:14]}, right_0[13:0]};
@@ -38,8 +41,10 @@ module open_hls_dmul (
       product = {{13'd0, high_0, hub, 12'd0, low_0[39:14]} + {high_1, 14'd0, low_1}, low_0[13:0]};
       product[105:26] = product[105:26] + {25'd0, middle};
 
-      kept = product[105] ? product[104:51] : product[103:50];
-      kept[0] = kept[0] || product[50:0] != 0;
+      kept[53:1] = product[105] ? product[104:52] : product[103:51];
+      // The sticky bit is the carry of a sum: as LUTs, the mapper makes it a chain twelve deep.
+      for (i = 0; i < 10; i = i + 1) used[i] = product[5*i+:5] != 0;
+      {kept[0], unused_sum} = {1'b0, product[105] && product[51] || product[50], used} + 12'h7FF;
       // One less than the result's exponent, if the product is below 2.
       scaled = {1'b0, exponent_sum} - 13'd1024;
       y[63] <= sign;

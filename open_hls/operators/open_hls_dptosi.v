@@ -8,16 +8,21 @@ module open_hls_dptosi #(
     input wire [63:0] a,
     output reg [WIDTH-1:0] y
 );
+  // A chain of tests maps to one LUT a bit; `>>` takes up to two.
+  function [63:0] lower(input [63:0] bits, input [1:0] steps, input integer step);
+    lower = steps == 0 ? bits : steps == 1 ? bits >> step
+          : steps == 2 ? bits >> 2 * step : bits >> 3 * step;
+  endfunction
+
   always @(posedge clk)
     if (ce) begin : shift_and_negate
       reg [5:0] distance;
       reg [63:0] bits;
 
-      distance = 6'd62 - a[57:52];  // 1086 - exponent, for exponents that are in range
-      bits = {1'b1, a[51:0], 11'd0} >> {distance[5:4], 4'd0};
-      bits = bits >> {distance[3:2], 2'd0};
-      bits = bits >> distance[1:0];
-      if (!a[62] && a[61:52] != 10'h3FF) y <= 0;
-      else y <= (bits[WIDTH-1:0] ^ {WIDTH{a[63]}}) - {WIDTH{a[63]}};
+      distance = ~(a[57:52] + 6'd1);  // 1086 - exponent, for exponents that are in range
+      bits = lower({1'b1, a[51:0], 11'd0}, distance[5:4], 16);
+      bits = lower(lower(bits, distance[3:2], 4), distance[1:0], 1);
+      bits = (bits ^ {64{a[63]}}) + {63'd0, a[63]};
+      y <= !a[62] && a[61:52] != 10'h3FF ? 0 : bits[WIDTH-1:0];
     end
 endmodule

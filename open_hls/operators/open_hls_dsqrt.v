@@ -38,7 +38,8 @@ module open_hls_dsqrt (
 
   (* rom_style = "block" *) reg [31:0] tangents[0:511];
   integer segment;
-  initial for (segment = 0; segment < 512; segment = segment + 1) tangents[segment] = tangent(segment);
+  initial
+    for (segment = 0; segment < 512; segment = segment + 1) tangents[segment] = tangent(segment);
 
   reg [63:0] a_1;
   reg [31:0] tangent_1;
@@ -61,7 +62,7 @@ module open_hls_dsqrt (
   reg [28:0] product_6;
   reg [41:0] product_8;
   reg [56:0] product_10;
-  // Whether the result is zero, its sign and its exponent.
+  // Whether the result is zero, whether it is positive, and its exponent.
   reg [12:0] head_2, head_3, head_4, head_5, head_6, head_7, head_8, head_9, head_10;
 
   function [14:0] estimate(input [16:0] remainder_top, input [19:0] reciprocal);
@@ -84,7 +85,8 @@ module open_hls_dsqrt (
       reg below;
 
       {below, unused_rest} = {remainder_10, 28'd0} - product_10;
-      y[63] <= head_10[11];
+      // The inversion makes the sign leave from a flip-flop, and not from a slower shift LUT.
+      y[63] <= !head_10[11];
       y[62:0] <= head_10[12] ? 63'd0 : {head_10[10:0], root_10 + {51'd0, !below}};
 
       digit = {digit_9, 1'b1};
@@ -150,7 +152,7 @@ module open_hls_dsqrt (
 
       // The bias is odd, so an even exponent field is an odd power of two.
       remainder_2 <= a_1[52] ? {2'b01, a_1[51:0]} : {1'b1, a_1[51:0], 1'b0};
-      head_2 <= {a_1[62:52] == 0, a_1[63], {1'b0, a_1[62:53]} + (a_1[52] ? 11'd512 : 11'd511)};
+      head_2 <= {a_1[62:52] == 0, !a_1[63], {1'b0, a_1[62:53]} + (a_1[52] ? 11'd512 : 11'd511)};
       {rise, unused_fraction} = tangent_1[11:0] * {12'd0, ~a_1[43:34]};
       rise_2 <= rise;
       base_2 <= tangent_1[31:12];
