@@ -97,6 +97,7 @@ def test_a_bare_public_key_may_start_like_any_header():
         (b" \r\n", "is empty"),
         (b"59a", "odd number of hex digits"),
         (b"this is my key!", "neither hex nor base64"),
+        (("59 04 41 " * 99).encode() + "é\0".encode(), "neither hex nor base64"),
         (b"-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n", "is a PEM file"),
         (b"\x59" + b"\x80" * 1000, "holds 1,001 bytes, but a private key has 1,281"),
         (b"\x58" + b"\x80" * 1280, "does not start with its header byte 0x59"),

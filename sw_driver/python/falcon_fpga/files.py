@@ -8,7 +8,6 @@ No error message quotes a file's content, which may be secret.
 from __future__ import annotations
 
 import base64
-import binascii
 import codecs
 import contextlib
 import os
@@ -132,8 +131,8 @@ def _read_encoded(source: Source, what: str) -> bytes:
     name = source_name(source)
     data = read_limited(source, MAX_KEY_FILE_BYTES, what)
     text = "".join(decode_text(data).split())
-    # Hundreds of bytes of a key or signature are never all printable.
-    if not (text.isascii() and text.isprintable()):
+    # Under half the bytes of a raw key or signature are printable. Text may have a stray character.
+    if sum("!" <= character <= "~" for character in text) < 0.9 * len(text):
         return data
     if "-----BEGIN" in text:
         raise FileFormatError(f"{name} is a PEM file; give the bare {what} as bytes, hex or base64")
@@ -147,7 +146,7 @@ def _read_encoded(source: Source, what: str) -> bytes:
     try:
         unpadded = text.rstrip("=")
         return base64.b64decode(unpadded + "=" * (-len(unpadded) % 4), b"-_", validate=True)
-    except binascii.Error:
+    except ValueError:
         raise FileFormatError(f"{name} is text, but neither hex nor base64") from None
 
 
