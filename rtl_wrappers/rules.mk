@@ -60,3 +60,18 @@ lint-wrapper: build/rtl/wrapper.f
 	$(LINT_RTL) -F $< -GSIGNERS=0 -GKEYGENS=0 -GVERIFIERS=0 -GQUEUE_DEPTH=2
 	$(LINT_RTL) -F $< $(TOY_CORES) -GSIGNERS=8 -GKEYGENS=8 -GVERIFIERS=8 -GQUEUE_DEPTH=64
 	$(LINT_RTL) -F $< $(CORE_PROXIES)
+	$(LINT_RTL) -F $< rtl_wrappers/bare_cores.sv --top-module falcon_accel_proof \
+	  -Irtl_wrappers/formal rtl_wrappers/formal/falcon_accel_proof.sv
+
+.PHONY: estimate-wrapper
+estimate-wrapper: $(WRAPPER_RTL) rtl_wrappers/bare_cores.sv ## Estimate the area and period of the wrapper alone
+	@$(PYTHON) scripts/fabric_estimate.py --top falcon_accel $^
+
+TEST_NEEDS += build/rtl/wrapper.f
+
+.PHONY: prove test-wrapper-guards
+prove: build/rtl/wrapper.f ## Prove the wrapper's AXI rules and bounds; PARAMETERS="SIGNERS=3 SLOTS=4"
+	$(PYTHON) rtl_wrappers/formal/prove.py --trace build/counterexample.vcd $< $(PARAMETERS)
+
+test-wrapper-guards: | $(TOOLCHAIN) ## Take out each of the wrapper's guards and see its test fail
+	$(RUN) pytest --verbose -m slow host_tests/wrapper/test_wrapper_guards.py

@@ -14,7 +14,7 @@ Op = IntEnum("Op", {name.removeprefix("OP_"): v for name, v in _ENUMS["opcode"].
 Status = IntEnum(
     "Status", {name.removeprefix("STATUS_"): v for name, v in _ENUMS["status"].items()}
 )
-# The offsets as they are written in the map; test_register_map checks the design against the docs.
+
 Reg = IntEnum(
     "Reg",
     {

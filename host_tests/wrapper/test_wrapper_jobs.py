@@ -34,6 +34,12 @@ def test_a_full_queue_of_mixed_jobs_keeps_each_cores_order(latency, stalls):
         assert not pending
 
 
+def test_a_completion_waits_for_the_last_write_response():
+    with ToyDevice(latency=1000) as device:
+        # One round trip for the header and one for the result.
+        assert device.check(Job(Op.VERIFY)).cycles > 2000
+
+
 def test_the_longest_result_fits_a_larger_buffer():
     job = Job(Op.GENERATE_KEYPAIR, answer=(65535, 65535))
     with ToyDevice() as device:

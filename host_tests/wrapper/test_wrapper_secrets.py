@@ -52,6 +52,14 @@ def test_the_wrapper_is_clean_when_it_raises_the_interrupt(job, fault):
     assert [name for name in differences(scenario) if "result_" not in name] == []
 
 
+def test_a_completion_waits_for_the_core_to_finish_wiping():
+    with ToyDevice() as device:
+        device.run(secret_jobs(1)[0])
+        assert device.state()["sign1.toy.key"] != bytes(8)
+        device.run(Job(Op.ZEROIZE, core=1, work=100))
+        assert device.state()["sign1.toy.key"] == bytes(8)
+
+
 @pytest.mark.parametrize("stop", ["reset", "abort"])
 @pytest.mark.parametrize("cycles", range(50, 1200, 150))
 def test_a_reset_or_abort_wipes_the_wrapper_and_the_cores(stop, cycles):

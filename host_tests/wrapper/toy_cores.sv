@@ -4,7 +4,7 @@
 // A toy folds every word of a job into a digest. The header's spare fields steer it:
 //   key_handle[15:0], key_handle[31:16]   bytes in the result's two sections
 //   logn     the result's status
-//   format   it works for 16 times this many cycles before it answers
+//   format   it works for 16 times this many cycles before it answers; in a ZEROIZE, after
 //   flags    it pauses this many cycles after each word, in and out
 // Result word i after the header is digest + key + i, where key is the digest of the last LOAD_KEY,
 // or zero after a ZEROIZE. As in a real core, a reset leaves the key as it is.
@@ -41,8 +41,9 @@ module toy_core #(
   state_t state;
   logic [63:0] digest, key;
   logic [31:0] index, job_words, result_bytes;
-  logic [11:0] pause;
-  logic [7:0] opcode, status, work, pace;
+  logic [11:0] pause, work;
+  logic wipes;
+  logic [7:0] opcode, status, pace;
   logic [31:0] announced, result_words;
 
   always_comb begin
@@ -52,6 +53,7 @@ module toy_core #(
   end
 
   assign result_words = 1 + words(32'(result_bytes[15:0])) + words(32'(result_bytes[31:16]));
+  assign wipes = opcode == falcon_job_pkg::OP_ZEROIZE;
   assign job_TREADY = state == READ && pause == 0;
   assign result_TVALID = state == ANSWER && pause == 0;
   assign result_TDATA = index == 0 ? {result_bytes, 24'd0, status} : digest + key + 64'(index);
@@ -68,18 +70,18 @@ module toy_core #(
       index <= index + 1;
       if (index == 0) {result_bytes, pace, opcode} <= {job_TDATA[63:24], job_TDATA[15:8]};
       else pause <= 12'(pace);
-      if (index == 1) {status, work} <= job_TDATA[15:0];
-      if (index + 1 == announced) {state, index, pause} <= {ANSWER, 32'd0, work, 4'd0};
+      if (index == 1) {status, work} <= {job_TDATA[15:0], 4'd0};
+      if (index + 1 == announced) {state, index, pause} <= {ANSWER, 32'd0, wipes ? 12'd0 : work};
     end
 
     if (result_TVALID && result_TREADY) begin
       index <= index + 1;
       pause <= 12'(pace);
-      if (index + 1 == result_words) {state, pause} <= {FINISH, CYCLES_BEFORE_DONE};
+      if (index + 1 == result_words) {state, pause} <= {FINISH, wipes ? work : CYCLES_BEFORE_DONE};
     end
 
     if (ap_rst_n && ap_done && opcode == falcon_job_pkg::OP_LOAD_KEY) key <= digest;
-    if (!HAS_KEY || (ap_rst_n && ap_done && opcode == falcon_job_pkg::OP_ZEROIZE)) key <= '0;
+    if (!HAS_KEY || (ap_rst_n && ap_done && wipes)) key <= '0;
     if (ap_done || !ap_rst_n) begin
       {state, digest, index, job_words, pause} <= {READ, SALT, 32'd0, 32'd3, 12'd0};
     end

@@ -159,7 +159,7 @@ module falcon_dispatcher
           else {state, want_o, first_o} <= {FETCH, 2'b11};
         end
       end
-      FETCH:   if (beat_i && word_index == 2'(JOB_HEADER_WORDS - 1)) state <= CHECK;
+      FETCH:   if (beat_i && word_index == 2'(JOB_HEADER_WORDS - 1) && !want_o) state <= CHECK;
       CHECK: begin
         refuse_status_o <= verdict;
         state <= verdict == STATUS_OK ? ROUTE : REFUSE;

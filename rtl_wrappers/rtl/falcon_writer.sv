@@ -140,11 +140,12 @@ module falcon_writer
   end
 
   word_address_t address;
+  result_words_t sent;  // the words whose address the bus has taken
   beats_t longest, beats, burst_beats, beats_left;
   logic [$clog2(MAX_OPEN_BURSTS):0] open_bursts;
   logic fills_burst, starts, answered;
 
-  assign longest = words_to_boundary(address[3:0]);
+  assign longest = words_to_boundary(buffer_i.address[3:0] + sent[3:0]);
   assign fills_burst = level >= $bits(level)'(longest);
   assign beats = fills_burst ? longest : beats_t'(level);
   assign starts = buffered && (fills_burst || state == FLUSH) && !awvalid_o && !wvalid_o &&
@@ -157,16 +158,19 @@ module falcon_writer
   assign wlast_o = beats_left == 1;
 
   always_ff @(posedge clk_i) begin
-    if (state == CHECK) address <= buffer_i.address;
+    if (state == CHECK) sent <= '0;
     if (awvalid_o && awready_i) begin
-      address   <= address + word_address_t'(burst_beats);
+      sent <= sent + result_words_t'(burst_beats);
       awvalid_o <= 1'b0;
     end
     if (wvalid_o && wready_i) begin
       beats_left <= beats_left - 1'b1;
       wvalid_o   <= !wlast_o;
     end
-    if (starts) {awvalid_o, wvalid_o, burst_beats, beats_left} <= {2'b11, beats, beats};
+    if (starts) begin
+      address <= buffer_i.address + word_address_t'(sent);
+      {awvalid_o, wvalid_o, burst_beats, beats_left} <= {2'b11, beats, beats};
+    end
     if (starts != answered) open_bursts <= starts ? open_bursts + 1'b1 : open_bursts - 1'b1;
     if (!rst_ni) {awvalid_o, wvalid_o, open_bursts} <= '0;
   end

@@ -1,0 +1,18 @@
+// Cores that are nothing but flip-flops on every pin, so that an estimate of falcon_accel with them
+// is an estimate of the wrapper alone.
+
+`define FALCON_BARE_CORE(name) \
+module name ( \
+    input logic ap_clk, ap_rst_n, ap_start, job_TVALID, result_TREADY, \
+    output logic ap_done, ap_idle, ap_ready, job_TREADY, result_TVALID, \
+    input logic [63:0] job_TDATA, output logic [63:0] result_TDATA \
+); \
+  always_ff @(posedge ap_clk) begin \
+    {result_TDATA, result_TVALID, job_TREADY} <= {job_TDATA, job_TVALID, result_TREADY}; \
+    {ap_done, ap_idle, ap_ready} <= {result_TVALID, ap_rst_n, ap_start}; \
+  end \
+endmodule
+
+`FALCON_BARE_CORE(falcon_sign)
+`FALCON_BARE_CORE(falcon_keygen)
+`FALCON_BARE_CORE(falcon_verify)

@@ -1,0 +1,65 @@
+// falcon_accel for the model checker. Software, memory and the cores may do anything at all, except
+// for the assumptions here and in axi_rules.svh. prove.py says how it is checked.
+module falcon_accel_proof
+  import falcon_accel_pkg::*;
+#(
+    parameter int unsigned SIGNERS = 1,
+    parameter int unsigned KEYGENS = 1,
+    parameter int unsigned VERIFIERS = 1,
+    parameter int unsigned SLOTS = 2
+) (
+    input logic aclk, aresetn, s_axi_awvalid, s_axi_wvalid, s_axi_bready, s_axi_arvalid,
+        s_axi_rready, m_axi_awready, m_axi_wready, m_axi_bvalid, m_axi_arready, m_axi_rlast,
+        m_axi_rvalid,
+    input logic [11:0] s_axi_awaddr, s_axi_araddr,
+    input logic [2:0] s_axi_awprot, s_axi_arprot,
+    input logic [31:0] s_axi_wdata,
+    input logic [3:0] s_axi_wstrb,
+    input logic [0:0] m_axi_bid, m_axi_rid,
+    input logic [1:0] m_axi_bresp, m_axi_rresp,
+    input logic [63:0] m_axi_rdata
+);
+
+  localparam int unsigned LANES = 1 + SIGNERS + KEYGENS + VERIFIERS;
+  typedef logic [$clog2(SLOTS)-1:0] slot_t;
+
+  logic irq, s_axi_awready, s_axi_wready, s_axi_bvalid, s_axi_arready, s_axi_rvalid, m_axi_awlock,
+      m_axi_awvalid, m_axi_wlast, m_axi_wvalid, m_axi_bready, m_axi_arlock, m_axi_arvalid,
+      m_axi_rready;
+  logic [1:0] s_axi_bresp, s_axi_rresp, m_axi_awburst, m_axi_arburst;
+  logic [31:0] s_axi_rdata;
+  logic [0:0] m_axi_awid, m_axi_arid;
+  logic [63:0] m_axi_awaddr, m_axi_wdata, m_axi_araddr;
+  logic [7:0] m_axi_awlen, m_axi_wstrb, m_axi_arlen;
+  logic [2:0] m_axi_awsize, m_axi_awprot, m_axi_arsize, m_axi_arprot;
+  logic [3:0] m_axi_awcache, m_axi_awqos, m_axi_arcache, m_axi_arqos;
+
+  falcon_accel #(
+      .SIGNERS    (SIGNERS),
+      .KEYGENS    (KEYGENS),
+      .VERIFIERS  (VERIFIERS),
+      .QUEUE_DEPTH(SLOTS)
+  ) dut (
+      .*
+  );
+
+  logic [17:0] ar_attributes, aw_attributes;
+  assign ar_attributes = {
+    m_axi_arid, m_axi_arsize, m_axi_arburst, m_axi_arlock, m_axi_arcache, m_axi_arprot, m_axi_arqos
+  };
+  assign aw_attributes = {
+    m_axi_awid, m_axi_awsize, m_axi_awburst, m_axi_awlock, m_axi_awcache, m_axi_awprot, m_axi_awqos
+  };
+
+  // Every register starts with any value, and the first cycle is a reset.
+  logic started = 1'b0;
+  always_ff @(posedge aclk) started <= 1'b1;
+  always_comb assume (started || !aresetn);
+
+  `define PROVE(name, condition) always_comb name : assert (!started || (condition));
+
+  `include "axi_rules.svh"
+  `include "buffer_bounds.svh"
+  `include "invariants.svh"
+
+endmodule
