@@ -88,7 +88,8 @@ int main(int argc, char** argv) {
       std::printf("seed %lu: signature %lu DIFFERS from the reference's\n", seed, done);
       return 1;
     }
-    if (++done % kSignaturesPerReport == 0 || done == count) {
+    ++done;
+    if (done % kSignaturesPerReport == 0 || done == count) {
       std::printf("seed %lu: %lu of %lu signatures match\n", seed, done, count);
       std::fflush(stdout);
     }
