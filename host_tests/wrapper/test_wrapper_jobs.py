@@ -68,6 +68,13 @@ def test_a_busy_core_with_a_backlog_holds_up_no_other():
         assert beside.cycles < alone.cycles + 150
 
 
+def test_a_saturated_bus_does_not_hold_up_the_wipe_of_a_short_job():
+    with ToyDevice(latency=10) as device:
+        for core in range(2):
+            device.submit(Job(Op.SIGN, bytes(100_000), core))
+        assert device.check(Job(Op.VERIFY, bytes(200))).cycles < 1000
+
+
 def test_three_signers_are_three_times_as_fast():
     def cycles_for_batch(signers):
         with ToyDevice() as device:

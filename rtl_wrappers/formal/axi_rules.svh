@@ -35,7 +35,8 @@ always_ff @(posedge aclk) begin
   open_slave_aw <= open_slave_aw + 4'(s_axi_awvalid && s_axi_awready) - slave_b;
   open_slave_w <= open_slave_w + 4'(s_axi_wvalid && s_axi_wready) - slave_b;
   if (m_axi_wvalid && m_axi_wready) w_beats <= m_axi_wlast ? '0 : w_beats + 1'b1;
-  if (!aresetn) {open_ar, open_aw, open_w, open_slave_ar, open_slave_aw, open_slave_w, w_beats} <= '0;
+  if (!aresetn) {open_ar, open_aw, open_w, w_beats} <= '0;
+  if (!aresetn) {open_slave_ar, open_slave_aw, open_slave_w} <= '0;
   was_in_reset <= !aresetn;
 end
 

@@ -33,10 +33,11 @@ assign read_job = requests[dut.engine.reader_slot];
 `PROVE(no_write_outlives_its_job,
        !(m_axi_awvalid || m_axi_wvalid || open_aw != 0) || running[dut.engine.writer_slot])
 `PROVE(writes_stay_in_bounds, !m_axi_awvalid ||
-       inside_buffer(m_axi_awaddr, m_axi_awlen, written_job.result_address, written_job.result_bytes,
-                     29'(dut.engine.writer.sent)))
+       inside_buffer(m_axi_awaddr, m_axi_awlen, written_job.result_address,
+                     written_job.result_bytes, 29'(dut.engine.writer.sent)))
 
 // Checked in a read's first cycle; ar_holds covers the others.
-`PROVE(reads_stay_in_bounds, !m_axi_arvalid || ar_holds_waited || (running[dut.engine.reader_slot] &&
+`PROVE(reads_stay_in_bounds, !m_axi_arvalid || ar_holds_waited || (
+       running[dut.engine.reader_slot] &&
        inside_buffer(m_axi_araddr, m_axi_arlen, read_job.job_address, read_job.job_bytes,
                      dut.engine.reader.offset)))

@@ -1,5 +1,5 @@
-// What the wrapper's registers always satisfy. These are proved like the rules, and are here because
-// induction needs them: together with the rules they imply themselves one cycle later.
+// What the wrapper's registers always satisfy. These are proved like the rules, and are here
+// because induction needs them: together with the rules they imply themselves one cycle later.
 // Included by falcon_accel_proof.sv.
 
 `define TABLE dut.engine.job_table
@@ -13,7 +13,7 @@ typedef enum logic [2:0] {
 } dispatcher_state_t;
 typedef enum logic [2:0] {LANE_RESET, LANE_IDLE, LANE_FEED, LANE_SETTLE} lane_state_t;
 typedef enum logic [2:0] {
-  READER_CHOOSE, READER_RECALL, READER_LOCATE, READER_MEASURE, READER_GRANT, READER_REQUEST
+  READER_CHOOSE, READER_RECALL, READER_LOCATE, READER_MEASURE, READER_GRANT
 } reader_state_t;
 typedef enum logic [2:0] {
   WRITER_RESET, WRITER_CHOOSE, WRITER_PEEK, WRITER_CHECK, WRITER_COPY, WRITER_FLUSH, WRITER_SETTLE
@@ -79,7 +79,8 @@ end
        (`DISPATCHER.state == DISPATCHER_REFUSE || `DISPATCHER.admit_verdict == 0)))
 `PROVE(dispatcher_fetches, !`DISPATCHER.want_o || (`DISPATCHER.state == DISPATCHER_FETCH &&
        (`DISPATCHER.first_o || `READER.offsets[LANES] < 3)))
-`PROVE(dispatcher_has_a_header, `DISPATCHER.state != DISPATCHER_CHECK || `DISPATCHER.word_index == 3)
+`PROVE(dispatcher_has_a_header,
+       `DISPATCHER.state != DISPATCHER_CHECK || `DISPATCHER.word_index == 3)
 `PROVE(dispatcher_has_a_lane, `DISPATCHER.state != DISPATCHER_ROUTE || `DISPATCHER.lane != 0)
 
 logic [LANES:0] fetching;
@@ -95,10 +96,12 @@ for (genvar i = 0; i < LANES; i++) begin : lanes
   `COUNT_SLOTS(in_lane[i], `LANE.jobs)
   `PROVE(starts_without_job, `LANE.state != LANE_RESET || !`LANE.has_job)
   `PROVE(job_is_queued, !(`LANE.finish_o || (in_run && `LANE.has_job)) || `LANE.queued)
-  `PROVE(result_belongs_to_a_run, !`LANE.result_due_o || (in_run && (`LANE.zeroize_o || `LANE.has_job)))
+  `PROVE(result_belongs_to_a_run,
+         !`LANE.result_due_o || (in_run && (`LANE.zeroize_o || `LANE.has_job)))
   `PROVE(fetch_belongs_to_a_run, !`LANE.fetching || (`LANE.state == LANE_FEED && (
          `LANE.zeroize_o ? `LANE.first_o :
-         `LANE.has_job && (`LANE.first_o || `READER.offsets[i] < `TABLE.job_buffers[`LANE.slot_o].words))))
+         `LANE.has_job && (`LANE.first_o ||
+         `READER.offsets[i] < `TABLE.job_buffers[`LANE.slot_o].words))))
   `undef LANE
 end
 
@@ -113,7 +116,6 @@ assign client_zeroizes = dut.engine.zeroize[`READER.client];
 
 `FIFO_IS_SOUND(receivers_sound, `READER.receivers)
 `PROVE(reads_counted, 5'(`READER.open_bursts) == 5'(open_ar) + 5'(m_axi_arvalid))
-`PROVE(reader_requests, m_axi_arvalid == (`READER.state == READER_REQUEST))
 `PROVE(reader_has_a_client, !(reader_recalled || `READER.state == READER_RECALL) ||
        (32'(`READER.client) <= LANES && fetching[`READER.client]))
 `PROVE(reader_recalls, !reader_recalled || (
@@ -157,7 +159,8 @@ end
        (32'(`WRITER.lane) < LANES && `WRITER.result_due_i[`WRITER.lane]))
 `PROVE(writer_has_its_slot,
        !writer_peeked || writer_zeroizes || `WRITER.slot_o == `WRITER.slot_i[`WRITER.lane])
-`PROVE(writer_has_words_left, !(`WRITER.state inside {WRITER_CHECK, WRITER_COPY}) || `WRITER.left != 0)
+`PROVE(writer_has_words_left,
+       !(`WRITER.state inside {WRITER_CHECK, WRITER_COPY}) || `WRITER.left != 0)
 `PROVE(writer_wipes_last, `WRITER.state inside {WRITER_RESET, WRITER_SETTLE} ?
        unsent == 0 && !m_axi_wvalid : !`WRITER.wiping)
 `PROVE(burst_is_buffered, !m_axi_wvalid || (`WRITER.beats_left != 0 && `WRITER.burst_beats <= 16 &&
@@ -166,9 +169,10 @@ end
 `PROVE(writer_is_quiet, writer_writes || (`WRITER.bus_idle_o && unsent == 0))
 `PROVE(bursts_are_short, !m_axi_awvalid || (`WRITER.burst_beats <= 16 && unsent <= 32))
 `PROVE(sent_was_kept, !writer_writes || 16'(`WRITER.sent) + 16'(unaddressed) == 16'(kept))
-`PROVE(kept_fits, !writer_writes || (kept <= result_words && result_words <= `WRITER.buffer_i.words))
-`PROVE(rest_fits, !writer_writes || `WRITER.state != WRITER_COPY || `WRITER.discard_i[`WRITER.lane] ||
-       16'(kept) + 16'(`WRITER.left) == 16'(result_words))
+`PROVE(kept_fits,
+       !writer_writes || (kept <= result_words && result_words <= `WRITER.buffer_i.words))
+`PROVE(rest_fits, !writer_writes || `WRITER.state != WRITER_COPY ||
+       `WRITER.discard_i[`WRITER.lane] || 16'(kept) + 16'(`WRITER.left) == 16'(result_words))
 
 // The top module and the register block.
 

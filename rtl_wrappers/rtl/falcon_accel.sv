@@ -137,7 +137,9 @@ module falcon_accel
   logic [$clog2(QUEUE_DEPTH):0] free_slots;
 
   assign request = '{
-          job_address: {from_regs.job_address_high.value.value, from_regs.job_address_low.value.value},
+          job_address: {
+            from_regs.job_address_high.value.value, from_regs.job_address_low.value.value
+          },
           job_bytes: from_regs.job_bytes.value.value,
           result_address: {
             from_regs.result_address_high.value.value, from_regs.result_address_low.value.value

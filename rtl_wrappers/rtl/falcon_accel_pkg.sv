@@ -50,7 +50,9 @@ package falcon_accel_pkg;
     logic [7:0] logn, format;
   } header1_t;
 
-  typedef struct packed {logic [15:0] seed_bytes, nonce_bytes, context_bytes, signature_bytes;} header2_t;
+  typedef struct packed {
+    logic [15:0] seed_bytes, nonce_bytes, context_bytes, signature_bytes;
+  } header2_t;
 
   typedef struct packed {
     logic [15:0] second_bytes, first_bytes;

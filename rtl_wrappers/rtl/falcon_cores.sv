@@ -39,7 +39,8 @@ module falcon_cores
   `define FALCON_CORE_PORTS(lane) \
       .ap_clk(clk_i), .ap_rst_n(core_rst_n), \
       .ap_start(1'b1), .ap_done(done_o[lane]), .ap_idle(), .ap_ready(), \
-      .job_TDATA(job_data_i[lane]), .job_TVALID(job_valid_i[lane]), .job_TREADY(job_ready_o[lane]), \
+      .job_TDATA(job_data_i[lane]), .job_TVALID(job_valid_i[lane]), \
+      .job_TREADY(job_ready_o[lane]), \
       .result_TDATA(result_data_o[lane]), .result_TVALID(result_valid_o[lane]), \
       .result_TREADY(result_ready_i[lane])
 

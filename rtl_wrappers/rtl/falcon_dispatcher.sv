@@ -155,8 +155,8 @@ module falcon_dispatcher
         {word_index, read_failed} <= '0;
         if (waiting) begin
           refuse_status_o <= admit_verdict;
-          if (admit_verdict != STATUS_OK) state <= REFUSE;
-          else {state, want_o, first_o} <= {FETCH, 2'b11};
+          {want_o, first_o} <= {2{admit_verdict == STATUS_OK}};
+          state <= admit_verdict == STATUS_OK ? FETCH : REFUSE;
         end
       end
       FETCH:   if (beat_i && word_index == 2'(JOB_HEADER_WORDS - 1) && !want_o) state <= CHECK;
@@ -168,7 +168,10 @@ module falcon_dispatcher
       default: state <= IDLE;
     endcase
 
-    if (!rst_ni) {state, want_o, first_o} <= {IDLE, 2'b00};
+    if (!rst_ni) begin
+      {want_o, first_o} <= '0;
+      state <= IDLE;
+    end
   end
 
 endmodule

@@ -57,7 +57,7 @@ module falcon_engine
   logic [DISPATCHER:0] want, first, zeroize, grant, beat, finish, finish_taken;
   status_t [DISPATCHER:0] finish_status;
 
-  logic [LANES-1:0] lane_idle, route, result_due, discard, written;
+  logic [LANES-1:0] lane_idle, route, wiping, result_due, discard, written;
   logic [LANES-1:0] job_valid, job_ready, result_valid, result_ready, core_done;
   word_t [LANES-1:0] job_data, result_data;
 
@@ -142,6 +142,7 @@ module falcon_engine
       .SLOT_BITS(SLOT_BITS),
       .LANES    (LANES)
   ) reader (
+      .wiping_i      (wiping != 0),
       .bus_idle_o    (reads_idle),
       .want_i        (want),
       .first_i       (first),
@@ -185,6 +186,7 @@ module falcon_engine
         .beat_data_i      (beat_data),
         .beat_failed_i    (beat_failed),
         .beat_blank_i     (beat == 0),
+        .wiping_o         (wiping[i]),
         .job_data_o       (job_data[i]),
         .job_valid_o      (job_valid[i]),
         .job_ready_i      (job_ready[i]),

@@ -36,6 +36,7 @@ module falcon_lane
     input  word_t  beat_data_i,
     input  logic   beat_failed_i,
     input  logic   beat_blank_i,   // no client has a beat, so the data is zero
+    output logic   wiping_o,
 
     output word_t job_data_o,
     output logic  job_valid_o,
@@ -83,11 +84,12 @@ module falcon_lane
   );
 
   logic [$clog2(BUFFER_WORDS):0] reserved;  // words granted that the core has not taken yet
-  logic fetching, feeds, fed, wiping;
+  logic fetching, feeds, fed;
 
   assign feeds = job_valid_o && job_ready_i;
   assign fed = state == FEED && !fetching && reserved == 0;
-  assign want_o = fetching && !wiping && reserved <= $bits(reserved)'(BUFFER_WORDS - BURST_WORDS);
+  assign want_o = fetching && !wiping_o &&
+      reserved <= $bits(reserved)'(BUFFER_WORDS - BURST_WORDS);
 
   falcon_secret_fifo #(
       .DEPTH(BUFFER_WORDS)
@@ -102,7 +104,7 @@ module falcon_lane
       .data_o  (job_data_o),
       .level_o (),
       .wipe_i  (fed),
-      .wiping_o(wiping)
+      .wiping_o
   );
 
   logic has_job;  // false only for the ZEROIZE after a reset
@@ -110,7 +112,7 @@ module falcon_lane
   logic settled, starts_job, starts_zeroize;
   status_t written_status;
 
-  assign settled = state == SETTLE && !wiping && !result_due_o && !core_running;
+  assign settled = state == SETTLE && !wiping_o && !result_due_o && !core_running;
   assign starts_job = state == IDLE && queued;
   assign starts_zeroize = HOLDS_SECRETS && (state == RESET ||
       (settled && !zeroize_o && loads_key && (read_failed || write_failed)));
@@ -127,7 +129,9 @@ module falcon_lane
     // The cores leave reset a cycle after the lanes; until then ap_done means nothing.
     if (core_done_i && !first_o) core_running <= 1'b0;
     if (written_i) result_due_o <= 1'b0;
-    if (written_i && !zeroize_o) {write_failed, written_status} <= {write_failed_i, written_status_i};
+    if (written_i && !zeroize_o) begin
+      {write_failed, written_status} <= {write_failed_i, written_status_i};
+    end
 
     case (state)
       RESET:   state <= SETTLE;

@@ -48,16 +48,17 @@ module falcon_loopback
   end
 
   always_ff @(posedge clk_i) begin
-    done_o <= 1'b0;
+    done_o <= rst_ni && result_valid_o && result_ready_i && last;
     if (job_valid_i && job_ready_o) begin
       case (state)
         WORD0:   state <= WORD1;
-        WORD1:   {state, bytes_left} <= {WORD2, word1.message_bytes[15:0]};
-        default: {state, done_o} <= last ? {WORD0, 1'b1} : {MESSAGE, 1'b0};
+        WORD1:   state <= WORD2;
+        default: state <= last ? WORD0 : MESSAGE;
       endcase
+      if (state == WORD1) bytes_left <= word1.message_bytes[15:0];
       if (state == MESSAGE) bytes_left <= bytes_left - 16'd8;
     end
-    if (!rst_ni) {state, done_o} <= {WORD0, 1'b0};
+    if (!rst_ni) state <= WORD0;
   end
 
 endmodule

@@ -17,6 +17,7 @@ module falcon_reader
     input  logic clk_i,
     input  logic rst_ni,
     input  logic halt_i,     // start no burst
+    input  logic wiping_i,   // a lane needs cycles without a beat
     output logic bus_idle_o,
 
     // A client holds these steady from want_i until its grant.
@@ -114,23 +115,24 @@ module falcon_reader
         header_index_o <= '0;
         state <= GRANT;
       end
-      GRANT:   if (granted) {state, arvalid_o} <= replays ? {REPLAY, 1'b0} : {REQUEST, 1'b1};
-      REQUEST: if (arready_i) {state, arvalid_o} <= {CHOOSE, 1'b0};
+      GRANT:   if (granted) state <= replays ? REPLAY : REQUEST;
+      REQUEST: if (arready_i) state <= CHOOSE;
       REPLAY: begin
         header_index_o <= header_index_o + 1'b1;
         if (header_index_o == 2'(JOB_HEADER_WORDS - 1)) state <= CHOOSE;
       end
       default: state <= CHOOSE;
     endcase
-    if (!rst_ni) {state, arvalid_o} <= {CHOOSE, 1'b0};
+    if (!rst_ni) state <= CHOOSE;
   end
 
+  assign arvalid_o = state == REQUEST;
   assign araddr_o = {address, 3'b000};
-  assign arlen_o  = {3'b000, grant_beats_o - 1'b1};
+  assign arlen_o = {3'b000, grant_beats_o - 1'b1};
 
   // One ID is used, so bursts are answered in the order of this queue.
   logic received;
-  assign rready_o   = state != REPLAY;
+  assign rready_o   = state != REPLAY && !(wiping_i && beat_o != 0);
   assign received   = rvalid_i && rready_o && burst_open;
   assign bus_idle_o = !burst_open;
 
