@@ -1,0 +1,33 @@
+# The C++-to-Verilog back end. Setting OPEN_HLS uses a compiler that was built elsewhere.
+
+OPEN_HLS ?= build/bin/open-hls
+OPEN_HLS_SOURCES := $(wildcard open_hls/src/*.cpp)
+OPEN_HLS_OBJECTS := $(OPEN_HLS_SOURCES:open_hls/src/%.cpp=build/open_hls/%.o)
+OPEN_HLS_CXXFLAGS := -std=c++17 $(WARNINGS)
+# Most of each file's compile time is LLVM's headers, so they are parsed once.
+OPEN_HLS_HEADER := build/open_hls/ir.h.pch
+
+$(OPEN_HLS_HEADER): open_hls/src/ir.h | $(TOOLCHAIN)
+	@echo "== Building the HLS back end"
+	@mkdir -p $(@D)
+	@$(CXX) $(OPEN_HLS_CXXFLAGS) -MMD -MP -fpch-instantiate-templates -x c++-header -c $< -o $@
+
+build/open_hls/%.o: open_hls/src/%.cpp $(OPEN_HLS_HEADER)
+	@$(CXX) $(OPEN_HLS_CXXFLAGS) -MMD -MP -include-pch $(OPEN_HLS_HEADER) -c $< -o $@
+
+build/bin/open-hls: $(OPEN_HLS_OBJECTS)
+	@mkdir -p $(@D)
+	@$(CXX) $^ -lLLVM-21 -o $@
+
+-include $(wildcard build/open_hls/*.d)
+-include open_hls/tests/rules.mk
+
+TEST_NEEDS += $(OPEN_HLS)
+LINTS += lint-open-hls
+.PHONY: lint-open-hls
+lint-open-hls: $(OPEN_HLS_SOURCES:open_hls/src/%.cpp=build/open_hls/%.tidy)
+
+build/open_hls/%.tidy: open_hls/src/%.cpp build/open_hls/%.o .clang-tidy
+	@echo "clang-tidy $<"
+	@$(RUN) clang-tidy --quiet $< -- $(OPEN_HLS_CXXFLAGS) -include-pch $(OPEN_HLS_HEADER)
+	@touch $@

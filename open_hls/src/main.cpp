@@ -1,0 +1,107 @@
+// open-hls: compiles one HLS C++ top function to Verilog. See docs/hls-subset.md.
+#include <llvm/ADT/StringExtras.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+#include "builder.h"
+#include "lowering.h"
+#include "passes.h"
+
+namespace open_hls {
+namespace {
+
+constexpr char kUsage[] =
+    "usage: open-hls --top NAME [--period NS] [--keep-ir] [-I DIR] [-D NAME] -o DIR SOURCE.cpp\n"
+    "Writes DIR/NAME.v, a report DIR/NAME.rpt, and DIR/NAME_cosim.cpp, which defines the top\n"
+    "function on the Verilated core. --keep-ir adds the lowered LLVM IR as DIR/NAME.ll.";
+
+struct Arguments {
+  std::string top;
+  std::string source;
+  std::filesystem::path folder;
+  double period_ns = 5.0;
+  bool keep_ir = false;
+  std::vector<std::string> clang_options;
+};
+
+Arguments parse_arguments(const std::vector<std::string>& words) {
+  Arguments arguments;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const auto value = [&] {
+      if (++i == words.size()) fail(Location{}, word + " needs a value");
+      return words[i];
+    };
+    if (word == "--top") {
+      arguments.top = value();
+    } else if (word == "-o") {
+      arguments.folder = value();
+    } else if (word == "--keep-ir") {
+      arguments.keep_ir = true;
+    } else if (word == "--period") {
+      if (!llvm::to_float(value(), arguments.period_ns) || !(arguments.period_ns > 0)) {
+        fail(Location{}, "--period needs a positive number of nanoseconds");
+      }
+    } else if (word.rfind("-I", 0) == 0 || word.rfind("-D", 0) == 0) {
+      arguments.clang_options.push_back(word.size() == 2 ? word + value() : word);
+    } else if (word.rfind('-', 0) != 0 && arguments.source.empty()) {
+      arguments.source = word;
+    } else {
+      fail(Location{}, "unexpected argument '" + word + "'\n" + kUsage);
+    }
+  }
+  if (arguments.top.empty() || arguments.source.empty() || arguments.folder.empty()) {
+    fail(Location{}, std::string("an argument is missing\n") + kUsage);
+  }
+  return arguments;
+}
+
+void write_output(const Arguments& arguments, const char* suffix, const std::string& contents) {
+  std::filesystem::create_directories(arguments.folder);
+  const std::filesystem::path path = arguments.folder / (arguments.top + suffix);
+  if (!(std::ofstream(path) << contents << std::flush))
+    fail(Location{}, "cannot write " + path.string());
+}
+
+void compile(const Arguments& arguments) {
+  Design design;
+  design.name = arguments.top;
+  design.period_ns = arguments.period_ns;
+  llvm::LLVMContext context;
+  const auto module = parse_source(arguments.source, arguments.clang_options, context);
+  llvm::Function& top = lower_program(*module, design);
+  if (arguments.keep_ir) {
+    std::string ir;
+    llvm::raw_string_ostream(ir) << *module;
+    write_output(arguments, ".ll", ir);
+  }
+  build_design(top, design);
+  balance_chains(design);
+  infer_ranges(design);
+  split_multipliers(design);
+  infer_ranges(design);
+  narrow_widths(design);
+  schedule(design);
+  write_output(arguments, ".v", emit_verilog(design));
+  write_output(arguments, ".rpt", emit_report(design));
+  write_output(arguments, "_cosim.cpp", emit_cosim_stub(design));
+}
+
+}  // namespace
+}  // namespace open_hls
+
+int main(int count, char** words) {
+  try {
+    if (count == 2 && std::string(words[1]) == "--help") {
+      std::cout << open_hls::kUsage << "\n";
+      return 0;
+    }
+    open_hls::compile(open_hls::parse_arguments({words + 1, words + count}));
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << "\n";
+    return 1;
+  }
+}

@@ -1,0 +1,30 @@
+// The passes over a design, in the order in which they run.
+#pragma once
+
+#include "design.h"
+
+namespace open_hls {
+
+// balance.cpp: turns chains of sums and bitwise operations into trees.
+void balance_chains(Design& design);
+
+// ranges.cpp: bounds each value, and folds those that are constant.
+void infer_ranges(Design& design);
+
+// multipliers.cpp: cuts products into DSP-sized pieces, or into shifts and adds.
+void split_multipliers(Design& design);
+
+// widths.cpp: gives each value and storage its width, and drops what is unused.
+void narrow_widths(Design& design);
+
+// schedule.cpp: gives each node its stage and port.
+void schedule(Design& design);
+
+// verilog.cpp
+std::string emit_verilog(Design& design);
+
+// report.cpp
+std::string emit_report(const Design& design);
+std::string emit_cosim_stub(const Design& design);
+
+}  // namespace open_hls

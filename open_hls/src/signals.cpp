@@ -1,0 +1,182 @@
+#include "signals.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace open_hls {
+
+std::string literal(const llvm::APInt& value) {
+  return text("{0}'h{1}", value.getBitWidth(), llvm::toString(value, 16, false));
+}
+
+std::string declare(const char* kind, unsigned width, const std::string& name) {
+  return width == 1 ? text("{0} {1}", kind, name) : text("{0} [{1}:0] {2}", kind, width - 1, name);
+}
+
+std::string stage_signal(const Region& region, int stage) {
+  return text("{0}_stage[{1}]", region.name, stage);
+}
+
+bool can_stall(const Region& region) {
+  return llvm::any_of(region.nodes, [](const Node* node) { return node->is_stream_access(); });
+}
+
+std::string running(const Region& region, int stage) {
+  return stage_signal(region, stage) + (can_stall(region) ? " && !" + region.name + "_stall" : "");
+}
+
+std::string unit_name(const Node& node) { return text("{0}{1}", node.unit->name, node.port); }
+
+std::string Signal::bits(unsigned low, unsigned count, bool signed_type) const {
+  const unsigned high = low + count;
+  if (node.is_constant()) {
+    const unsigned span = std::max(high, node.bits);
+    return literal((signed_type ? node.constant.sext(span) : node.constant.zext(span))
+                       .extractBits(count, low));
+  }
+  const auto select = [&](unsigned first, unsigned end) {
+    if (end - first == node.width) return name;
+    return end - first == 1 ? text("{0}[{1}]", name, first)
+                            : text("{0}[{1}:{2}]", name, end - 1, first);
+  };
+  const bool repeats_top = node.is_signed || (signed_type && node.width == node.bits);
+  const unsigned sign_end = !repeats_top ? node.width : signed_type ? high : node.bits;
+  std::vector<std::string> parts;
+  if (high > sign_end) parts.push_back(literal(high - std::max(low, sign_end), 0));
+  const unsigned first_sign = std::max(low, node.width);
+  if (std::min(high, sign_end) > first_sign) {
+    parts.push_back("{" + std::to_string(std::min(high, sign_end) - first_sign) + "{" +
+                    select(node.width - 1, node.width) + "}}");
+  }
+  if (low < node.width) parts.push_back(select(low, std::min(high, node.width)));
+  return parts.size() == 1 ? parts.front() : "{" + llvm::join(parts, ", ") + "}";
+}
+
+const std::string& Signals::name_of(const Node& node) {
+  std::string& name = names_[&node];
+  if (name.empty())
+    name = design_.unique_name(node.name.empty() ? operation_name(node.op) : node.name);
+  return name;
+}
+
+Signal Signals::at(const Node& node, const Region& region, int stage) {
+  if (node.is_constant()) return {node, ""};
+  const bool is_local = node.region == &region;
+  if (node.op == Op::kRead &&
+      (!node.region || (is_local && (node.is_stable || stage == node.stage)))) {
+    return {node, node.storage->name};
+  }
+  if (!is_local) return {node, delayed(node, 0)};
+  const int age = stage - node.result_stage();
+  if (age > 0)
+    return {node, delayed(node, region.is_pipelined() ? (age - 1) / region.interval : 0)};
+  if (node.op == Op::kLoad && node.latency() > 0) {
+    return {node, text("{0}_q{1}", node.storage->name, node.port)};
+  }
+  return {node, node.op == Op::kUnit && node.width == 64 ? unit_name(node) + "_y" : name_of(node)};
+}
+
+// In a pipeline, a register holds a value for II cycles; copy k takes it over from copy k - 1.
+std::string Signals::delayed(const Node& node, int copy) {
+  const std::string name = text("{0}_r{1}", name_of(node), copy);
+  if (delayed_.insert({&node, copy}).second) {
+    const int stage = node.result_stage() + copy * node.region->interval;
+    const std::string source = at(node, *node.region, stage).name;
+    module_.declarations += "  " + declare("reg", node.width, name) + ";\n";
+    module_.stages[{node.region, stage}].captures += text("      {0} <= {1};\n", name, source);
+  }
+  return name;
+}
+
+std::string Signals::and_guard(const Node& node, int stage) {
+  return node.guard ? " && " + at(*node.guard, *node.region, stage).low(1) : "";
+}
+
+std::string Signals::comparison(const Node& node) {
+  const Signal a = operand(node, 0);
+  const Signal b = operand(node, 1);
+  const unsigned type_bits = a.node.bits;
+  // Extending signs keeps the unsigned order too, so both sides meet at the wider one's width.
+  const bool has_sign = a.node.is_signed || b.node.is_signed;
+  const auto width_of = [&](const Node& side) {
+    return side.width + (has_sign && !side.is_signed);
+  };
+  const unsigned width = std::min(type_bits, std::max(width_of(a.node), width_of(b.node)));
+  if (node.op == Op::kLessSigned && b.node.is_constant() && b.node.constant.isZero()) {
+    return a.bits(type_bits - 1, 1);
+  }
+  const bool as_signed = node.op == Op::kLessSigned && (has_sign || width == type_bits);
+  return text(node.op == Op::kEqual ? "{0} == {1}"
+              : as_signed           ? "$signed({0}) < $signed({1})"
+                                    : "{0} < {1}",
+              a.low(width), b.low(width));
+}
+
+std::string Signals::shift(const Node& node) {
+  const Signal value = operand(node, 0);
+  const Signal amount = operand(node, 1);
+  if (amount.node.is_constant()) {
+    const unsigned count = amount.node.constant.getLimitedValue(node.bits);
+    if (node.op != Op::kShiftLeft || count == 0) {
+      return value.bits(count, node.width, node.op == Op::kShiftRightSigned);
+    }
+    if (count >= node.width) return literal(node.width, 0);
+    return "{" + value.low(node.width - count) + ", " + literal(count, 0) + "}";
+  }
+  const unsigned all_amount_bits = std::max(1U, llvm::Log2_32_Ceil(node.bits));
+  const std::string count = amount.low(
+      amount.node.is_signed ? all_amount_bits : std::min(amount.node.width, all_amount_bits));
+  const bool arithmetic = node.op == Op::kShiftRightSigned && node.is_signed;
+  return text(node.op == Op::kShiftLeft ? "{0} << {1}"
+              : arithmetic              ? "$signed({0}) >>> {1}"
+                                        : "{0} >> {1}",
+              value.low(node.width), count);
+}
+
+std::string Signals::expression(const Node& node) {
+  const auto input = [&](size_t position) { return operand(node, position).low(node.width); };
+  const auto infix = [&](const char* symbol) {
+    const std::string left = input(0);
+    return text("{0} {1} {2}", left, symbol, input(1));
+  };
+  switch (node.op) {
+    case Op::kAdd:
+      return infix("+");
+    case Op::kSub:
+      return infix("-");
+    case Op::kAnd:
+      return infix("&");
+    case Op::kOr:
+      return infix("|");
+    case Op::kXor:
+      return infix("^");
+    case Op::kMul: {
+      if (!node.inputs[0]->is_signed && !node.inputs[1]->is_signed) return infix("*");
+      const std::string left = input(0);
+      return text("$signed({0}) * $signed({1})", left, input(1));
+    }
+    case Op::kShiftLeft:
+    case Op::kShiftRight:
+    case Op::kShiftRightSigned:
+      return shift(node);
+    case Op::kEqual:
+    case Op::kLess:
+    case Op::kLessSigned:
+      return comparison(node);
+    case Op::kSelect: {
+      const std::string condition = operand(node, 0).low(1);
+      const std::string chosen = input(1);
+      return text("{0} ? {1} : {2}", condition, chosen, input(2));
+    }
+    case Op::kLoad:
+      return text("{0}[{1}]", node.storage->name,
+                  operand(node, 0).low(node.storage->address_bits()));
+    case Op::kUnit:
+      return text("{0}_y[{1}:0]", unit_name(node), node.width - 1);
+    case Op::kStreamRead:
+      return text("{0}_head[{1}:0]", design_.input_stream, node.width - 1);
+    default:
+      return operand(node, 0).bits(0, node.width, node.op == Op::kSignExtend);
+  }
+}
+
+}  // namespace open_hls

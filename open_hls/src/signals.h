@@ -1,0 +1,75 @@
+// The Verilog text of values, and the module under construction that declares them.
+#pragma once
+
+#include <llvm/Support/FormatVariadic.h>
+
+#include <unordered_map>
+
+#include "design.h"
+
+namespace open_hls {
+
+template <typename... Arguments>
+std::string text(const char* pattern, Arguments&&... arguments) {
+  return llvm::formatv(false, pattern, std::forward<Arguments>(arguments)...).str();
+}
+
+std::string literal(const llvm::APInt& value);
+inline std::string literal(unsigned width, uint64_t value) { return literal({width, value}); }
+std::string declare(const char* kind, unsigned width, const std::string& name);
+std::string stage_signal(const Region& region, int stage);
+// The same, and the region does not stall.
+std::string running(const Region& region, int stage);
+bool can_stall(const Region& region);
+std::string unit_name(const Node& node);
+
+struct StageText {
+  std::string temporaries;
+  std::string statements;
+  std::string captures;  // of values that later stages use
+  std::string checks;    // for simulation only
+};
+
+struct ModuleText {
+  std::string declarations;
+  std::string logic;  // continuous assignments, memories and units
+  std::map<std::pair<const Region*, int>, StageText> stages;
+};
+
+// A value in one stage.
+struct Signal {
+  const Node& node;
+  std::string name;
+
+  // `count` bits from `low` upwards, extended as its C++ type would be by a cast.
+  std::string bits(unsigned low, unsigned count, bool signed_type = false) const;
+  std::string low(unsigned count) const { return bits(0, count); }
+};
+
+class Signals {
+ public:
+  Signals(Design& design, ModuleText& module) : design_(design), module_(module) {}
+
+  // The node's result in the stage that produces it.
+  const std::string& name_of(const Node& node);
+  // The node's result in a later stage or another region, through registers made on demand.
+  Signal at(const Node& node, const Region& region, int stage);
+  Signal operand(const Node& user, size_t position) {
+    return at(*user.inputs[position], *user.region, user.stage);
+  }
+  // " && guard", or nothing.
+  std::string and_guard(const Node& node, int stage);
+  std::string expression(const Node& node);
+
+ private:
+  std::string delayed(const Node& node, int copy);
+  std::string comparison(const Node& node);
+  std::string shift(const Node& node);
+
+  Design& design_;
+  ModuleText& module_;
+  std::unordered_map<const Node*, std::string> names_;
+  std::set<std::pair<const Node*, int>> delayed_;
+};
+
+}  // namespace open_hls

@@ -1,0 +1,134 @@
+#include "timing.h"
+
+#include <cmath>
+
+namespace open_hls {
+namespace {
+
+constexpr double kLutNs = 0.36;  // a LUT and the net that feeds it
+// Small operations merge into six-input LUTs, so each is charged a share of one.
+constexpr double kGateNs = 0.14;
+constexpr double kSelectNs = 0.22;
+constexpr double kDspNs = 2.55;
+constexpr double kBlockRamOutputNs = 1.0;
+constexpr double kBlockRamSetupNs = 0.45;
+constexpr unsigned kUncascadedDepth = 1024;  // deeper block RAMs add decoding and a multiplexer
+// A stream's guard decides whether its whole region stalls.
+constexpr double kStallNs = 1.5;
+constexpr double kNeverLateNs = 1000;
+// Shared units are bound during scheduling, so their multiplexers get a flat allowance.
+constexpr double kUnitMultiplexerNs = 0.75;
+
+double levels(unsigned inputs, unsigned per_level) {
+  return inputs <= 1 ? 0 : std::ceil(std::log(inputs) / std::log(per_level) - 1e-9);
+}
+
+double fanout_ns(unsigned loads) { return 0.03 * std::log2(std::clamp(loads, 1U, 256U)); }
+
+double carry_chain_ns(unsigned width) { return width <= 2 ? kLutNs : 0.62 + 0.00625 * width; }
+
+double comparison_ns(const Node& node) {
+  const Node& a = *node.inputs[0];
+  const Node& b = *node.inputs[1];
+  const bool with_constant = a.is_constant() || b.is_constant();
+  if (node.op == Op::kLessSigned && b.is_constant() && b.constant.isZero()) return 0;
+  const unsigned width = std::max(a.width, b.width);
+  const unsigned inputs = with_constant ? width : 2 * width;
+  if (inputs <= 3) return kGateNs;
+  if (node.op == Op::kEqual || inputs <= 6) return kLutNs * levels(inputs, 6);
+  return carry_chain_ns(width);
+}
+
+double access_ns(const Node& node) {
+  const Storage& memory = *node.storage;
+  if (memory.is_block_ram()) {
+    const bool shares_ports = memory.kind != StorageKind::kSimpleDualPort;
+    const unsigned same_way = node.op == Op::kLoad ? memory.reads : memory.writes;
+    const unsigned sources = shares_ports ? memory.reads + memory.writes : same_way;
+    return kBlockRamSetupNs + kLutNs * (levels(sources, 4) + (memory.depth > kUncascadedDepth));
+  }
+  if (node.op == Op::kStore) return 0.4 + kLutNs * (levels(memory.writes, 4) + (memory.depth > 64));
+  return 0.3 + fanout_ns(memory.width * memory.depth / 32) +
+         kLutNs * levels((memory.depth + 63) / 64, 4) +
+         (memory.kind == StorageKind::kTable && memory.depth > 16 ? kLutNs : 0);
+}
+
+NarrowTiming unit_timing(const Node& node) {
+  for (const NarrowTiming& narrow : kNarrowTimings) {
+    if (narrow.name == node.unit->name && node.integer_width <= narrow.width) return narrow;
+  }
+  return {node.unit->name, 64, node.unit->input_ns, node.unit->output_ns};
+}
+
+double register_input_ns(const Storage& storage) {
+  return storage.writes <= 2 ? kSelectNs * (storage.writes - 1)
+                             : kLutNs * levels(storage.writes, 3);
+}
+
+}  // namespace
+
+double delay_ns(const Node& node) {
+  if (node.is_wiring) return 0;
+  switch (node.op) {
+    case Op::kAdd:
+    case Op::kSub:
+      return carry_chain_ns(node.live_bits);
+    case Op::kMul:
+      return node.width < 9 ? 3 * kLutNs : kDspNs;  // narrow products stay in LUTs
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor:
+      return kGateNs;
+    case Op::kShiftLeft:
+    case Op::kShiftRight:
+    case Op::kShiftRightSigned:
+      return kSelectNs * (node.inputs[1]->live_bits + 1);
+    case Op::kEqual:
+    case Op::kLess:
+    case Op::kLessSigned:
+      return comparison_ns(node);
+    case Op::kSelect:
+      return node.width == 1 ? kGateNs : kSelectNs;
+    case Op::kLoad:
+    case Op::kStore:
+      return access_ns(node);
+    case Op::kUnit:
+      return unit_timing(node).input_ns + kUnitMultiplexerNs;
+    case Op::kStreamWrite:
+      return 3 * kLutNs;
+    case Op::kWrite:
+      return register_input_ns(*node.storage);
+    case Op::kRepeat:
+      return kLutNs;
+    default:
+      return 0;
+  }
+}
+
+double output_ns(const Node& node) {
+  if (node.op == Op::kUnit) return unit_timing(node).output_ns;
+  if (node.op == Op::kStreamRead) return kClockToOutputNs;  // it waits in a register
+  return kBlockRamOutputNs + kLutNs * levels((node.storage->depth - 1) / kUncascadedDepth + 1, 4);
+}
+
+double entry_ns(const Node& node, const Node& operand) {
+  const bool is_guard = &operand == node.guard;
+  if (is_guard && node.is_stream_access()) return kStallNs - delay_ns(node);
+  // A LUT RAM is always read; only the hazard checks of the simulation look at the guard.
+  if (is_guard && node.op == Op::kLoad && node.latency() == 0) return -kNeverLateNs;
+  if (node.op == Op::kExit) {
+    double slowest = is_guard ? kLutNs : 0;
+    for (size_t i = 0; i < node.moves.size(); ++i) {
+      if (!is_guard && node.inputs[i] != &operand) continue;
+      slowest = std::max(slowest, register_input_ns(*node.moves[i]) + (is_guard ? 0.55 : 0));
+    }
+    return slowest;
+  }
+  if (node.op == Op::kSelect && &operand == node.inputs[0] && node.width > 1) {
+    return kGateNs + fanout_ns(node.width);
+  }
+  // A unit's guard matters only where two branches share it, and then it steers a multiplexer.
+  return is_guard && node.op != Op::kRepeat && node.op != Op::kLoad ? kSelectNs : 0;
+}
+
+}  // namespace open_hls
