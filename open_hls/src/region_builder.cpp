@@ -86,6 +86,7 @@ class RegionBuilder {
     for (size_t i = 0; i < seen.size(); ++i) {
       if (isa<ReturnInst>(seen[i]->getTerminator())) return false;
       for (BasicBlock* next : successors(seen[i])) {
+        if (isa<UnreachableInst>(next->getTerminator())) continue;
         if (!is_inner(next)) return false;
         if (next != goal) seen.insert(next);
       }

@@ -193,18 +193,20 @@ void emit_unit(ModuleText& module, Signals& signals, const Users& users) {
 }
 
 // Two words of buffer, so that neither side's handshake depends on the other within a cycle.
+// A word that has left is cleared, since it may be a secret.
 void emit_register_slice(ModuleText& module, const std::string& name) {
   module.declarations +=
       text("  reg [63:0] {0}_head, {0}_spare;\n  reg {0}_has_head, {0}_has_spare;\n", name);
   module.logic += text(R"(  initial {0}_has_head = 1'b0;
   initial {0}_has_spare = 1'b0;
   always @(posedge ap_clk) begin
-    if ({0}_push) {0}_spare <= {0}_word;
     if ({0}_pop || !{0}_has_head) begin
-      if ({0}_has_spare || {0}_push) {0}_head <= {0}_has_spare ? {0}_spare : {0}_word;
+      {0}_head <= {0}_has_spare ? {0}_spare : {0}_push ? {0}_word : 64'h0;
       {0}_has_head <= {0}_has_spare || {0}_push;
+      {0}_spare <= 64'h0;
       {0}_has_spare <= 1'b0;
     end else if ({0}_push) begin
+      {0}_spare <= {0}_word;
       {0}_has_spare <= 1'b1;
     end
     if (!ap_rst_n) begin
