@@ -16,7 +16,7 @@ RATE = 136
 NONCE = bytes(range(40))
 
 
-@pytest.fixture(scope="module", params=["csim"])
+@pytest.fixture(scope="module", params=["csim", "cosim"])
 def probe(request):
     with open_core("common_probe", request.param) as core:
         yield core

@@ -13,7 +13,7 @@ from kat.vectors import DEGREES, nist_vectors
 FIRST, LAST = JOB.FLAG_FIRST_PIECE, JOB.FLAG_LAST_PIECE
 
 
-@pytest.fixture(scope="module", params=["csim"])
+@pytest.fixture(scope="module", params=["csim", "cosim"])
 def core(request):
     with open_core("falcon_verify", request.param) as opened:
         yield opened
@@ -35,7 +35,8 @@ def genuine(degree, count=0):
 @pytest.mark.parametrize(
     ("flow", "count"),
     [
-        ("csim", 3000),
+        ("csim", 2000),
+        ("cosim", 500),
         pytest.param("csim", 100_000, marks=pytest.mark.slow),
     ],
 )

@@ -18,8 +18,8 @@ inline uint64_t reverse_bytes(uint64_t word) {
   return reversed;
 }
 
-// Reads fields from a section. Every encoding has one byte before its fields in the word where they
-// start, so the reader starts at the second byte of `first_word`. Past the section's end come
+// Reads fields from a section. A key's fields follow its header byte,
+// so the reader starts at the second byte of `first_word`. Past the section's end come
 // zeros.
 class BitReader {
  public:
@@ -42,16 +42,14 @@ class BitReader {
     return high >> (64 - kBits);
   }
 
-  // Moves on by 0..64 bits. Returns whether that left a word behind.
-  bool advance(WordStream& job, SectionReader& section, unsigned bits) {
+  // Moves on by 0..64 bits.
+  void advance(WordStream& job, SectionReader& section, unsigned bits) {
     const unsigned end = offset_ + bits;
-    const bool next_word = (end & 64) != 0;
     offset_ = end & 63;
-    if (next_word) {
+    if ((end & 64) != 0) {
       current_ = next_;
       next_ = reverse_bytes(section.next(job));
     }
-    return next_word;
   }
 
  private:

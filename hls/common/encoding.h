@@ -1,6 +1,7 @@
 // The encodings of keys and signatures (specification 1.2, section 3.11), straight from the job and
 // into the result. Coefficients come from and go to functions of the caller's, one call a cycle
 // inside a pipelined loop. A decoder consumes its whole section, whatever is wrong with it.
+// signature_reader.h has the decoder of signatures.
 #ifndef FALCON_COMMON_ENCODING_H_
 #define FALCON_COMMON_ENCODING_H_
 
@@ -74,18 +75,17 @@ inline unsigned magnitude_of(int16_t coefficient) {
 
 // ---- Private keys
 
-// Calls store(KeyPart, unsigned index, int8_t coefficient) for f, g and F in turn, unless the
-// header or length is wrong. Takes the same 3n cycles for every key of a degree.
+// Calls store(KeyPart, unsigned index, int8_t coefficient) for f, g and F in turn, in the same 3n
+// cycles for every key of a degree. If the header or length is wrong they are all zero, so reading
+// an empty section flushes the decoder's registers.
 template <typename Store>
 KeyInfo read_private_key(WordStream& job, uint16_t bytes, Store store) {
   SectionReader section(bytes);
   const uint64_t first_word = section.next(job);
   KeyInfo key = internal::check_key_header(uint8_t(first_word), bytes, true);
-  if (key.status != FALCON_STATUS_OK) {
-    section.skip_rest(job);
-    return key;
-  }
-  BitReader reader(job, section, first_word);
+  const bool readable = key.status == FALCON_STATUS_OK;
+  if (!readable) section.skip_rest(job);
+  BitReader reader(job, section, readable ? first_word : 0);
   bool in_range = true;
 read_private_key:
   for (uint16_t position = 0; position != 3 * degree_of(key.logn);
@@ -106,15 +106,16 @@ read_private_key:
 }
 
 // Writes a section of private_key_bytes(logn) from load(KeyPart, unsigned index), which must be in
-// range.
+// range. With `discard` it writes nothing, and only flushes the encoder's registers.
 template <typename Load>
-void write_private_key(WordStream& result, unsigned logn, Load load) {
-  write_fields<0>(result, private_key_bytes(logn), 1 + 3 * degree_of(logn), [&](unsigned field) {
-    if (field == 0) return Field{kPrivateKeyHeader | logn, 8};
-    const internal::KeyPosition at(logn, field - 1);
-    const unsigned mask = at.bits == 8 ? 0xFF : at.bits == 6 ? 0x3F : 0x1F;
-    return Field{unsigned(load(at.part, at.index)) & mask, at.bits};
-  });
+void write_private_key(WordStream& result, unsigned logn, Load load, bool discard = false) {
+  write_fields<0>(result, discard ? 0 : private_key_bytes(logn), 1 + 3 * degree_of(logn),
+                  [&](unsigned field) {
+                    if (field == 0) return Field{kPrivateKeyHeader | logn, 8};
+                    const internal::KeyPosition at(logn, field - 1);
+                    const unsigned mask = at.bits == 8 ? 0xFF : at.bits == 6 ? 0x3F : 0x1F;
+                    return Field{unsigned(load(at.part, at.index)) & mask, at.bits};
+                  });
 }
 
 // ---- Public keys
@@ -153,13 +154,15 @@ read_public_key:
   return key;
 }
 
-// Writes a section of public_key_bytes(logn) from load(unsigned index), in 0..q-1.
+// Writes a section of public_key_bytes(logn) from load(unsigned index), in 0..q-1. `discard` is as
+// for the private key.
 template <typename Load>
-void write_public_key(WordStream& result, unsigned logn, Load load) {
-  write_fields<0>(result, public_key_bytes(logn), 1 + degree_of(logn), [&](unsigned field) {
-    if (field == 0) return Field{kPublicKeyHeader | logn, 8};
-    return Field{unsigned(load((field - 1) % kMaxDegree)) & 0x3FFF, kPublicKeyBits};
-  });
+void write_public_key(WordStream& result, unsigned logn, Load load, bool discard = false) {
+  write_fields<0>(result, discard ? 0 : public_key_bytes(logn), 1 + degree_of(logn),
+                  [&](unsigned field) {
+                    if (field == 0) return Field{kPublicKeyHeader | logn, 8};
+                    return Field{unsigned(load((field - 1) % kMaxDegree)) & 0x3FFF, kPublicKeyBits};
+                  });
 }
 
 // ---- Signatures
@@ -201,117 +204,6 @@ void write_signature(WordStream& result, unsigned logn, unsigned format, uint16_
     return Field{sign_and_low << 1 << (magnitude >> 7) | 1, uint8_t(compressed_bits(coefficient))};
   });
 }
-
-// A signature's section, read in two steps: every piece that has it needs the nonce, but only the
-// last needs s2. After read_nonce, call either read_s2 or skip_s2.
-class SignatureReader {
- public:
-  explicit SignatureReader(uint16_t bytes) : section_(bytes), bytes_(bytes) {}
-
-  // Calls store(unsigned word, uint64_t value) for the five words of the nonce.
-  template <typename Store>
-  Status read_nonce(WordStream& job, Store store) {
-  read_signature_nonce:
-    for (unsigned word = 0; word <= FALCON_JOB_NONCE_BYTES / 8; ++word) {
-#pragma HLS PIPELINE II = 1
-      const uint64_t previous = word_;
-      word_ = section_.next(job);
-      if (word == 0) {
-        header_ = uint8_t(word_);
-      } else {
-        store(word - 1, previous >> 8 | word_ << 56);
-      }
-    }
-    return bytes_ < kSignaturePrefixBytes ? FALCON_STATUS_SIGNATURE_ENCODING : FALCON_STATUS_OK;
-  }
-
-  bool is_ct() const { return (header_ & 0xF0) == kCtHeader; }
-
-  void skip_s2(WordStream& job) { section_.skip_rest(job); }
-
-  // Calls store(unsigned index, int16_t coefficient) for each coefficient in turn, unless the
-  // header or length already rules the signature out. `format` is the one that the caller insists
-  // on.
-  template <typename Store>
-  Status read_s2(WordStream& job, unsigned logn, unsigned format, Store store) {
-    const Status status = check_header(logn, format);
-    if (status != FALCON_STATUS_OK) {
-      skip_s2(job);
-      return status;
-    }
-    // From the word where s2 starts to the end. What follows the coefficients must all be zero.
-    uint16_t words_left = words_for(bytes_) - FALCON_JOB_NONCE_BYTES / 8;
-    BitReader reader(job, section_, word_);
-    uint16_t index = 0;  // 0..n
-    uint16_t bits = 0;   // at most 24 * 1024
-    bool valid = true;
-  read_s2:
-    do {
-#pragma HLS PIPELINE II = 1
-      const uint32_t window = uint32_t(reader.peek<kWindowBits>());
-      const Decoded decoded = is_ct() ? decode_ct(window) : decompress(window);
-      const bool in_s2 = index != degree_of(logn);
-      if (in_s2) {
-        store(index % kMaxDegree, decoded.coefficient);
-        index = (index + 1) & 0x7FF;
-        bits = (bits + decoded.bits) & 0x7FFF;
-      }
-      valid &= in_s2 ? decoded.valid : window == 0;
-      const bool word_done = reader.advance(job, section_, in_s2 ? decoded.bits : kWindowBits);
-      if (word_done && words_left != 0) words_left = (words_left - 1) & 0x3FFF;
-    } while (index != degree_of(logn) || words_left != 0);
-
-    // Past the end come zeros, which never complete a coefficient: a valid s2 has fitted.
-    const bool may_be_padded =
-        format != FALCON_FORMAT_COMPRESSED && bytes_ == padded_signature_bytes(logn);
-    const bool exact = signature_bytes(logn, FALCON_FORMAT_COMPRESSED, bits) == bytes_;
-    return valid && (exact || may_be_padded) ? FALCON_STATUS_OK : FALCON_STATUS_SIGNATURE_ENCODING;
-  }
-
- private:
-  static constexpr unsigned kWindowBits = 24;  // the longest coefficient
-
-  struct Decoded {
-    int16_t coefficient;
-    uint8_t bits;
-    bool valid;
-  };
-
-  static Decoded decode_ct(uint32_t window) {
-    const int16_t coefficient = int16_t(int32_t(window << 8) >> (32 - kCtBits));
-    return {coefficient, kCtBits, coefficient != -kMaxSignatureCoefficient - 1};
-  }
-
-  // One step of Decompress (algorithm 18).
-  static Decoded decompress(uint32_t window) {
-    unsigned high = 15;
-    for (unsigned zeros = 15; zeros-- != 0;) {
-#pragma HLS UNROLL
-      if ((window >> (15 - zeros) & 1) != 0) high = zeros;
-    }
-    const bool negative = (window >> 23 & 1) != 0;
-    const int magnitude = int(high << 7 | (window >> 16 & 0x7F));
-    const bool terminated = (window & 0xFFFF) != 0;
-    return {int16_t(negative ? -magnitude : magnitude), uint8_t(9 + high),
-            terminated && !(negative && magnitude == 0)};
-  }
-
-  Status check_header(unsigned logn, unsigned format) const {
-    const bool ct = format == FALCON_FORMAT_ANY ? is_ct() : format == FALCON_FORMAT_CT;
-    if (header_ != ((ct ? kCtHeader : kCompressedHeader) | logn))
-      return FALCON_STATUS_SIGNATURE_HEADER;
-    if (ct ? bytes_ != ct_signature_bytes(logn)
-           : format == FALCON_FORMAT_PADDED && bytes_ != padded_signature_bytes(logn)) {
-      return FALCON_STATUS_SIGNATURE_ENCODING;
-    }
-    return FALCON_STATUS_OK;
-  }
-
-  SectionReader section_;
-  uint16_t bytes_;
-  uint8_t header_ = 0;
-  uint64_t word_ = 0;  // the last one read
-};
 
 }  // namespace falcon
 

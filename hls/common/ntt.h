@@ -21,8 +21,16 @@ enum class NttOperation : uint8_t {
   kForward,
   kInverse,   // leaves n times the polynomial
   kMultiply,  // by the polynomial in slot ^ 1, coefficient by coefficient, over R
-  kScale,     // by R^2 / n, over R: makes up for one kMultiply and one kInverse
+  kRead,      // changes nothing: for a caller of step() that wants the rows
 };
+
+// A polynomial that is to go through one kMultiply and one kInverse makes up for their factors if
+// each of its coefficients is first modq::multiply'd by this.
+constexpr uint16_t ntt_product_scale(unsigned logn) {
+  constexpr uint16_t k512 = modq::kR * modq::kR % kQ * modq::constant_inverse(512) % kQ;
+  constexpr uint16_t k1024 = modq::kR * modq::kR % kQ * modq::constant_inverse(1024) % kQ;
+  return logn == kMaxLogn ? k1024 : k512;
+}
 
 namespace internal {
 
@@ -85,26 +93,31 @@ class Ntt {
     }
   }
 
-  static void load_row(const Memory& memory, unsigned row, Row& values) {
-    Row other;
-#pragma HLS ARRAY_PARTITION variable = other complete
-    load_rows(memory, row, row, values, other);
-  }
-
-  static uint16_t select_lane(const Row& values, unsigned index) {
-    uint16_t value = 0;
+  // Reads the coefficient at `index` from both slots of a pair, and touches no other.
+  static void load_both(const Memory& memory, unsigned slot, unsigned index, uint16_t& from_slot,
+                        uint16_t& from_other) {
+    const unsigned row = row_of(slot, index);
+    const bool swap = bank_of(row) != 0;
+    const unsigned address0 = (swap ? row ^ kSlotRows : row) / 2;
+    const unsigned address1 = (swap ? row : row ^ kSlotRows) / 2;
+    uint16_t from0 = 0;
+    uint16_t from1 = 0;
     for (unsigned lane = 0; lane < kLanes; ++lane) {
 #pragma HLS UNROLL
-      if (lane == index % kLanes) value = values[lane];
+      if (lane == index % kLanes) {
+        from0 = memory[lane][address0] & modq::kMask;
+        from1 = memory[kLanes + lane][address1] & modq::kMask;
+      }
     }
-    return value;
+    from_slot = swap ? from1 : from0;
+    from_other = swap ? from0 : from1;
   }
 
   static uint16_t load(const Memory& memory, unsigned slot, unsigned index) {
-    Row values;
-#pragma HLS ARRAY_PARTITION variable = values complete
-    load_row(memory, row_of(slot, index), values);
-    return select_lane(values, index);
+    uint16_t value = 0;
+    uint16_t other = 0;
+    load_both(memory, slot, index, value, other);
+    return value;
   }
 
   // Stores kCount coefficients in 0..q-1, from `index` on, which is a multiple of kCount.
@@ -146,28 +159,35 @@ class Ntt {
     do {
 #pragma HLS PIPELINE II = 1
 #pragma HLS DEPENDENCE variable = memory inter true distance = 16
-      done = ntt.step(memory, true, operation, slot, operation);
+      Row unused;
+#pragma HLS ARRAY_PARTITION variable = unused complete
+      done = ntt.step(memory, true, operation, slot, operation, unused);
     } while (!done);
   }
 
   // For a core that runs the transform beside other work, in a loop of its own.
   Ntt(unsigned logn, NttOperation first) : large_(logn == kMaxLogn), stride_(first_stride(first)) {}
 
+  unsigned count() const { return count_; }
+
   // One cycle of `operation`. Returns true in its last, and is then ready for `next`. No row is
-  // read sooner than 16 steps after it was written, also from one operation to the next.
-  bool step(Memory& memory, bool enable, NttOperation operation, unsigned slot, NttOperation next) {
+  // read sooner than 16 steps after it was written, also from one operation to the next. In kRead,
+  // `row` receives the row whose number in the slot was count().
+  bool step(Memory& memory, bool enable, NttOperation operation, unsigned slot, NttOperation next,
+            Row& row) {
     const bool forward = operation == NttOperation::kForward;
     const bool transform = forward || operation == NttOperation::kInverse;
-    if (enable) butterflies(memory, operation, slot);
+    if (enable) butterflies(memory, operation, slot, row);
 
-    const unsigned rows = degree() / kLanes;
-    const bool layer_ends = count_ == (transform ? rows / 2 : rows) - 1;
-    const bool done = layer_ends && (!transform || stride_ == (forward ? 1 : degree() / 2));
+    const bool done = layer_ends_ && (!transform || stride_ == (forward ? 1 : degree() / 2));
     if (enable) {
-      count_ = layer_ends ? 0 : (count_ + 1) % kSlotRows;
-      if (layer_ends) {
+      if (layer_ends_) {
         stride_ = done ? first_stride(next) : (forward ? stride_ / 2 : stride_ * 2) % kMaxDegree;
       }
+      const unsigned rows = degree() / kLanes;
+      const bool ends_next = transform ? count_ == rows / 2 - 2 : count_ == rows - 2;
+      count_ = layer_ends_ ? 0 : (count_ + 1) % kSlotRows;
+      layer_ends_ = ends_next;
     }
     return enable && done;
   }
@@ -196,9 +216,7 @@ class Ntt {
     return kTables[lane / 2].at[index % kMaxDegree];
   }
 
-  void butterflies(Memory& memory, NttOperation operation, unsigned slot) const {
-    constexpr uint16_t kScale512 = modq::kR * modq::kR % kQ * modq::constant_inverse(512) % kQ;
-    constexpr uint16_t kScale1024 = modq::kR * modq::kR % kQ * modq::constant_inverse(1024) % kQ;
+  void butterflies(Memory& memory, NttOperation operation, unsigned slot, Row& b) const {
     const bool forward = operation == NttOperation::kForward;
     const bool inverse = operation == NttOperation::kInverse;
     const bool transform = forward || inverse;
@@ -210,9 +228,7 @@ class Ntt {
     const unsigned row_b = row_of(slot, 0) | (transform ? spread | row_stride : count_);
     const unsigned row_a = row_b ^ (transform ? row_stride : kSlotRows);
     Row a;
-    Row b;
 #pragma HLS ARRAY_PARTITION variable = a complete
-#pragma HLS ARRAY_PARTITION variable = b complete
     load_rows(memory, row_a, row_b, a, b);
 
     // Cooley-Tukey forwards, Gentleman-Sande back. Rows a and b are the two halves of `computed`.
@@ -221,10 +237,7 @@ class Ntt {
     for (unsigned lane = 0; lane < kLanes; ++lane) {
 #pragma HLS UNROLL
       const uint16_t root = twiddle(lane, inverse);
-      const uint16_t scale = large_ ? kScale1024 : kScale512;
-      const uint16_t factor = transform                              ? root
-                              : operation == NttOperation::kMultiply ? a[lane]
-                                                                     : scale;
+      const uint16_t factor = transform ? root : a[lane];
       const uint16_t product =
           modq::multiply(modq::subtract(b[lane], inverse ? a[lane] : 0), factor);
       computed[lane] = modq::add(a[lane], inverse ? b[lane] : product);
@@ -247,7 +260,7 @@ class Ntt {
 #pragma HLS UNROLL
       const bool is_b = (column >= kLanes) != swap;
       const uint16_t value = swap ? stored[column ^ kLanes] : stored[column];
-      if (is_b || transform)
+      if (transform || (is_b && operation == NttOperation::kMultiply))
         memory[column][(is_b ? row_b : row_a) / 2 % kDepth] = value & modq::kMask;
     }
   }
@@ -255,6 +268,7 @@ class Ntt {
   bool large_;
   uint16_t stride_;     // how far apart a butterfly's two coefficients are: a power of two below n
   uint16_t count_ = 0;  // steps into the layer
+  bool layer_ends_ = false;  // with this step; found a step early, to keep the loop's exit short
 };
 
 }  // namespace falcon

@@ -50,11 +50,9 @@ divide_phases:
       const unsigned index = (phase == kDown ? ~step : step) & (degree_of(logn) - 1);
       const unsigned chain = index % kChains;
       const bool chain_starts = step < kChains;
-      typename Ring::Row f;
-      typename Ring::Row g;
-#pragma HLS ARRAY_PARTITION variable = f complete
-#pragma HLS ARRAY_PARTITION variable = g complete
-      Ring::load_rows(memory, Ring::row_of(kSlotOfF, index), Ring::row_of(kSlotOfG, index), f, g);
+      uint16_t f = 0;
+      uint16_t g = 0;
+      Ring::load_both(memory, kSlotOfF, index, f, g);
 
       uint16_t carried = running[chain];
       uint16_t power = inverse[chain];
@@ -64,8 +62,8 @@ divide_phases:
       if (wipe) carried = 0;
       if (invert && carried == 0) invertible = false;
 
-      const uint16_t value = modq::multiply(invert ? power : Ring::select_lane(g, index), carried);
-      running[chain] = modq::multiply(invert ? carried : Ring::select_lane(f, index), carried);
+      const uint16_t value = modq::multiply(invert ? power : g, carried);
+      running[chain] = modq::multiply(invert ? carried : f, carried);
       const bool exponent_bit = (kExponent >> (step / kChains % 16) & 1) != 0;
       if (wipe || (invert && exponent_bit)) inverse[chain] = value;
       if (!invert && !wipe) Ring::store(memory, kSlotOfG, index, value);

@@ -4,7 +4,7 @@ $(eval $(call hls_top,common_probe,host_tests/common_parts/common_probe.cpp,buil
 $(eval $(call hls_runner,common_probe))
 
 HLS_TIDY_SOURCES += host_tests/common_parts/common_probe.cpp
-TEST_NEEDS += build/csim/common_probe_runner
+TEST_NEEDS += build/csim/common_probe_runner build/cosim/common_probe_runner
 
 FUZZ_SOURCE := host_tests/common_parts/fuzz_parsers.cpp
 HLS_TIDY_SOURCES += $(FUZZ_SOURCE)

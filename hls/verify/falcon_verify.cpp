@@ -8,6 +8,7 @@
 #include "common/message_hash.h"
 #include "common/modq.h"
 #include "common/ntt.h"
+#include "common/signature_reader.h"
 
 namespace falcon {
 namespace {
@@ -29,37 +30,58 @@ struct Point {
   }
 };
 
-// Hashes to the point while it multiplies s2 by h; the two take about equally long.
-class HashAndMultiply {
+// The squared norm of s1 and s2 so far, with room for any: 1024 * (6144^2 + 2048^2) < 2^36.
+uint64_t norm;
+void add_to_norm(uint32_t squares) { norm = (norm + squares) & ((uint64_t{1} << 36) - 1); }
+
+// Hashes to the point while it multiplies s2 by h, which take about equally long. Then adds the
+// squares of s1 to the norm.
+class FindS1 {
  public:
   using Task = HashToPointTask;
 
-  explicit HashAndMultiply(Task task)
+  explicit FindS1(Task task)
       : hash_(task),
         ntt_(task.logn, operation_of(kTransformH)),
         stage_(task.logn != 0 ? kTransformH : kDone) {}
 
-  bool busy() const { return hash_.busy() || stage_ != kDone; }
+  bool busy() const { return stage_ != kDone; }
   bool wants_word() const { return hash_.wants_word(); }
 
   void step(bool given, uint64_t word) {
 #pragma HLS DEPENDENCE variable = polynomials inter true distance = 16
-    hash_.step(given, word);
+    const bool measuring = stage_ == kMeasure && !hash_.busy();
     const uint8_t next = (stage_ + 1) & 7;
-    const unsigned slot = stage_ < kTransformS2 ? kSlotOfH : kSlotOfS2;
-    if (ntt_.step(polynomials, stage_ != kDone, operation_of(stage_), slot, operation_of(next))) {
+    const unsigned slot = stage_ == kTransformH ? kSlotOfH : kSlotOfS2;
+    const unsigned row = ntt_.count();
+    Ring::Row product = {};
+#pragma HLS ARRAY_PARTITION variable = product complete
+    if (ntt_.step(polynomials, stage_ < kMeasure || measuring, operation_of(stage_), slot,
+                  operation_of(next), product)) {
       stage_ = next;
     }
+    if (measuring) add_to_norm(squares_of_s1(row, product));
+    hash_.step(given, word);
   }
 
  private:
-  enum Stage : uint8_t { kTransformH, kScaleH, kTransformS2, kMultiply, kTransformBack, kDone };
+  enum Stage : uint8_t { kTransformH, kTransformS2, kMultiply, kTransformBack, kMeasure, kDone };
 
   static NttOperation operation_of(uint8_t stage) {
-    return stage == kScaleH          ? NttOperation::kScale
-           : stage == kMultiply      ? NttOperation::kMultiply
+    return stage == kMultiply        ? NttOperation::kMultiply
            : stage == kTransformBack ? NttOperation::kInverse
+           : stage == kMeasure       ? NttOperation::kRead
                                      : NttOperation::kForward;
+  }
+
+  static uint32_t squares_of_s1(unsigned row, const Ring::Row& product) {
+    uint32_t sum = 0;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+#pragma HLS UNROLL
+      const int s1 = modq::centered(modq::subtract(point[lane][row], product[lane]));
+      sum += uint32_t(s1 * s1) & 0x3FFFFFF;  // at most 6144^2 < 2^26
+    }
+    return sum;
   }
 
   HashToPoint<Point> hash_;
@@ -67,48 +89,17 @@ class HashAndMultiply {
   uint8_t stage_;
 };
 
-using Shake = Shake256<HashAndMultiply>;
+using Shake = Shake256<FindS1>;
 
-// Wide enough for any s1 and s2: 1024 * (6144^2 + 2048^2) < 2^36.
-constexpr uint64_t kNormMask = (uint64_t{1} << 36) - 1;
-
-uint64_t add_squared_norm_of_s1(uint64_t norm, unsigned logn) {
-norm_of_s1:
-  for (uint8_t row = 0; row != degree_of(logn) / kLanes; ++row) {
-#pragma HLS PIPELINE II = 1
-    Ring::Row product;
-    uint32_t squares[kLanes];
-#pragma HLS ARRAY_PARTITION variable = product complete
-#pragma HLS ARRAY_PARTITION variable = squares complete
-    Ring::load_row(polynomials, Ring::row_of(kSlotOfS2, row * kLanes), product);
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-#pragma HLS UNROLL
-      const int s1 =
-          modq::centered(modq::subtract(point[lane][row % Ring::kSlotRows], product[lane]));
-      squares[lane] = uint32_t(s1 * s1) & 0x3FFFFFF;  // at most 6144^2 < 2^26
-    }
-    for (unsigned half = kLanes / 2; half != 0; half /= 2) {
-#pragma HLS UNROLL
-      for (unsigned lane = 0; lane < kLanes / 2; ++lane) {
-#pragma HLS UNROLL
-        if (lane < half) squares[lane] += squares[lane + half];
-      }
-    }
-    norm = (norm + squares[0]) & kNormMask;
-  }
-  return norm;
-}
-
-// What the key and signature sections leave, beside h, s2 and the nonce in their memories.
+// What the key and signature sections leave, beside h, s2, its norm and the nonce.
 struct Decoded {
   Status status;
   uint8_t logn;
   bool constant_time;
-  uint64_t norm_of_s2;  // squared
 };
 
 Decoded read_key_and_signature(WordStream& job, const JobHeader& header) {
-  Decoded decoded{FALCON_STATUS_OK, kMinLogn, false, 0};
+  Decoded decoded{FALCON_STATUS_OK, kMinLogn, false};
   if (header.last_piece()) {
     const KeyInfo key = read_public_key(
         job, header.key_bytes, [](unsigned group, const uint16_t (&h)[kPublicKeyGroup]) {
@@ -128,24 +119,28 @@ Decoded read_key_and_signature(WordStream& job, const JobHeader& header) {
     return decoded;
   }
   decoded.constant_time = signature.is_ct();
-  decoded.status =
-      signature.read_s2(job, decoded.logn, header.format, [&](unsigned index, int16_t s2) {
-        Ring::store(polynomials, kSlotOfS2, index, modq::from_signed(s2));
-        decoded.norm_of_s2 = (decoded.norm_of_s2 + (uint32_t(s2 * s2) & 0x7FFFFF)) & kNormMask;
-      });
+  const uint16_t scale = ntt_product_scale(decoded.logn);
+  norm = 0;
+  const auto store_s2 = [&](unsigned pair, int16_t even, int16_t odd) {
+    const uint16_t residues[2] = {modq::multiply(modq::from_signed(even), scale),
+                                  modq::multiply(modq::from_signed(odd), scale)};
+    Ring::store_group(polynomials, kSlotOfS2, 2 * pair, residues);
+    add_to_norm(uint32_t(even * even + odd * odd) & 0xFFFFFF);  // at most 2 * 2048^2
+  };
+  decoded.status = signature.read_s2(job, decoded.logn, header.format, store_s2);
   return decoded;
 }
 
 // Reads the rest of the job, and leaves the sponge ready for write_context if more pieces follow.
 Status verify_piece(WordStream& job, const JobHeader& header) {
-  Decoded decoded{check_job_header<CoreKind::kVerify>(header), kMinLogn, false, 0};
+  Decoded decoded{check_job_header<CoreKind::kVerify>(header), kMinLogn, false};
   Section unread = Section::kKey;
   if (decoded.status == FALCON_STATUS_OK) {
     decoded = read_key_and_signature(job, header);
     unread = Section::kContext;
   }
   if (decoded.status == FALCON_STATUS_OK && !header.first_piece()) {
-    decoded.status = read_context<HashAndMultiply>(job, header.last_piece());
+    decoded.status = read_context<FindS1>(job, header.last_piece());
     unread = Section::kNonce;
   }
   if (decoded.status != FALCON_STATUS_OK) {
@@ -153,10 +148,9 @@ Status verify_piece(WordStream& job, const JobHeader& header) {
     return decoded.status;
   }
 
-  absorb_message<HashAndMultiply>(job, header);
+  absorb_message<FindS1>(job, header);
   if (!header.last_piece()) return FALCON_STATUS_OK;
   Shake(job).feed({decoded.logn, decoded.constant_time});
-  const uint64_t norm = add_squared_norm_of_s1(decoded.norm_of_s2, decoded.logn);
   return norm <= squared_norm_bound(decoded.logn) ? FALCON_STATUS_OK
                                                   : FALCON_STATUS_SIGNATURE_TOO_LONG;
 }
@@ -165,12 +159,12 @@ void serve_job(WordStream& job, WordStream& result) {
 #pragma HLS ARRAY_PARTITION variable = polynomials complete dim = 1
 #pragma HLS ARRAY_PARTITION variable = point complete dim = 1
 #pragma HLS BIND_STORAGE variable = polynomials type = ram_s2p impl = lutram
-#pragma HLS BIND_STORAGE variable = point type = ram_s2p impl = bram
+#pragma HLS BIND_STORAGE variable = point type = ram_s2p impl = lutram
   const JobHeader header = read_job_header(job);
   const Status status = verify_piece(job, header);
   const bool sends_context = status == FALCON_STATUS_OK && !header.last_piece();
   write_result_header(result, status, sends_context ? FALCON_JOB_CONTEXT_BYTES : 0);
-  if (sends_context) write_context<HashAndMultiply>(job, result);
+  if (sends_context) write_context<FindS1>(job, result);
 }
 
 }  // namespace

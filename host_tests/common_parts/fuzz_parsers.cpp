@@ -7,6 +7,7 @@
 #include "bench/jobs.h"
 #include "common/encoding.h"
 #include "common/job.h"
+#include "common/signature_reader.h"
 #include "verify/falcon_verify.h"
 
 // The reference's headers are C99.
@@ -92,7 +93,9 @@ void fuzz_signature(const Bytes& input) {
   Polynomial ours;
   bool accepted = reader.read_nonce(job, [](unsigned, uint64_t) {}) == FALCON_STATUS_OK;
   if (accepted) {
-    const auto store = [&](unsigned, int16_t value) { ours.push_back(value); };
+    const auto store = [&](unsigned, int16_t even, int16_t odd) {
+      ours.insert(ours.end(), {even, odd});
+    };
     accepted = reader.read_s2(job, logn, format, store) == FALCON_STATUS_OK;
   } else {
     reader.skip_s2(job);

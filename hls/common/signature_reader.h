@@ -1,0 +1,193 @@
+// Decodes a signature in any format (specification 1.2, section 3.11), two bytes a cycle.
+//
+// A decoder that takes a coefficient at a time must find its length before it can shift to the
+// next, all in one cycle. This one takes bytes at a fixed rate. A coefficient is longer than a
+// byte, so each byte completes at most one, and hands on little more than which of the next byte's
+// bits are unary.
+#ifndef FALCON_COMMON_SIGNATURE_READER_H_
+#define FALCON_COMMON_SIGNATURE_READER_H_
+
+#include <stdint.h>
+
+#include "common/encoding.h"
+#include "common/job.h"
+
+namespace falcon {
+namespace internal {
+
+struct DecodedByte {
+  bool completes;  // a coefficient ends in this byte; the other fields are about that one
+  bool valid;
+  bool rest_is_zero;    // the bits after it in this byte
+  int16_t coefficient;  // 12 bits
+};
+
+// Decompress (algorithm 18). A coefficient is a head of sign and seven low bits, then its high bits
+// as that many zeros, and a one.
+class Decompressor {
+ public:
+  DecodedByte step(uint8_t previous, uint8_t byte) {
+    const uint8_t ones = byte & unary_;
+    const uint8_t after_end =
+        (ones >> 1 | ones >> 2) | (ones >> 3 | ones >> 4) | (ones >> 5 | ones >> 6 | ones >> 7);
+    const unsigned head_bits = leading_zeros(unary_);
+    const bool head_ends = (unary_ & 0x80) == 0;
+    if (head_ends) head_ = uint8_t((previous << 8 | byte) << head_bits >> 8);
+    const unsigned zeros =
+        ((head_ends ? 0 : zeros_) + ((leading_zeros(ones | after_end) - head_bits) & 15)) & 31;
+    zeros_ = zeros & 15;
+    too_large_ |= zeros > 15;
+    // The next head takes the rest of this byte, and as much of the next as lies before that rest.
+    unary_ = ones != 0 ? after_end : 0xFF;
+
+    const bool negative = (head_ & 0x80) != 0;
+    const int magnitude = zeros_ << 7 | (head_ & 0x7F);
+    return {ones != 0, !too_large_ && !(negative && magnitude == 0), (byte & after_end) == 0,
+            int16_t(negative ? -magnitude : magnitude)};
+  }
+
+ private:
+  // Of a byte that is some zeros and then only ones.
+  static unsigned leading_zeros(uint8_t mask) {
+    const unsigned first_one = (mask << 1 | 1) & ~mask;  // bit 8 - count
+    return ((first_one & 0x001) != 0 ? 8 : 0) | ((first_one & 0x01E) != 0 ? 4 : 0) |
+           ((first_one & 0x066) != 0 ? 2 : 0) | ((first_one & 0x0AA) != 0 ? 1 : 0);
+  }
+
+  uint8_t unary_ = 0;  // the bits of the next byte that come after the head
+  uint8_t head_ = 0;
+  uint8_t zeros_ = 0;  // 0..15
+  bool too_large_ = false;
+};
+
+// The CT format: three bytes hold two coefficients of 12 bits.
+class CtUnpacker {
+ public:
+  DecodedByte step(uint8_t previous, uint8_t byte) {
+    const uint32_t bits = uint32_t(previous << 8 | byte);
+    const int16_t coefficient = int16_t(int32_t(second_ ? bits << 16 : bits << 20) >> 20);
+    const bool completes = second_ || third_;
+    third_ = second_;
+    second_ = !completes;
+    return {completes, coefficient != -kMaxSignatureCoefficient - 1, true, coefficient};
+  }
+
+ private:
+  bool second_ = false;  // which byte of three comes next
+  bool third_ = false;
+};
+
+}  // namespace internal
+
+// A signature's section, read in two steps: every piece that has it needs the nonce, but only the
+// last needs s2. After read_nonce, call either read_s2 or skip_s2.
+class SignatureReader {
+ public:
+  explicit SignatureReader(uint16_t bytes) : section_(bytes), bytes_(bytes) {}
+
+  // Calls store(unsigned word, uint64_t value) for the five words of the nonce.
+  template <typename Store>
+  Status read_nonce(WordStream& job, Store store) {
+  read_signature_nonce:
+    for (unsigned word = 0; word <= FALCON_JOB_NONCE_BYTES / 8; ++word) {
+#pragma HLS PIPELINE II = 1
+      const uint64_t previous = word_;
+      word_ = section_.next(job);
+      if (word == 0) {
+        header_ = uint8_t(word_);
+      } else {
+        store(word - 1, previous >> 8 | word_ << 56);
+      }
+    }
+    return bytes_ < kSignaturePrefixBytes ? FALCON_STATUS_SIGNATURE_ENCODING : FALCON_STATUS_OK;
+  }
+
+  bool is_ct() const { return (header_ & 0xF0) == kCtHeader; }
+
+  void skip_s2(WordStream& job) { section_.skip_rest(job); }
+
+  // Calls store(unsigned pair, int16_t even, int16_t odd) for the pairs of coefficients in turn, as
+  // far as the signature has them. `format` is the one that the caller insists on.
+  template <typename Store>
+  Status read_s2(WordStream& job, unsigned logn, unsigned format, Store store) {
+    const Status status = check_header(logn, format);
+    if (status != FALCON_STATUS_OK) {
+      skip_s2(job);
+      return status;
+    }
+    const bool may_be_padded =
+        format != FALCON_FORMAT_COMPRESSED && bytes_ == padded_signature_bytes(logn);
+    internal::Decompressor decompressor;
+    internal::CtUnpacker unpacker;
+    uint8_t previous = 0;
+    uint16_t pairs = 0;  // 0..511
+    bool has_even = false;
+    int16_t even = 0;
+    bool complete = false;
+    bool valid = true;
+
+    // s2 starts at an odd offset, so each cycle takes the byte left over, and one of a new pair.
+    uint8_t left_over = uint8_t(word_ >> 8);
+  read_s2:
+    for (uint32_t offset = kSignaturePrefixBytes; offset < bytes_;
+         offset = (offset + 2) & 0x1FFFF) {
+#pragma HLS PIPELINE II = 1
+      if (offset % 8 == 7) word_ = section_.next(job);
+      const uint16_t fetched = uint16_t(word_ >> (8 * ((offset + 1) & 6)));
+      const uint8_t bytes[2] = {left_over, uint8_t(fetched)};
+      left_over = uint8_t(fetched >> 8);
+
+      const bool last_pair = pairs == degree_of(logn) / 2 - 1;
+      bool has_pair = false;
+      int16_t pair_even = 0;
+      int16_t pair_odd = 0;
+      for (unsigned i = 0; i < 2; ++i) {
+#pragma HLS UNROLL
+        const internal::DecodedByte compressed = decompressor.step(previous, bytes[i]);
+        const internal::DecodedByte ct = unpacker.step(previous, bytes[i]);
+        const internal::DecodedByte decoded = is_ct() ? ct : compressed;
+        previous = bytes[i];
+        if (complete) {
+          // Only the padded format has bytes after s2, and they are zeros.
+          valid &= offset + i == bytes_ || (may_be_padded && bytes[i] == 0);
+        } else if (decoded.completes) {
+          complete = has_even && last_pair;
+          valid &= decoded.valid && (!complete || decoded.rest_is_zero);
+          if (has_even) {
+            has_pair = true;
+            pair_even = even;
+            pair_odd = decoded.coefficient;
+          }
+          even = decoded.coefficient;
+          has_even = !has_even;
+        }
+      }
+      if (has_pair) {
+        store(pairs, pair_even, pair_odd);
+        pairs = (pairs + 1) % (kMaxDegree / 2);
+      }
+    }
+    return valid && complete ? FALCON_STATUS_OK : FALCON_STATUS_SIGNATURE_ENCODING;
+  }
+
+ private:
+  Status check_header(unsigned logn, unsigned format) const {
+    const bool ct = format == FALCON_FORMAT_ANY ? is_ct() : format == FALCON_FORMAT_CT;
+    if (header_ != ((ct ? kCtHeader : kCompressedHeader) | logn))
+      return FALCON_STATUS_SIGNATURE_HEADER;
+    if (ct ? bytes_ != ct_signature_bytes(logn)
+           : format == FALCON_FORMAT_PADDED && bytes_ != padded_signature_bytes(logn)) {
+      return FALCON_STATUS_SIGNATURE_ENCODING;
+    }
+    return FALCON_STATUS_OK;
+  }
+
+  SectionReader section_;
+  uint16_t bytes_;
+  uint8_t header_ = 0;
+  uint64_t word_ = 0;  // the last one read
+};
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_SIGNATURE_READER_H_
