@@ -206,7 +206,9 @@ round_polynomials:
   for (unsigned value = 0; value < values; ++value) {
 #pragma HLS PIPELINE II = 1
 #pragma HLS DEPENDENCE variable = slots inter false
-    const Complex word = read_word(slots, base | (value >> 1));
+    // The other bank reads a slot that is not being written.
+    const unsigned address = base | (value >> 1);
+    const Complex word = read_pair(slots, address, address ^ n).first;
     const Real x = (value & 1 ? +word.im : +word.re) * scale;
     const Real raised = x + kRounder, rounded = raised - kRounder;
     const uint32_t integer = uint32_t(bits_of(raised));
@@ -218,7 +220,7 @@ round_polynomials:
         write_work(side, out + coefficient_of(value, words), integer);
       }
     }
-    if (value & 1) write_word(slots, base | (value >> 1), {real_part, rounded});
+    if (value & 1) write_word(slots, address, {real_part, rounded});
     real_part = rounded;
   }
   return result;
