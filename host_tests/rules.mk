@@ -1,7 +1,48 @@
-# What the driver's tests need built, and the tests that need Debian packages.
+# Runs through the driver: the main job, all vectors, and what the driver's tests need built.
 
-TEST_NEEDS += build/sim/libfalcon_sim_s0k0v0.so
+RUN_VECTORS = $(PYTHON) -m scripts.run_vectors --backend rtl --jobs $(JOBS)
+OPS ?= keygen,load,sign,verify
+VECTORS ?= 0-99
 
-.PHONY: test-system
+.PHONY: kat soak test-system
+
+all: $(DRIVER_LIB) $(RTL_BACKEND) $(KAT_FILES) build/rtl/files.f
+	@echo "== Running NIST's vectors on the RTL"
+	@$(RUN_VECTORS) --vectors 0-2
+
+kat: $(DRIVER_LIB) $(RTL_BACKEND) $(KAT_FILES) ## All vectors on RTL; resumes (OPS=keygen,load,sign,verify VECTORS=0-99)
+	@$(RUN_VECTORS) --ops $(OPS) --vectors $(VECTORS) --journal build/kat/journal \
+	  --design $(DRIVER_LIB) $(RTL_BACKEND)
+
+soak: $(DRIVER_LIB) $(RTL_BACKEND) $(VECTOR_FILES) ## 10,000 mixed jobs on the model and 300 on RTL
+	$(RUN) pytest -m slow host_tests/driver/test_soak.py
+
+# Only the driver is instrumented; the cores have their own runs under sanitizers.
+$(eval $(call driver_variant,build/driver/thread,-O1 -g -fsanitize=thread))
+$(eval $(call driver_variant,build/driver/address,-O1 -g -fsanitize=address -fsanitize=undefined \
+  -fno-sanitize-recover=all))
+driver_objects = $(patsubst %,build/driver/$(1)/%.o,$(2) $(DRIVER_SOURCES)) $(CORE_OBJECTS)
+
+build/driver/threads_test: $(call driver_objects,thread,host_tests/driver/threads_test.c)
+	@$(CXX) -fsanitize=thread $^ -o $@
+
+build/driver/api_test: $(call driver_objects,address,host_tests/driver/api_test.c)
+	@$(CXX) -fsanitize=address,undefined $^ -o $@
+
+# The .rsp checker, with the model where the uio backend expects memory-mapped registers.
+build/driver/check_rsp: $(filter-out %/mmio.c.o,\
+    $(call driver_objects,address,sw_driver/tools/check_rsp.c host_tests/driver/mmio_stand_in.c))
+	@$(CXX) -fsanitize=address,undefined $^ -o $@
+
+TEST_NEEDS += $(addprefix build/driver/,threads_test api_test check_rsp) \
+  build/sim/libfalcon_sim_s0k0v0.so build/sim/libfalcon_sim_s3k0v1.so
+
+# The tests that need Debian packages.
+
+XRT_SOURCES := sw_driver/src/transports/xrt.cpp host_tests/driver/xrt_stand_in.cpp
+XRT_INCLUDE := /usr/include/xrt
+
 test-system: $(DRIVER_LIB) $(KAT_FILES) $(SYSTEM_TEST_NEEDS) ## Run the tests that need the packages in .ci/packages.txt
+	$(RUN) clang-tidy --quiet $(XRT_SOURCES) -- -std=c++17 $(DRIVER_FLAGS) -isystem $(XRT_INCLUDE) \
+	  -idirafter /usr/include
 	$(RUN) pytest --numprocesses=$(JOBS) -m system

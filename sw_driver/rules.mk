@@ -48,5 +48,5 @@ lint-driver: $(DRIVER_TIDY_SOURCES:%=build/driver/tidy/%.ok)
 
 build/driver/tidy/%.ok: % $(DRIVER_HEADERS) .clang-tidy | $(TOOLCHAIN)
 	@echo "clang-tidy $<"
-	@$(RUN) clang-tidy --quiet $< -- $(call driver_standard,$<) $(DRIVER_FLAGS) $(EXTRA_FLAGS)
+	@$(RUN) clang-tidy --quiet $< -- $(call driver_standard,$<) $(DRIVER_FLAGS)
 	@mkdir -p $(@D) && touch $@

@@ -139,6 +139,8 @@ static falcon_fpga_status complete(falcon_fpga_device* device, core* core, compl
   TRY(pop_completion(&device->transport));
   falcon_fpga_status outcome;
   TRY(collect(&device->transport, &core->slot, &core->job, done.status, &outcome));
+  /* A ZEROIZE that failed may have wiped nothing. The abort after a fault wipes without memory. */
+  if (outcome && core->job.opcode == FALCON_OP_ZEROIZE && !core->job.raw.data) return outcome;
   core->task = NULL;
   device->jobs_in_flight--;
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import contextlib
 import ctypes
+import os
 import threading
 from collections.abc import Iterator
 
@@ -40,7 +41,7 @@ class Device:
         if self._bridge:
             self._run("open_transport", self._bridge.structure, options, self.root.pointer)
         else:
-            name = backend.encode() if isinstance(backend, str) else None
+            name = os.fsencode(backend.replace("\0", r"\0")) if isinstance(backend, str) else None
             self._run("open", name, options, self.root.pointer)
 
     def _run(self, name: str, *arguments: object) -> None:
@@ -97,10 +98,11 @@ class Device:
             while True:
                 self.close(self.abandoned.popleft())
 
-    def close(self, handle: Handle) -> None:
+    def close(self, handle: Handle, *, with_parent: bool = False) -> None:
         """Waits for calls in other threads, then frees the handle and all that depends on it."""
         with self._idle:
-            if handle.closed:
+            # Once a parent is closing, its thread alone closes the children.
+            if handle.closed or (not with_parent and any(h.closed for h in handle.lineage())):
                 return
             handle.closed = True
             ancestors = handle.lineage()[1:]
@@ -112,7 +114,7 @@ class Device:
             steps.callback(self._release, handle, ancestors)
             steps.callback(self._run, handle.destructor, handle.pointer)
             for child in children:
-                steps.callback(self.close, child)
+                steps.callback(self.close, child, with_parent=True)
 
     def _release(self, handle: Handle, ancestors: list[Handle]) -> None:
         with self._idle:

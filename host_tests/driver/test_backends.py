@@ -1,0 +1,199 @@
+"""Choosing a backend, designs that lack cores, and holding a device alone."""
+
+import os
+import struct
+import sys
+
+import pytest
+from falcon_fpga import (
+    Accelerator,
+    ArgumentError,
+    BackendError,
+    BitstreamError,
+    DeviceBusyError,
+    MissingCoreError,
+)
+
+from host_tests.driver.support import Observed, resign, run, vector
+from host_tests.raw_jobs import ROOT
+from host_tests.wrapper.jobs import Reg
+from kat.vectors import FOLDER
+
+NO_CORES = f"rtl:library={ROOT}/build/sim/libfalcon_sim_s0k0v0.so"
+
+
+@pytest.mark.parametrize(
+    ("name", "error", "cause"),
+    [
+        (None, ArgumentError, "no backend was chosen"),
+        ("", ArgumentError, "unknown backend ''"),
+        ("fpga", ArgumentError, "unknown backend 'fpga'; the backends are model, rtl"),
+        ("model\0rtl", ArgumentError, "unknown backend"),
+        ("model:cores=2", ArgumentError, "no setting 'cores'"),
+        ("model:signers", ArgumentError, "'signers' needs a value"),
+        ("model:signers=9", ArgumentError, "'9' is not a number from 0 to 8"),
+        ("rtl:library=missing.so", BackendError, "run `make` in a checkout"),
+        ("rtl:library=libm.so.6", BackendError, "not a Verilated falcon_accel"),
+        ("xrt", BackendError, "built without XRT"),
+    ],
+)
+def test_a_backend_that_cannot_open_is_an_error(name, error, cause):
+    with pytest.raises(error, match=cause):
+        Accelerator(name)
+
+
+def test_the_environment_names_the_backend_only_by_default(monkeypatch):
+    monkeypatch.setenv("FALCON_FPGA_BACKEND", NO_CORES)
+    with Accelerator() as default, Accelerator("model") as named:
+        assert (default.backend, named.backend) == ("rtl", "model")
+
+
+@pytest.mark.parametrize("design", ["model:signers=0,keygens=0,verifiers=0", NO_CORES])
+def test_a_missing_core_is_named(design):
+    known = vector()
+    with Accelerator(design) as hw:
+        assert (hw.info.signers, hw.info.keygens, hw.info.verifiers) == (0, 0, 0)
+        for call, core in [
+            (lambda: hw.generate_keypair(512), "falcon_keygen"),
+            (lambda: hw.load_key(known.private_key), "falcon_sign"),
+            (lambda: hw.verify(known.public_key, b"", b""), "falcon_verify"),
+            (lambda: hw.verify_stream(known.public_key, b""), "falcon_verify"),
+            (lambda: hw.verify_many([(known.public_key, b"", b"")]), "falcon_verify"),
+        ]:
+            with pytest.raises(MissingCoreError, match=core):
+                call()
+        for size in (0, 1, 4096, 4097, 20_001):
+            assert hw.loopback(data := os.urandom(size)) == data
+        hw.self_test()
+
+
+def test_signing_needs_no_verifier():
+    with Accelerator("model:verifiers=0") as hw:
+        assert not hw.info.verifies_after_sign
+        assert resign(hw.load_key(vector().private_key), vector())
+
+
+@pytest.mark.parametrize(
+    ("register", "value", "cause"),
+    [
+        (Reg.ID, 0xDEADBEEF, "ID register reads 0xDEADBEEF"),
+        (Reg.VERSION, 0x01_02_00, "it has version 2"),
+        (Reg.VERSION, 0x00_01_00, "job format 0"),
+        (Reg.CAPABILITIES, 0, "no job queue"),
+    ],
+)
+def test_a_wrong_bitstream_is_refused_and_never_written_to(register, value, cause):
+    with Observed("s0k0v0") as sim:
+        read = sim.read32
+        sim.read32 = lambda offset: value if offset == register else read(offset)
+        with pytest.raises(BitstreamError, match=cause):
+            Accelerator(sim)
+        assert sim.sim("write_edge") == 0 and sim.released
+
+
+@pytest.mark.parametrize(
+    ("address", "size", "error", "cause"),
+    [
+        (0x1008, 1 << 16, ArgumentError, "misaligned"),
+        (2**64 - 4096, 1 << 16, ArgumentError, "overflows"),
+        (0x1000, 4096, BackendError, "has 4096 bytes, and this design needs"),
+    ],
+)
+def test_an_unfit_dma_buffer(address, size, error, cause):
+    with Observed("s0k0v0", size=size) as sim:
+        sim.memory_bus_address = address
+        with pytest.raises(error, match=cause):
+            Accelerator(sim)
+
+
+@pytest.fixture
+def linux(tmp_path):
+    """What the kernel shows of UIO and u-dma-buf, in plain files. The registers read as zero."""
+    for name, content in {
+        "sys/class/uio/uio0/name": b"axi-pmon\n",
+        "sys/class/uio/uio4/name": b"falcon\n",
+        "sys/class/uio/uio4/maps/map0/addr": b"0x00000000a0000000\n",
+        "sys/class/u-dma-buf/falcon-dma/phys_addr": b"0x0000000800000000\n",
+        "sys/class/u-dma-buf/falcon-dma/size": b"1048576\n",
+        "dev/uio4": bytes(4096),
+        "dev/falcon-dma": bytes(1 << 20),
+    }.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    return tmp_path
+
+
+@pytest.mark.parametrize("settings", ["", ",device=/dev/uio4,buffer=falcon-dma"])
+def test_uio_runs_vectors(linux, monkeypatch, settings):
+    monkeypatch.setenv("STAND_IN_BUFFER", str(linux / "dev/falcon-dma"))
+    arguments = f"uio:root={linux}{settings}", FOLDER / "falcon512-KAT.rsp", "2"
+    assert "2 of 2 vectors match on uio" in run(ROOT / "build/driver/check_rsp", *arguments)
+    assert (linux / "dev/falcon-dma").read_bytes() == bytes(1 << 20)
+
+
+def test_uio_reads_the_mapped_registers(linux):
+    (linux / "dev/uio4").write_bytes(struct.pack("<II4088x", 0x46414C43, 0x01_07_00))
+    with pytest.raises(BitstreamError):
+        Accelerator(f"uio:root={linux}")
+
+
+@pytest.mark.parametrize(
+    ("missing", "cause"),
+    [
+        ("sys/class/uio/uio4/name", "no UIO device is named falcon"),
+        ("sys/class/u-dma-buf/falcon-dma/size", "are the u-dma-buf driver and"),
+        ("dev/uio4", "cannot map .*/dev/uio4: No such file"),
+        ("dev/falcon-dma", "cannot map .*/dev/falcon-dma"),
+    ],
+)
+def test_uio_says_what_is_missing(linux, missing, cause):
+    (linux / missing).unlink()
+    with pytest.raises(BackendError, match=cause):
+        Accelerator(f"uio:root={linux}")
+
+
+def test_uio_does_not_guess_between_devices(linux):
+    (linux / "sys/class/uio/uio0/name").write_text("falcon\n")
+    with pytest.raises(BackendError, match="several UIO devices"):
+        Accelerator(f"uio:root={linux}")
+
+
+def test_only_one_handle_and_process_holds_a_device(linux):
+    other_process = (
+        sys.executable,
+        "-c",
+        f"import falcon_fpga as f; f.Accelerator('uio:root={linux}')",
+    )
+    with Observed("s0k0v0") as sim:
+        sim.register_address = 0xA000_0000
+        with Accelerator(sim) as hw:
+            with pytest.raises(DeviceBusyError, match="in use"):
+                Accelerator(sim)
+            assert "DeviceBusyError" in run(*other_process, expect=1)
+            assert hw.loopback(b"still mine") == b"still mine"
+    assert "BitstreamError" in run(*other_process, expect=1)  # past the lock
+
+
+USE_AFTER_FORK = """
+import os
+from falcon_fpga import Accelerator, DeviceBusyError
+from host_tests.simulator import Simulator
+with Simulator("s0k0v0") as sim:
+    sim.register_address = 0xA000_0000
+    with Accelerator(sim) as hw:
+        if os.fork():
+            os.wait()
+            print(hw.loopback(b"parent"))
+        else:
+            before = sim.sim("edges")
+            try:
+                hw.loopback(b"child")
+            except DeviceBusyError:
+                hw.close()
+                print("refused after", sim.sim("edges") - before, "cycles", flush=True)
+            os._exit(0)
+"""
+
+
+def test_a_child_process_leaves_the_device_alone():
+    assert run(sys.executable, "-c", USE_AFTER_FORK) == "refused after 0 cycles\nb'parent'\n"

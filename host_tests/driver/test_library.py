@@ -1,0 +1,180 @@
+"""The C library as a C programmer gets it: sanitized, installed and cross-compiled."""
+
+import ast
+import os
+import re
+import sys
+
+import falcon_fpga
+import pytest
+from falcon_fpga import _native, errors
+
+from host_tests.driver.support import flipped, run, vector
+from host_tests.raw_jobs import JOB, ROOT
+from kat import reference
+from kat.vectors import DEGREES, FOLDER
+
+DRIVER = ROOT / "sw_driver"
+HEADER = (DRIVER / "include/falcon_fpga.h").read_text()
+CHECK_RSP = ROOT / "build/driver/check_rsp"
+
+
+def test_the_c_interface_under_address_sanitizer():
+    assert run(ROOT / "build/driver/api_test") == "passed\n"
+
+
+def test_threads_under_thread_sanitizer():
+    assert run(ROOT / "build/driver/threads_test") == "passed\n"
+
+
+def test_the_library_exports_exactly_its_header():
+    symbols = run("llvm-nm", "--dynamic", "--defined-only", "-j", _native.library_path())
+    exported = {name.partition("@")[0] for name in symbols.split()} - {"FALCON_FPGA_1"}
+    declared = re.findall(r"\nFALCON_FPGA_(?:API|CHECKED) [^(]*\b(falcon_fpga_\w+)\(", HEADER)
+    assert exported == set(declared)
+
+
+def test_python_agrees_with_the_header():
+    statuses = re.findall(r"FALCON_FPGA_(ERROR_\w+|INVALID_SIGNATURE) = (\d+)", HEADER)
+    assert [int(number) for _, number in statuses] == list(errors.BY_STATUS)
+    aliases = {"NO_CORE": "MissingCore", "SYSTEM": "Resource"}
+    for name, number in statuses:
+        word = name.removeprefix("ERROR_")
+        expected = aliases.get(word, word.title().replace("_", "")) + "Error"
+        assert errors.BY_STATUS[int(number)].__name__.endswith(expected)
+    assert f'FALCON_FPGA_VERSION "{falcon_fpga.__version__}"' in HEADER
+
+
+def test_every_job_status_has_a_cause():
+    explained = re.findall(r"^ +ON\((\w+),", (DRIVER / "src/errors.c").read_text(), re.MULTILINE)
+    statuses = {name.removeprefix("STATUS_") for name in vars(JOB) if name.startswith("STATUS_")}
+    assert set(explained) == statuses - {"OK"}
+
+
+def test_the_self_test_vector_is_the_references():
+    text = (DRIVER / "src/self_test_vector.h").read_text()
+    known = {
+        name: ast.literal_eval(f"({literal})").encode("latin-1")
+        for name, literal in re.findall(r"self_test_(\w+)\[\] =([^;]*);", text)
+    }
+    keys = reference.generate_keypair(512, known["seed"])
+    assert (known["private_key"], known["public_key"]) == keys
+    assert known["signature"] == reference.sign(keys[0], known["message"], known["seed"])
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check(text, expect, design="model"):
+        (path := tmp_path / "vectors.rsp").write_bytes(text.encode())
+        return run(CHECK_RSP, design, path, expect=expect)
+
+    return check
+
+
+def two_vectors(degree=512):
+    return (FOLDER / f"falcon{degree}-KAT.rsp").read_text().partition("count = 2\n")[0]
+
+
+def test_the_checker_reads_untidy_files(check):
+    text = "\ufeff" + (two_vectors() + two_vectors(1024)).lower().replace("\n", "\r\n\r\n")
+    assert "4 of 4 vectors match on model" in check(text.rstrip(), 0)
+
+
+@pytest.mark.parametrize(
+    ("field", "start", "failures"),
+    [("pk", 30, "keygen verify"), ("sk", 30, "keygen sign"), ("sm", 200, "sign verify")],
+)
+def test_the_checker_finds_a_wrong_answer(check, field, start, failures):
+    text = two_vectors()
+    right = re.search(rf"^{field} = (\w+)", text, re.MULTILINE)[1]
+    output = check(text.replace(right, flipped(bytes.fromhex(right), start).hex()), 1)
+    assert re.findall(r"(\w+) FAILED", output) == failures.split()
+    assert "1 of 2 vectors match" in output
+
+
+def test_the_checker_refuses_what_it_cannot_check(check):
+    text, key = two_vectors(), vector().public_key.hex().upper()
+    for bad, cause in [
+        ("", "holds no vector"),
+        (text[: text.rindex("sm =")], "ends inside a vector"),
+        (text.replace(key, key[:-1]), ":7: a value has an odd number"),
+        (text.replace(key, key[:-2]), "not one of Falcon-512"),
+        (text.replace(key, "xyz"), "not hexadecimal"),
+        (text.replace(key, "00" * 20_000), "longer than 16,384 bytes"),
+        (text.replace(key, "00" * 40_000), "line is too long"),
+        (text.replace("\nsk", "\nks"), "lacks one of"),
+    ]:
+        assert cause in check(bad, 2)
+    assert "no core to check" in check(text, 2, "model:signers=0,keygens=0,verifiers=0")
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Builds with Debian's compilers and binutils, which the toolchain's must not shadow."""
+    monkeypatch.setenv("PATH", f"/usr/bin:{os.environ['PATH']}")
+
+    def install(*options):
+        build, prefix = tmp_path / "build", tmp_path / "prefix"
+        run("cmake", "-S", DRIVER, "-B", build, f"-DPython_EXECUTABLE={sys.executable}", *options)
+        run("cmake", "--build", build)
+        run("cmake", "--install", build, "--prefix", prefix)
+        return prefix
+
+    return install
+
+
+@pytest.mark.system
+def test_the_installed_library_with_xrt(install, tmp_path, monkeypatch):
+    prefix = install("-DFALCON_FPGA_XRT=ON", "-DCMAKE_C_FLAGS=-Wall -Wextra -Werror")
+    examples, built = DRIVER / "examples", tmp_path / "example"
+    run("cmake", "-S", examples, "-B", built, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", built)
+    assert run(built / "sign_and_verify", "model") == "signature of 666 bytes\nvalid\n"
+    assert "run `make` in a checkout" in run(built / "sign_and_verify", "rtl", expect=1)
+
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(prefix / "lib/pkgconfig"))
+    flags = run("pkg-config", "--cflags", "--libs", "falcon-fpga").split()
+    run("cc", examples / "sign_and_verify.c", *flags, f"-Wl,-rpath,{prefix}/lib", "-o", built / "a")
+    assert run(built / "a", "model").endswith("\nvalid\n")
+    for language, standard in [("c", "c99"), ("c++", "c++11")]:
+        strict = "-pedantic", "-Wall", "-Wextra", "-Werror", "-DFALCON_FPGA_NIST_DEGREE=1024"
+        source = "-x", language, f"-std={standard}", prefix / "include/falcon_fpga.h"
+        run("cc", "-fsyntax-only", *strict, *source)
+
+    bitstream, xclbin = tmp_path / "falcon.bit", tmp_path / "falcon.xclbin"
+    bitstream.write_text("only its digest is used")
+    run(sys.executable, ROOT / "vivado/linux/write_xclbin.py", bitstream, xclbin)
+    stand_in = tmp_path / "stand_in.so"
+    objects = (tmp_path / "build/CMakeFiles").glob("*.dir/**/*.o")
+    run(
+        *("c++", "-std=c++17", "-shared", "-fPIC", "-isystem", "/usr/include/xrt", "-o", stand_in),
+        *(f"-I{DRIVER}/src", f"-I{DRIVER}/include", ROOT / "host_tests/driver/xrt_stand_in.cpp"),
+        *(path for path in objects if "check-rsp" not in str(path)),
+        f"-Wl,--version-script={ROOT}/host_tests/driver/xrt_stand_in.map",
+        *("-lxrt_coreutil", "-luuid"),
+    )
+    monkeypatch.setenv("LD_PRELOAD", str(stand_in))
+
+    def check(settings, expect):
+        arguments = f"xrt:{settings}", FOLDER / "falcon1024-KAT.rsp", "3"
+        return run(prefix / "bin/falcon-fpga-check-rsp", *arguments, expect=expect)
+
+    assert "3 of 3 vectors match on xrt" in check(f"xclbin={xclbin}", 0)
+    assert "XRT: no such device" in check(f"xclbin={xclbin},device=1", 2)
+    assert "lists no IP whose name starts with aes" in check(f"xclbin={xclbin},ip=aes", 2)
+    assert "XRT: " in check(f"xclbin={tmp_path}/missing", 2)
+
+
+@pytest.mark.system
+def test_the_checker_on_aarch64(install):
+    prefix = install(
+        *("-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"),
+        *("-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc", "-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++"),
+    )
+    checker = "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", prefix / "bin/falcon-fpga-check-rsp"
+    for degree in DEGREES:
+        output = run(*checker, "model", FOLDER / f"falcon{degree}-KAT.rsp", "20")
+        assert "20 of 20 vectors match on model" in output
+    # A fused multiply-add would pass those vectors, and change one signature in 10,000.
+    code = run("aarch64-linux-gnu-objdump", "-d", prefix / "lib/libfalcon_fpga.so")
+    assert re.search(r"\tfmul\t", code) and not re.search(r"\tf(n?madd|n?msub|ml[as]|cmla)\t", code)

@@ -1,0 +1,158 @@
+"""The driver's countermeasures on RTL: wiping, zeroizing and checking what it hands over."""
+
+import gc
+
+import pytest
+from falcon_fpga import BusError, DeviceResetError, IntegrityError, InvalidKeyError
+
+from host_tests.driver.support import flipped, observed, resign, vector
+from host_tests.wrapper.jobs import Op
+from host_tests.wrapper.toy_device import Fault
+
+WIPE_CYCLES = 60_000  # more than the cores take to wipe themselves
+
+
+def test_the_dma_buffer_holds_a_key_only_during_its_job():
+    known, seen = vector(), []
+    with observed() as (sim, hw):
+        sim.on_done = lambda job: seen.append(sim.memory.find(known.private_key) >= 0)
+        signer = hw.load_key(known.private_key)
+        assert seen == [True] and sim.memory_is_clean()
+        signer.sign(bytes(1000))
+        assert seen == [True, False, False] and sim.memory_is_clean()
+
+
+def test_which_calls_zeroize():
+    known = vector()
+    with observed() as (sim, hw):
+        signer = hw.load_key(known.private_key)
+        hw.zeroize()
+        assert sim.opcodes() == [Op.LOAD_KEY, Op.ZEROIZE]
+        signer.close()
+        assert sim.opcodes() == []  # no trace of it is left
+
+        displaced, kept = hw.load_key(known.private_key), hw.load_key(vector(512, 1).private_key)
+        displaced.close()
+        assert resign(kept, vector(512, 1))
+        assert sim.opcodes()[2:] == [Op.ZEROIZE, Op.LOAD_KEY, Op.SIGN, Op.VERIFY]
+
+        del kept
+        gc.collect()
+        hw.public_key_from_private(known.private_key)
+        assert sim.opcodes() == [Op.ZEROIZE, Op.LOAD_KEY, Op.ZEROIZE]
+        hw.close()
+        assert sim.opcodes() == [Op.ZEROIZE]
+
+
+def corrupt(sim, byte):
+    def action(job):
+        sim.memory[job.result_offset + 8 + byte] ^= 4
+
+    return action
+
+
+@pytest.mark.parametrize(("way", "byte"), [("sign", 0), ("sign", 300), ("many", 9), ("stream", 9)])
+def test_a_damaged_signature_is_withheld(way, byte):
+    known = vector()
+    with observed() as (sim, hw):
+        signer = hw.load_key(known.private_key)
+        sign = {
+            "sign": lambda: signer.sign(b""),
+            "many": lambda: signer.sign_many([b""]),
+            "stream": lambda: signer.sign_stream().final(),
+        }[way]
+        sim.once("on_done", Op.SIGN, corrupt(sim, byte))
+        with pytest.raises(IntegrityError, match="failed verification and was withheld"):
+            sign()
+        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN, Op.VERIFY, Op.ZEROIZE]
+        if way == "many":
+            assert resign(signer, known)
+
+
+def test_without_verify_after_sign_the_damage_gets_out():
+    known = vector()
+    with observed(verify_after_sign=False) as (sim, hw):
+        sim.once("on_done", Op.SIGN, corrupt(sim, 300))
+        assert not resign(hw.load_key(known.private_key), known)
+        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN]
+
+
+def test_the_self_test_passes(hw):
+    hw.self_test()
+    assert hw.last_cycles is None
+
+
+@pytest.mark.parametrize(
+    ("cores", "opcode", "core", "name"),
+    [
+        ("s0k0v0", Op.LOOPBACK, 0, "loopback 0"),
+        ("s3k0v1", Op.LOAD_KEY, 0, "signing core 0"),
+        ("s3k0v1", Op.SIGN, 1, "signing core 1"),
+        ("s1k1v1", Op.GENERATE_KEYPAIR, 0, "key generation core 0"),
+    ],
+)
+def test_the_self_test_names_a_core_that_is_wrong(cores, opcode, core, name):
+    with observed(cores) as (sim, hw):
+        damage = corrupt(sim, 100)
+        sim.on_done = lambda job: (job.opcode, job.core) == (opcode, core) and damage(job)
+        with pytest.raises(IntegrityError, match=f"{name} gave a wrong answer"):
+            hw.self_test()
+
+
+def secret_dependent_state(scenario):
+    """The variables of the design whose values after scenario(sim, hw, vector) depend on the key."""
+    states = []
+    for count in (0, 1):
+        with observed() as (sim, hw):
+            scenario(sim, hw, vector(512, count))
+            states.append({name: bytes(view) for name, view in sim.variables().items()})
+    # The wrapper's counters and stamps hold how long jobs took, which is public.
+    return [name for name in states[0] if states[0][name] != states[1][name]]
+
+
+def sign_once(hw, known):
+    signer = hw.load_key(known.private_key)
+    assert resign(signer, known)
+    return signer
+
+
+def test_keys_are_visible_in_the_simulated_state():
+    names = secret_dependent_state(lambda sim, hw, known: sign_once(hw, known))
+    assert any("key_words" in name for name in names)
+
+
+def close_signer(sim, hw, known):
+    sign_once(hw, known).close()
+
+
+def close_signer_over_a_faulty_bus(sim, hw, known):
+    signer = sign_once(hw, known)
+    sim.sim("inject", Fault.READ_SLVERR, 0)
+    with pytest.raises(BusError):
+        signer.close()
+    sim.sim("run", WIPE_CYCLES)
+
+
+def reset_while_signing(sim, hw, known):
+    signer = hw.load_key(known.private_key)
+    sim.once("after_doorbell", Op.SIGN, lambda _: (sim.sim("run", 20_000), sim.sim("reset")))
+    with pytest.raises(DeviceResetError):
+        resign(signer, known)
+    sim.sim("run", WIPE_CYCLES)
+
+
+def refuse_key(sim, hw, known):
+    with pytest.raises(InvalidKeyError):
+        hw.load_key(flipped(known.private_key, 1000))
+
+
+def generate_key(sim, hw, known):
+    assert hw.generate_keypair(512, known.key_seed).private_key == known.private_key
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [close_signer, close_signer_over_a_faulty_bus, reset_while_signing, refuse_key, generate_key],
+)
+def test_no_trace_of_a_key_stays_in_the_design(scenario):
+    assert secret_dependent_state(scenario) == []

@@ -1,0 +1,146 @@
+"""Cycle counts as the caller sees them, and keeping several cores busy."""
+
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from falcon_fpga import Accelerator, ArgumentError, InvalidKeyError
+
+from host_tests.driver.support import flipped, observed, resign, vector
+from host_tests.wrapper.jobs import Op
+from kat import reference
+
+
+def test_last_cycles_are_the_clock_edges_of_the_calls_own_job(rtl):
+    a, b = vector(512, 0), vector(512, 1)
+    with observed() as (sim, hw):
+
+        def edges(opcode):
+            jobs = [job for job in sim.jobs if job.opcode == opcode]
+            sim.jobs.clear()
+            return sum(job.interrupt_at - job.rung_at for job in jobs)
+
+        signer = hw.load_key(a.private_key)
+        assert hw.last_cycles == edges(Op.LOAD_KEY)
+        other = hw.load_key(b.private_key)
+        sim.jobs.clear()
+        assert resign(signer, a)
+        assert [job.opcode for job in sim.jobs] == [Op.LOAD_KEY, Op.SIGN, Op.VERIFY]
+        signing = hw.last_cycles
+        assert signing == edges(Op.SIGN)
+        other.close()
+        assert hw.last_cycles == signing
+        hw.verify(a.public_key, bytes(hw.info.piece_bytes + 1), a.signature)
+        assert hw.last_cycles == edges(Op.VERIFY)
+
+        before = sim.sim("edges")
+        assert before - 100 < hw.clock_cycles() < before + 50
+        with pytest.raises(ArgumentError):
+            hw.generate_keypair(512, b"")
+        assert hw.last_cycles is None
+
+    assert resign(rtl.load_key(a.private_key), a)
+    assert rtl.last_cycles == signing
+
+
+def test_each_thread_has_its_own_last_cycles():
+    with observed("s0k0v0") as (_, hw):
+        together = threading.Barrier(2)
+
+        def cycles(size, meet=lambda: None):
+            hw.loopback(bytes(size))
+            meet()
+            return hw.last_cycles
+
+        with ThreadPoolExecutor(2) as pool:
+            short, long = pool.map(cycles, [8, 4000], [together.wait] * 2)
+        assert short < 200 < 500 < long
+
+
+def sign_and_check(hw, signers, count):
+    requests = [(signers[i % len(signers)], b"%50d" % i) for i in range(count)]
+    signatures = hw.sign_many(requests)
+    for (signer, message), signature in zip(requests, signatures, strict=True):
+        assert reference.verify(signer.public_key, message, signature)
+
+
+def test_three_signers_sign_nearly_three_times_as_fast():
+    """Whole batches by the simulator's clock, with verify-after-sign. Each core has its key."""
+    cycles_each = []
+    for cores, keys in [("s1k1v1", 1), ("s3k0v1", 3)]:
+        with observed(cores) as (sim, hw):
+            signers = [hw.load_key(vector(512, i).private_key) for i in range(keys)]
+            start = sim.sim("edges")
+            sign_and_check(hw, signers, 6 * keys)
+            cycles_each.append((sim.sim("edges") - start) / (6 * keys))
+            assert sim.opcodes().count(Op.LOAD_KEY) == keys
+    print(f"cycles a signature: {cycles_each}; ratio {cycles_each[0] / cycles_each[1]:.3f}")
+    assert cycles_each[0] / cycles_each[1] >= 2.8
+
+
+def test_one_key_spreads_to_idle_signers_only_for_a_batch():
+    with observed("s3k0v1") as (sim, hw):
+        signer = hw.load_key(vector().private_key)
+        sign_and_check(hw, [signer], 1)
+        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN, Op.VERIFY]
+        sign_and_check(hw, [signer], 5)
+        assert {job.core for job in sim.jobs if job.opcode == Op.SIGN} == {0, 1, 2}
+        assert sim.opcodes().count(Op.LOAD_KEY) == 2
+        signer.close()
+        assert sorted(job.core for job in sim.jobs if job.opcode == Op.ZEROIZE) == [0, 1, 2]
+
+
+def test_a_batch_loads_each_key_once():
+    with observed() as (sim, hw):
+        signers = [hw.load_key(vector(512, i).private_key) for i in range(2)]
+        sim.jobs.clear()
+        sign_and_check(hw, signers, 4)
+        assert sim.opcodes().count(Op.LOAD_KEY) == 1
+
+
+def test_another_threads_job_overtakes_a_long_one():
+    known, signing = vector(), threading.Event()
+    with observed() as (sim, hw), ThreadPoolExecutor(1) as pool:
+        signer = hw.load_key(known.private_key)
+        wait = sim.wait
+        sim.once("after_doorbell", Op.SIGN, lambda _: signing.set())
+        finished = threading.Event()
+        # Time all but stands still until the other thread has been served.
+        slowed = lambda: signing.is_set() and not finished.is_set()  # noqa: E731
+        sim.wait = lambda seconds: wait(1e-7 if slowed() else seconds)
+        future = pool.submit(resign, signer, known)
+        signing.wait()
+        assert hw.verify(known.public_key, known.message, known.signature)
+        assert not future.done()
+        finished.set()
+        assert future.result()
+
+
+@pytest.mark.parametrize("design", ["model", "model:signers=3,verifiers=2"])
+def test_batches_keep_their_order(design):
+    rng = random.Random(design)
+    with Accelerator(design) as hw:
+        signers = [hw.load_key(vector(512 << i % 2, i).private_key) for i in range(5)]
+        lengths = [0, 50, 50, 50, 70_000]
+        requests = [(rng.choice(signers), rng.randbytes(rng.choice(lengths))) for _ in range(40)]
+        signatures = hw.sign_many(iter(requests), format="padded")
+        triples = [(s.public_key, m, sig) for (s, m), sig in zip(requests, signatures, strict=True)]
+        assert all(reference.verify(*triple, "padded") for triple in triples)
+
+        short = [triple for triple in triples if len(triple[1]) < 100]
+        triples += rng.choices(short, k=1000)  # more than one window
+        valid = [rng.random() < 0.7 for _ in triples]
+        triples = [
+            (key, message, signature if good else rng.choice([b"", flipped(signature, 20)]))
+            for (key, message, signature), good in zip(triples, valid, strict=True)
+        ]
+        assert hw.verify_many(triples) == valid
+        with pytest.raises(InvalidKeyError, match="request 1040: "):
+            hw.verify_many([*triples, (b"\x09", b"", b"")])
+        assert hw.sign_many([]) == hw.verify_many([]) == []
+
+
+def test_a_signer_of_another_accelerator_is_refused(model):
+    with Accelerator("model") as other, pytest.raises(ArgumentError, match="request 0"):
+        model.sign_many([(other.load_key(vector().private_key), b"")])
