@@ -100,7 +100,7 @@ def test_the_self_test_names_a_core_that_is_wrong(cores, opcode, core, name):
 
 
 def secret_dependent_state(scenario):
-    """The variables of the design whose values after scenario(sim, hw, vector) depend on the key."""
+    """The design's variables whose values after scenario(sim, hw, vector) depend on the key."""
     states = []
     for count in (0, 1):
         with observed() as (sim, hw):
