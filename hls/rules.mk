@@ -58,17 +58,19 @@ $(3)/$(1).v $(3)/$(1).rpt $(3)/$(1)_cosim.cpp &: $(2) $$(wildcard $(dir $(2))*.h
 	@mkdir -p $(3)
 	@$$(RUN) $$(OPEN_HLS) --top $(1) -I hls -I open_hls/include -I build/generated -o $(3) $(2)
 
-build/cosim/$(1).o: $(3)/$(1).v $(3)/$(1)_cosim.cpp $$(OPERATOR_RTL)
+build/profile/$(1).o: VERILOG_DEFINES := -DOPEN_HLS_PROFILE
+build/cosim/$(1).o build/profile/$(1).o: $(3)/$(1).v $(3)/$(1)_cosim.cpp $$(OPERATOR_RTL) \
+    open_hls/include/open_hls_cosim.h
 	@echo "== Building the simulator of $(1)"
-	@rm -rf build/cosim/$(1) && mkdir -p build/cosim/$(1)
-	@$$(RUN) verilator --cc --quiet --assert -O3 --x-initial unique --top-module $(1) \
-	  -Mdir build/cosim/$(1) $$(OPERATOR_RTL) $$<
-	@printf '#include "%s"\n' $(3)/$(1)_cosim.cpp build/cosim/$(1)/*.cpp | \
-	  $$(CXX) $$(COSIM_CXXFLAGS) -w -I. -Ibuild/cosim/$(1) -x c++ -c - -o $$@
+	@rm -rf $$(@D)/$(1) && mkdir -p $$(@D)/$(1)
+	@$$(RUN) verilator --cc --quiet --assert -O3 --x-initial unique $$(VERILOG_DEFINES) \
+	  --top-module $(1) -Mdir $$(@D)/$(1) $$(OPERATOR_RTL) $$<
+	@printf '#include "%s"\n' $(3)/$(1)_cosim.cpp $$(@D)/$(1)/*.cpp | \
+	  $$(CXX) $$(COSIM_CXXFLAGS) -w -I. -I$$(@D)/$(1) -x c++ -c - -o $$@
 endef
 
 # $(call hls_program,NAME,TOP,SOURCE[,FLAGS]): SOURCE linked with the native top function as
-# build/csim/NAME, and with its Verilog as build/cosim/NAME.
+# build/csim/NAME, and with its Verilog as build/cosim/NAME (build/profile/NAME counts cycles by loop).
 define hls_program
 build/bench/$(1).o: $(3) $$(BENCH_HEADERS) $$(HLS_COMMON) | $$(TOOLCHAIN)
 	@mkdir -p $$(@D)
@@ -78,7 +80,7 @@ build/csim/$(1): build/bench/$(1).o build/hls/$(2).o
 	@mkdir -p $$(@D)
 	@$$(CXX) $$^ -o $$@
 
-build/cosim/$(1): build/bench/$(1).o build/cosim/$(2).o $$(COSIM_RUNTIME)
+build/cosim/$(1) build/profile/$(1): build/%/$(1): build/bench/$(1).o build/%/$(2).o $$(COSIM_RUNTIME)
 	@$$(CXX) $$^ -pthread -o $$@
 endef
 
@@ -90,7 +92,7 @@ $(foreach kind,$(CORE_KINDS),\
   $(eval $(call hls_program,$(kind)_bench,falcon_$(kind),hls/bench/$(kind)_bench.cpp))\
   $(eval $(call hls_runner,falcon_$(kind))))
 
-.PHONY: csim csynth cosim open-csim open-csynth open-cosim lint-hls
+.PHONY: csim csynth cosim open-csim open-csynth open-cosim profile lint-hls
 
 csim: $(HLS)-csim ## Run each core's C bench on its C++ (CORE=sign|keygen|verify, HLS=open|vitis)
 csynth: $(HLS)-csynth ## Compile each core to Verilog, with a report
@@ -100,6 +102,9 @@ open-csim: $(CHOSEN_KINDS:%=run-csim-%)
 open-cosim: $(CHOSEN_KINDS:%=run-cosim-%)
 open-csynth: $(CHOSEN_KINDS:%=build/rtl/falcon_%.v) $(OPERATOR_RTL)
 	@echo "Reports: $(CHOSEN_KINDS:%=build/rtl/falcon_%.rpt)"
+
+profile: $(CHOSEN_KINDS:%=build/profile/falcon_%_runner) vectors-for-benches ## Show each core's cycles by source loop (CORE=)
+	@$(PYTHON) host_tests/profile_cores.py $(CHOSEN_KINDS)
 
 run-csim-%: build/csim/%_bench vectors-for-benches
 	@$< $(BENCH_ARGUMENTS)

@@ -1,9 +1,11 @@
 """Jobs straight into a core's top function, past driver and wrapper (hls/bench/job_runner.cpp)."""
 
 import contextlib
+import os
 import re
 import struct
 import subprocess
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -58,11 +60,28 @@ class Core:
         assert status == JOB.STATUS_OK or not body
         return Result(status, first, second)
 
+    def close(self):
+        """Ends the core, and returns what it printed then."""
+        self._process.stdin.close()
+        return self._process.stdout.read().decode()
+
 
 @contextlib.contextmanager
-def open_core(top, flow, env=None):
-    """`flow` is csim (the C++) or cosim (its Verilog)."""
+def open_core(top, flow, env=None, stderr=None):
+    """`flow` is csim (the C++), cosim (its Verilog) or profile. `env` adds to the environment."""
     program = ROOT / "build" / flow / f"{top}_runner"
-    with subprocess.Popen(program, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as child:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+    with subprocess.Popen(program, env=os.environ | (env or {}), **pipes) as child:
         yield Core(child)
     assert child.returncode == 0
+
+
+def cycles_of(top, jobs):
+    """The cycles that the Verilog takes for each of `jobs`, which must all succeed."""
+    with tempfile.TemporaryFile("w+") as log:
+        with open_core(top, "cosim", {"OPEN_HLS_VERBOSE": "1"}, log) as core:
+            assert all(core.run(**job).status == JOB.STATUS_OK for job in jobs)
+        log.seek(0)
+        cycles = [int(count) for count in re.findall(r"(\d+) cycles", log.read())]
+    assert len(cycles) == len(jobs)
+    return cycles

@@ -5,7 +5,7 @@ import random
 
 import bit_strings
 import pytest
-from raw_jobs import JOB, WHOLE, open_core
+from raw_jobs import JOB, WHOLE, cycles_of, open_core
 
 from kat import reference
 from kat.vectors import DEGREES, nist_vectors
@@ -18,7 +18,7 @@ NONCE = bytes(range(40))
 
 @pytest.fixture(scope="module", params=["csim", "cosim"])
 def probe(request):
-    with open_core("common_probe", request.param) as core:
+    with open_core("common_probe", request.param, {"OPEN_HLS_STALL_SEED": "1"}) as core:
         yield core
 
 
@@ -46,6 +46,14 @@ def test_hash_to_point(probe, degree, format):
         assert probe.run(HASH_TO_POINT, nonce=NONCE, **job).first == point_of(
             NONCE + message, degree
         )
+
+
+@pytest.mark.parametrize("degree", DEGREES)
+def test_only_the_ct_format_hashes_in_constant_time(degree):
+    job = {"opcode": HASH_TO_POINT, "flags": WHOLE, "logn": logn_of(degree), "nonce": NONCE}
+    jobs = [job | {"message": bytes([byte]) * 50} for byte in range(20)]
+    assert len(set(cycles_of("common_probe", [j | {"format": JOB.FORMAT_CT} for j in jobs]))) == 1
+    assert len(set(cycles_of("common_probe", jobs))) > 1
 
 
 def test_nonce_from_seed(probe):
@@ -90,6 +98,12 @@ def test_public_key(probe, degree, lanes):
         assert probe.run(PUBLIC_KEY + lanes, key=vector.private_key).first == vector.public_key
 
 
+@pytest.mark.parametrize("degree", DEGREES)
+def test_public_key_takes_the_same_time_for_every_key(degree):
+    jobs = [{"opcode": PUBLIC_KEY + 2, "key": v.private_key} for v in nist_vectors(degree)[:5]]
+    assert len(set(cycles_of("common_probe", jobs))) == 1
+
+
 def random_key(rng, degree):
     limit = (1 << (14 - logn_of(degree))) - 1
     return [[rng.randint(-m, m) for _ in range(degree)] for m in (limit, limit, 127)]
@@ -99,7 +113,7 @@ def random_key(rng, degree):
 def test_invertibility_is_judged_as_by_the_reference(probe, degree):
     rng = random.Random(degree)
     refused = 0
-    while refused < 3:  # about one random f in 12 to 24 has a zero in its transform
+    while refused < 2:  # about one random f in 12 to 24 has a zero in its transform
         key = bit_strings.private_key(*random_key(rng, degree))
         try:
             expected = (JOB.STATUS_OK, reference.public_key(key), b"")

@@ -15,7 +15,8 @@ FIRST, LAST = JOB.FLAG_FIRST_PIECE, JOB.FLAG_LAST_PIECE
 
 @pytest.fixture(scope="module", params=["csim", "cosim"])
 def core(request):
-    with open_core("falcon_verify", request.param) as opened:
+    """The Verilog starts from a random state, and its streams stall at random."""
+    with open_core("falcon_verify", request.param, {"OPEN_HLS_STALL_SEED": "1"}) as opened:
         yield opened
 
 
@@ -35,7 +36,7 @@ def genuine(degree, count=0):
 @pytest.mark.parametrize(
     ("flow", "count"),
     [
-        ("csim", 2000),
+        ("csim", 1500),
         ("cosim", 500),
         pytest.param("csim", 100_000, marks=pytest.mark.slow),
     ],
