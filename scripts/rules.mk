@@ -20,3 +20,5 @@ lint-format: | $(TOOLCHAIN)
 format: | $(TOOLCHAIN) ## Rewrite the sources in the project's format
 	@$(RUN) clang-format -i $(C_FILES)
 	$(RUN) ruff format .
+
+include scripts/report.mk

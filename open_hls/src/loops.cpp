@@ -10,6 +10,7 @@ namespace open_hls {
 namespace {
 
 constexpr char kUnrollFully[] = "llvm.loop.unroll.full";
+constexpr char kPipelined[] = "open_hls.pipelined";
 constexpr char kDoNotUnroll[] = "llvm.loop.unroll.disable";
 
 void tag(Loop& loop, StringRef property) {
@@ -76,10 +77,8 @@ void mark_loops(Module& module) {
       if (!unroll && !as_marker(instruction, marker::kPipeline)) continue;
       Loop* loop = loops.info.getLoopFor(instruction.getParent());
       if (!loop) fail(instruction, "this pragma must stand in a loop");
-      if (unroll) {
-        tag(*loop, kUnrollFully);
-        instruction.eraseFromParent();
-      }
+      tag(*loop, unroll ? kUnrollFully : kPipelined);
+      if (unroll) instruction.eraseFromParent();
     }
   }
   for (Function& function : module) {
@@ -106,6 +105,8 @@ void unroll_marked_loops(Module& module) {
 }
 
 CallInst* pipeline_marker(const Loop& loop, const LoopInfo& info) {
+  // LLVM dissolves a loop that cannot repeat, which leaves its marker in the loop around it.
+  if (loop.getLoopID() && !findOptionMDForLoop(&loop, kPipelined)) return nullptr;
   for (BasicBlock* block : loop.blocks()) {
     if (info.getLoopFor(block) != &loop) continue;
     for (Instruction& instruction : *block) {

@@ -217,7 +217,8 @@ class RegionBuilder {
     if (as_marker(call, marker::kLoad) || as_marker(call, marker::kStore))
       return build_access(call);
     if (as_marker(call, marker::kUnit)) return build_unit(call);
-    if (as_marker(call, marker::kDependence)) note_dependence(call);
+    if (as_marker(call, marker::kPipeline)) in_dissolved_loop_ = &call != plan_.pipeline;
+    if (as_marker(call, marker::kDependence) && !in_dissolved_loop_) note_dependence(call);
     if (as_marker(call, marker::kStreamRead)) {
       check_stream(call, program_.design.input_stream, "read");
       return guarded(Op::kStreamRead, 64, {}, guard_);
@@ -408,8 +409,9 @@ class RegionBuilder {
   std::map<std::pair<const BasicBlock*, const BasicBlock*>, Node*> runs_;
   std::map<const Storage*, Node*> reads_;
   std::map<const BasicBlock*, Changes> changes_after_;
-  Changes changes_;        // in the block being built
-  Node* guard_ = nullptr;  // of the block being built
+  bool in_dissolved_loop_ = false;  // a pipelined loop that LLVM found never to repeat
+  Changes changes_;                 // in the block being built
+  Node* guard_ = nullptr;           // of the block being built
 };
 
 }  // namespace

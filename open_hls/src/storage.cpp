@@ -135,8 +135,11 @@ class StorageMapper {
   void apply_layout_pragma(CallInst& pragma) {
     const auto directive = static_cast<Directive>(constant_argument(pragma, 2));
     const int value = constant_argument(pragma, 3);
-    for (const auto& [field, first] : named_fields(pragma)) {
+    const std::vector<std::pair<Field*, size_t>> fields = named_fields(pragma);
+    bool has_dimension = fields.empty() || directive != Directive::kPartition || value == 1;
+    for (const auto& [field, first] : fields) {
       if (directive == Directive::kPartition) {
+        has_dimension |= first + value <= field->in_address.size();
         for (size_t level = first; level < field->in_address.size(); ++level) {
           if (value == 0 || level + 1 == first + value) field->in_address[level] = false;
         }
@@ -148,6 +151,7 @@ class StorageMapper {
         field->has_reset = true;
       }
     }
+    if (value < 0 || !has_dimension) fail(pragma, "the array has no such dimension");
   }
 
   void forward_dependence(CallInst& pragma) {

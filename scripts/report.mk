@@ -1,0 +1,34 @@
+# `make report`. Cycles and synthesis are kept until the RTL changes; software is timed every run.
+
+REPORT := build/report
+REPORT_AREAS := $(CORE_KINDS:%=$(REPORT)/falcon_%.txt) $(REPORT)/falcon_accel.txt
+REFERENCE_BUILDS := native $(if $(shell grep -sw -m1 avx2 /proc/cpuinfo),avx2)
+REFERENCE_TIMERS := $(REFERENCE_BUILDS:%=$(REPORT)/time_%)
+ESTIMATE = $(PYTHON) scripts/fabric_estimate.py --top $(basename $(@F))
+
+$(CORE_KINDS:%=$(REPORT)/falcon_%.txt): $(REPORT)/%.txt: $(OPERATOR_RTL) build/rtl/%.v
+	@echo "== Synthesizing $* (minutes)"
+	@mkdir -p $(@D) && $(ESTIMATE) $^ > $@
+
+$(REPORT)/falcon_accel.txt: $(DESIGN_RTL)
+	@echo "== Synthesizing falcon_accel with all three cores (many minutes)"
+	@mkdir -p $(@D) && $(ESTIMATE) $^ > $@
+
+$(REPORT)/cycles.json: scripts/measure_cycles.py $(DRIVER_LIB) $(RTL_BACKEND) $(VECTOR_FILES)
+	@echo "== Counting cycles on RTL"
+	@mkdir -p $(@D) && $(PYTHON) -m scripts.measure_cycles $@
+
+$(REFERENCE_TIMERS): $(REPORT)/time_%: scripts/time_reference.c $(REFERENCE_SOURCES)
+	@mkdir -p $(@D)
+	@$(CC) -O3 -ffp-contract=off -DFALCON_CONFIG_H__ -DFALCON_FPNATIVE=1 \
+	  $(if $(filter avx2,$*),-DFALCON_AVX2=1 -mavx2) -I$(REFERENCE_DIR) $^ -lm -o $@
+
+.PHONY: report lint-report
+report: $(REPORT_AREAS) $(REPORT)/cycles.json $(REFERENCE_TIMERS) $(TEST_PACKAGES) ## Cycles, area and period, beside published designs and this CPU
+	@$(PYTHON) -m scripts.report $(REPORT)
+
+LINTS += lint-report
+lint-report: $(REFERENCE_SOURCES)
+	@$(RUN) clang-tidy --quiet scripts/time_reference.c -- -isystem $(REFERENCE_DIR)
+
+TEST_NEEDS += $(REPORT)/time_native
