@@ -94,7 +94,14 @@ def test_the_top_marks_each_bus_port_with_its_own_role_and_passes_it_straight_th
 
 def test_the_files_given_to_vivado_elaborate_on_their_own(kv260):
     files = kv260.called("add_files")[0].words[0].split()
-    lint = ["verilator", "--lint-only", "-Wno-lint", "-Wno-style", "-DSYNTHESIS", "+1364-2005ext+v"]
+    lint = [
+        "verilator",
+        "--json-only",
+        "-Wno-lint",
+        "-Wno-MULTIDRIVEN",
+        "-DSYNTHESIS",
+        "+1364-2005ext+v",
+    ]
     folder = kv260.build / "vivado/kv260-open"
     subprocess.run([*lint, "--top-module", "falcon_accel_bd", *files], cwd=folder, check=True)
     window = Design(kv260.calls).segments["ps/Data", "/falcon/s_axi/reg0"]

@@ -120,7 +120,9 @@ def handoff(design, settings):
         parameters = design.settings[cell]
         if design.ip(cell) == "zynq_ultra_ps_e":
             defaults = witness("zynq_ultra_ps_e").iterfind("PARAMETERS/PARAMETER")
-            parameters = {p.get("NAME"): p.get("VALUE") for p in defaults} | parameters | settings
+            parameters = (
+                {p.get("NAME"): p.get("VALUE", "") for p in defaults} | parameters | settings
+            )
         for name, value in parameters.items():
             add(module, "PARAMETER", NAME=name, VALUE=value)
         inputs, outputs, masters, slaves = design.ports(cell)

@@ -16,8 +16,50 @@ $(COMMAND):
 all: $(COMMAND)
 TEST_NEEDS += $(TEST_PACKAGES) $(COMMAND)
 
-.PHONY: wheel
+SYSTEM_TEST_NEEDS += $(TEST_PACKAGES)
+
+NOTEBOOKS := $(wildcard sw_driver/python/falcon_fpga/notebooks/*.ipynb)
+DIST ?= build/dist
+BUNDLE ?= build/board-bundle
+# With the system's compilers, so that the wheel needs none of the toolchain's libraries.
+PIP_WHEEL := env -u CC -u CXX -u MAKEFLAGS $(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps
+CROSS := aarch64-linux-gnu
+PYNQ_RELEASES := 3.0.1 3.1.2
+
+ifneq ($(filter board-bundle,$(MAKECMDGOALS)),)
+  $(call require,$(CROSS)-g++,install Debian's or Ubuntu's g++-$(CROSS))
+endif
+
+.PHONY: wheel board-bundle notebooks test-large-file test-pynq-releases
 
 wheel: | $(TOOLCHAIN) ## Build the Python package for this machine, in build/dist/
-	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir build/dist .
-	@ls build/dist/*.whl
+	$(PIP_WHEEL) --wheel-dir $(DIST) .
+	@ls $(DIST)/*.whl
+
+board-bundle: $(KAT_FILES) ## Gather an AArch64 wheel, the notebooks, the vectors and BOARD's overlay
+	@rm -f $(addprefix $(BUNDLE)/,*.whl falcon.bit falcon.hwh)
+	_PYTHON_HOST_PLATFORM=linux-aarch64 $(PIP_WHEEL) --wheel-dir $(BUNDLE) . $(addprefix -C cmake.define.CMAKE_,\
+	  SYSTEM_NAME=Linux SYSTEM_PROCESSOR=aarch64 C_COMPILER=$(CROSS)-gcc CXX_COMPILER=$(CROSS)-g++)
+	@cp $(NOTEBOOKS) $(KAT_FILES) $(BUNDLE)
+	@if [ -f $(firstword $(PYNQ_FILES)) ]; then cp $(PYNQ_FILES) $(BUNDLE); else \
+	  echo "There is no overlay in $(BOARD_DIR) yet, so the bundle has only the software."; fi
+	@ls $(BUNDLE)
+
+notebooks: $(NOTEBOOKS:sw_driver/python/falcon_fpga/%=build/%) ## Run the notebooks on the simulator, into build/notebooks/
+
+build/notebooks/%.ipynb: sw_driver/python/falcon_fpga/notebooks/%.ipynb $(TEST_PACKAGES) \
+    $(DRIVER_LIB) $(RTL_BACKEND) $(KAT_FILES)
+	@mkdir -p $(@D) && cp $< $@
+	FALCON_FPGA_BACKEND=rtl $(RUN) jupyter execute --inplace --log-level=WARN $@
+
+test-large-file: $(TEST_PACKAGES) $(COMMAND) $(DRIVER_LIB) $(VECTOR_FILES) ## Sign 1 GiB on the model, and show the peak memory
+	$(RUN) pytest -s -m slow host_tests/test_command_line.py
+
+# PYNQ 3 needs an older pycparser than the toolchain has.
+build/pynq/%/pynq/__init__.py: | $(TOOLCHAIN)
+	build/toolchain/bin/python $(PIP_INSTALL) --root-user-action=ignore --no-deps --upgrade \
+	  --target build/pynq/$* pynq==$* pycparser==2.23
+
+test-pynq-releases: $(PYNQ_RELEASES:%=build/pynq/%/pynq/__init__.py) $(TEST_PACKAGES) $(DRIVER_LIB) $(RTL_BACKEND) build/sim/libfalcon_sim_s0k0v0.so $(VECTOR_FILES) ## Repeat the PYNQ tests with PYNQ 3.0 and 3.1
+	for release in $(PYNQ_RELEASES); do \
+	  PYTHONPATH=$(CURDIR)/build/pynq/$$release $(RUN) pytest host_tests/test_pynq.py; done

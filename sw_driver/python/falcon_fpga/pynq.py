@@ -8,6 +8,7 @@ import contextlib
 import fcntl
 import os
 import threading
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,7 @@ __all__ = ["FalconIP", "FalconOverlay"]
 _BUFFER_BYTES = 1 << 20
 # vivado/block_design.tcl makes the core clock from pl_clk0 at this rate.
 _REFERENCE_CLOCK_MHZ = 100
-# A lost interrupt then only delays a job.
-_LONGEST_INTERRUPT_WAIT_SECONDS = 0.1
+_CLOCK_TOLERANCE = 0.005
 
 
 class FalconIP(pynq.DefaultIP):
@@ -64,7 +64,9 @@ class FalconOverlay(pynq.Overlay):
     def __init__(self, bitfile: str | os.PathLike[str] | None = None, **options: Any) -> None:
         name = os.fspath(bitfile or os.environ.get("FALCON_FPGA_BITSTREAM") or "falcon.bit")
         try:
-            device = options.pop("device", None) or pynq.Device.active_device
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "No devices found")
+                device = options.pop("device", None) or pynq.Device.active_device
         except RuntimeError as error:
             raise BackendError(
                 f"PYNQ finds no board ({error}); on one, set XILINX_XRT=/usr"
@@ -78,6 +80,8 @@ class FalconOverlay(pynq.Overlay):
             ) from error
         if path.suffix == ".bit" and not path.with_suffix(".hwh").is_file():
             raise BackendError(f"{path.with_suffix('.hwh')} is missing; copy it with the .bit")
+        if device.has_capability("MEMORY_MAPPED") and os.geteuid() != 0:
+            raise BackendError("PYNQ needs root to program the fabric and reach its registers")
         super().__init__(str(path), device=device, **options)
 
     def download(self, dtbo: str | None = None) -> None:
@@ -86,10 +90,10 @@ class FalconOverlay(pynq.Overlay):
             super().download(dtbo)
             # PYNQ 3 copies the design's divisors onto whatever rate the image's PLL has. A core
             # clock that is too fast gives wrong results, so correct it and start the MMCM afresh.
-            if not self._reference_clock_is_right():
+            if abs(_reference_clock_error()) > _CLOCK_TOLERANCE:
                 pynq.Clocks.fclk0_mhz = _REFERENCE_CLOCK_MHZ
                 pynq.Bitstream.download(self, self.parser)
-        if not self._reference_clock_is_right():
+        if _reference_clock_error() > _CLOCK_TOLERANCE:  # a slower one is safe
             raise BackendError(
                 f"pl_clk0 runs at {pynq.Clocks.fclk0_mhz:.1f} MHz, "
                 f"and cannot be set to the {_REFERENCE_CLOCK_MHZ} MHz that the design needs"
@@ -112,9 +116,9 @@ class FalconOverlay(pynq.Overlay):
         assert isinstance(block, FalconIP)
         return block
 
-    @staticmethod
-    def _reference_clock_is_right() -> bool:
-        return bool(abs(pynq.Clocks.fclk0_mhz / _REFERENCE_CLOCK_MHZ - 1) < 0.005)
+
+def _reference_clock_error() -> float:
+    return float(pynq.Clocks.fclk0_mhz / _REFERENCE_CLOCK_MHZ - 1)
 
 
 def open_transport(**settings: str) -> Transport:
@@ -123,8 +127,6 @@ def open_transport(**settings: str) -> Transport:
         raise BackendError(
             f"the pynq backend has the setting `bitstream`, but not `{min(unknown)}`"
         )
-    if os.geteuid() != 0 and pynq.Device.devices:
-        raise BackendError("PYNQ needs root to program the fabric and reach its registers")
     return FalconOverlay(settings.get("bitstream"))._falcon()._transport(interrupts=False)
 
 
@@ -133,7 +135,9 @@ def _device_lock(register_address: int) -> Iterator[None]:
     """Briefly takes the lock that the C driver holds while the device is open."""
     folder = Path(os.environ.get("FALCON_FPGA_LOCK_DIR") or "/run/lock")
     path = folder / f"falcon-fpga-{register_address:x}.lock"
-    with os.fdopen(os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)) as file:
+    # In a sticky folder, O_CREAT is refused on another user's file.
+    flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | (0 if path.exists() else os.O_CREAT)
+    with os.fdopen(os.open(path, flags, 0o644)) as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -168,8 +172,7 @@ class _InterruptWaiter:
     def wait(self, seconds: float) -> None:
         if self._pending is None:
             self._pending = asyncio.run_coroutine_threadsafe(self._interrupt.wait(), self._loop)
-        limit = min(seconds, _LONGEST_INTERRUPT_WAIT_SECONDS)
-        if concurrent.futures.wait([self._pending], limit).done:
+        if concurrent.futures.wait([self._pending], seconds).done:
             pending, self._pending = self._pending, None
             pending.result()
 
