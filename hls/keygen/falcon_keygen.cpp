@@ -26,13 +26,16 @@ constexpr unsigned kLanes = 2;
 using Ring = Ntt<kLanes>;
 Ring::Memory modq_polynomials;
 
+uint16_t candidates_drawn;  // in this job
+
 // Leaves f and g at address 0 of the work memory. Returns whether (g, -f) is short.
-bool draw_candidate(WordStream& job, uint8_t logn) {
+bool draw_candidate(WordStream& job, uint8_t logn, bool only_last = false) {
 #pragma HLS INLINE off
+  ++candidates_drawn;
   drawn_squared_norm = 0;
   drawn_unusable = false;
-  Shake(job).feed({logn, false});
-  Shake(job).feed({logn, true});
+  Shake(job).feed({logn, false, only_last});
+  Shake(job).feed({logn, true, only_last});
   return !drawn_unusable && drawn_squared_norm <= unsigned(kMaxSquaredNorm);
 }
 
@@ -53,8 +56,9 @@ load_modq:
 // NTRUGen. Every candidate takes its words from the sponge before any check, so the order of the
 // checks does not change which key comes out.
 bool find_key(WordStream& job, uint8_t logn) {
+  candidates_drawn = 0;
 candidates:
-  for (unsigned candidate = 0; candidate < FALCON_KEYGEN_MAX_CANDIDATES; ++candidate) {
+  while (candidates_drawn != FALCON_KEYGEN_MAX_CANDIDATES) {
 #pragma HLS PIPELINE off
     if (!draw_candidate(job, logn)) continue;
     keep_in_tower(0, 0, degree_of(logn));
@@ -64,21 +68,24 @@ candidates:
   return false;
 }
 
-void write_keys(WordStream& result, unsigned logn) {
-  write_private_key(result, logn, [](KeyPart part, unsigned index) {
+void write_keys(WordStream& result, uint8_t logn, bool discard = false) {
+#pragma HLS INLINE off
+  const auto secret = [](KeyPart part, unsigned index) {
     const uint32_t f = read_tower(0, index), g = read_tower(1, index), big_f = read_work(0, index);
     return int8_t(part == KeyPart::kSmallF ? f : part == KeyPart::kSmallG ? g : big_f);
-  });
-  write_public_key(result, logn,
-                   [](unsigned index) { return Ring::load(modq_polynomials, kSlotOfG, index); });
+  };
+  const auto h = [](unsigned index) { return Ring::load(modq_polynomials, kSlotOfG, index); };
+  write_private_key(result, logn, secret, discard);
+  write_public_key(result, logn, h, discard);
 }
 
 // Leaves every memory and every datapath register with a value that depends on no job. The
 // memories are static, so no compiler may drop these stores. Zeros enter at the work memory, and
 // each kernel then runs once, to pass them on and to flush itself.
-void wipe(WordStream& job) {
+void wipe(WordStream& job, WordStream& result) {
   Shake(job).wipe();
-  draw_candidate(job, kMinLogn);
+  candidates_drawn = 0;
+  draw_candidate(job, kMinLogn, true);
   Shake(job).reset();
 
 wipe_integers:
@@ -92,6 +99,7 @@ wipe_integers:
 
   Ring::wipe(modq_polynomials);
   derive_public_key(kMinLogn);
+  write_keys(result, kMinLogn, true);
 
   load_polynomials(kFromWork, 0, 1, kMaxLogn);
   keep_basis();
@@ -103,7 +111,7 @@ wipe_integers:
   static_assert(2 * kTaps == 1 << kSmall.logn, "every tap must be flushed");
   load_basis(kSmall);
   from_fft(kSlotF, kTwoSlots);
-  sum_of_squares();
+  are_slots_short();
   round_polynomials(kSlotF, kTwoSlots, 0, kFitsKey, 0);
   multiply_by_conjugate(kFieldNorm, kSmall, 1);
   solve_bezout(0, 0, 2);
@@ -132,7 +140,7 @@ void serve_job(WordStream& job, WordStream& result) {
                       has_keys ? public_key_bytes(logn) : 0);
   if (has_keys) write_keys(result, logn);
   // Also after a refused job: that is how the wrapper cleans up after a reset in mid-job.
-  wipe(job);
+  wipe(job, result);
 }
 
 }  // namespace

@@ -22,13 +22,17 @@ class GaussianPolynomial {
   struct Task {
     uint8_t logn;  // 0: nothing to do
     bool side;
+    bool only_last;  // to flush the sampler quickly
   };
 
   explicit GaussianPolynomial(Task task)
       : large_(task.logn == kMaxLogn),
         side_(task.side),
         busy_(task.logn != 0),
-        words_due_(busy_ ? 2 * kMaxDegree : 0) {}
+        words_due_(!busy_           ? 0
+                   : task.only_last ? words_per_coefficient()
+                                    : 2 * kMaxDegree),
+        index_(task.only_last ? last_index() : 0) {}
 
   bool busy() const { return busy_; }
   bool wants_word() const { return words_due_ != 0; }
@@ -38,12 +42,15 @@ class GaussianPolynomial {
     const bool again = has_draw_ && add_draw();
     has_draw_ = given && words_due_ % 2 != 0;
     if (given) take_word(word);
-    words_due_ = again ? (large_ ? 2 : 4) : (words_due_ - given) & 0xFFF;
+    words_due_ = again ? words_per_coefficient() : (words_due_ - given) & 0xFFF;
   }
 
  private:
   // Each retry fails with probability 1/2.
   static constexpr unsigned kMaxRetries = 255;
+
+  unsigned words_per_coefficient() const { return large_ ? 2 : 4; }
+  unsigned last_index() const { return (large_ ? kMaxDegree : kMaxDegree / 2) - 1; }
 
   void take_word(uint64_t word) {
     const uint64_t uniform = word & (~uint64_t(0) >> 1);
@@ -66,7 +73,7 @@ class GaussianPolynomial {
     partial_ = ends_coefficient_ ? 0 : coefficient;
     if (!ends_coefficient_) return false;
 
-    const bool is_last = index_ == (large_ ? kMaxDegree : kMaxDegree / 2) - 1;
+    const bool is_last = index_ == last_index();
     const bool odd = odd_ != bool(coefficient & 1);
     const bool even_at_end = is_last && !odd;
     if (even_at_end && retries_ != kMaxRetries) {
@@ -90,6 +97,7 @@ class GaussianPolynomial {
   bool side_;
   bool busy_;
   uint16_t words_due_;  // 0..2048
+  uint16_t index_;
 
   bool has_draw_ = false;
   bool negative_ = false;
@@ -100,7 +108,6 @@ class GaussianPolynomial {
   int8_t partial_ = 0;
   bool odd_ = false;
   uint8_t retries_ = 0;
-  uint16_t index_ = 0;
 };
 
 }  // namespace keygen

@@ -21,8 +21,8 @@ set_constant:
   }
 }
 
-// The sum of the squares of slots F and G, in the reference's order: f[0], g[0], f[1], ...
-static Real sum_of_squares() {
+// Checks the squared norm of slots F and G, summed in the reference's order: f[0], g[0], f[1], ...
+static bool are_slots_short() {
 #pragma HLS INLINE off
   const unsigned words = slot_words();
   Real sum = 0;
@@ -33,7 +33,7 @@ sum_of_squares:
     const Real x = i & (2 * words) ? +word.im : +word.re;
     sum = sum + x * x;
   }
-  return sum;
+  return is_smaller(sum, kMaxSquaredNorm);
 }
 
 // Whether (q f*, q g*) / (f f* + g g*) is short.
@@ -51,7 +51,7 @@ inline bool is_orthogonal_vector_short(uint8_t logn) {
   set_product(kSlotF, kSlotF, kInverseNorm);
   set_product(kSlotG, kSlotG, kInverseNorm);
   from_fft(kSlotF, kTwoSlots);
-  return is_smaller(sum_of_squares(), kMaxSquaredNorm);
+  return are_slots_short();
 }
 
 }  // namespace keygen
