@@ -242,3 +242,9 @@ def test_a_job_queued_right_after_a_reset_waits_for_the_wipe():
         device.sim("reset")
         device.write(Reg.IRQ_ENABLE, 1)
         device.check(SIGN, key=0)
+
+
+def test_the_simulator_reports_a_failed_assertion_in_a_core(capfd):
+    with pytest.raises(AssertionError, match="told to fail"), ToyDevice() as device:
+        device.run(Job(Op.VERIFY, status=0xFF))
+    assert capfd.readouterr().out == ""

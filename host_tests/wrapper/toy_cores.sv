@@ -3,7 +3,7 @@
 //
 // A toy folds every word of a job into a digest. The header's spare fields steer it:
 //   key_handle[15:0], key_handle[31:16]   bytes in the result's two sections
-//   logn     the result's status
+//   logn     the result's status; 0xff fails an assertion
 //   format   it works for 16 times this many cycles before it answers; in a ZEROIZE, after
 //   flags    it pauses this many cycles after each word, in and out
 // Result word i after the header is digest + key + i, where key is the digest of the last LOAD_KEY,
@@ -75,6 +75,7 @@ module toy_core #(
     end
 
     if (result_TVALID && result_TREADY) begin
+      if (status == 8'hff) $fatal(1, "told to fail");
       index <= index + 1;
       pause <= 12'(pace);
       if (index + 1 == result_words) {state, pause} <= {FINISH, wipes ? work : CYCLES_BEFORE_DONE};

@@ -66,7 +66,7 @@ class ToyDevice:
     def __exit__(self, *_):
         violation = self.sim("violation")
         self.sim("destroy")
-        assert violation is None
+        assert violation is None, violation
         for offset, size in self.buffers:
             self.expected[offset : offset + size] = self.memory[offset : offset + size]
         strayed = self.memory != self.expected

@@ -51,9 +51,11 @@ class Core {
   virtual std::vector<Variable> state() = 0;
 };
 
-// These two act on the simulator that is running on this thread.
+// These act on the simulator that is running on this thread.
 int add_core(const std::string& kind, std::unique_ptr<Core> core);
 void report_violation(const char* rule);
+// Takes the place of printf in Verilator's runtime.
+int report_printed(const char* format, ...);
 
 }  // namespace falcon_sim_detail
 

@@ -1,5 +1,8 @@
 #include "falcon_sim.h"
 
+#include <array>
+#include <cstdarg>
+#include <cstdio>
 #include <map>
 
 #include "axi_memory.h"
@@ -71,10 +74,7 @@ struct falcon_sim {
     for (int i = 0; i < kResetCycles; ++i) cycle();
     top.aresetn = 1;
     // A core's assertions may fire on the random state that it has before its first reset.
-    if (edges == kResetCycles) {
-      context->gotError(false);
-      violation = nullptr;
-    }
+    if (edges == kResetCycles) violation.clear();
   }
 
   // Completes the AXI4-Lite access whose VALID signals are up.
@@ -113,7 +113,7 @@ struct falcon_sim {
   std::map<std::string, int> cores_of_kind;
   std::vector<Variable> state;  // empty until someone asks for it
   uint64_t edges = 0, write_edge = 0;
-  const char* violation = nullptr;
+  std::string violation;
 };
 
 int falcon_sim_detail::add_core(const std::string& kind, std::unique_ptr<Core> core) {
@@ -123,7 +123,18 @@ int falcon_sim_detail::add_core(const std::string& kind, std::unique_ptr<Core> c
 }
 
 void falcon_sim_detail::report_violation(const char* rule) {
-  if (!running->violation) running->violation = rule;
+  if (running->violation.empty()) running->violation = rule;
+}
+
+// The design prints only when one of its assertions fails, and may then do so on every edge.
+int falcon_sim_detail::report_printed(const char* format, ...) {
+  std::array<char, 512> text{};
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = std::vsnprintf(text.data(), text.size(), format, arguments);
+  va_end(arguments);
+  report_violation(text.data());
+  return length;
 }
 
 // The types are those that DPI prescribes for the import in core_proxies.sv.
@@ -186,8 +197,7 @@ uint64_t falcon_sim_edges(const falcon_sim* sim) { return sim->edges; }
 uint64_t falcon_sim_write_edge(const falcon_sim* sim) { return sim->write_edge; }
 
 const char* falcon_sim_violation(const falcon_sim* sim) {
-  if (!sim->violation && sim->context->gotError()) return "an assertion in a core failed";
-  return sim->violation;
+  return sim->violation.empty() ? nullptr : sim->violation.c_str();
 }
 
 void falcon_sim_inject(falcon_sim* sim, enum falcon_sim_fault fault, uint64_t good_beats) {

@@ -50,10 +50,11 @@ build/sim/%/core_model.o: $(SIM_FOLDER)/core_model.cpp build/sim/%/model.h $(SIM
 build/sim/%/falcon_sim.o: $(SIM_FOLDER)/falcon_sim.cpp build/sim/%/model.h $(SIM_HEADERS)
 	@$(CXX) $(SIM_CXXFLAGS) $(WARNINGS) -O1 -isystem $(@D) -c $< -o $@
 
-build/sim/runtime.o: | $(TOOLCHAIN)
+build/sim/runtime.o: $(SIM_FOLDER)/core.h | $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	@printf '#include "%s.cpp"\n' verilated verilated_threads verilated_dpi | \
-	  $(CXX) $(SIM_CXXFLAGS) -w -O1 -x c++ -c - -o $@
+	  $(CXX) $(SIM_CXXFLAGS) -w -O1 -include $< -DVL_PRINTF=falcon_sim_detail::report_printed \
+	    -x c++ -c - -o $@
 
 # $(call sim_objects,CHOICE,core or toy)
 sim_objects = build/sim/runtime.o $(addprefix build/sim/wrapper_$(1)/,fast.o slow.o falcon_sim.o) \
