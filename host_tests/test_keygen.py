@@ -1,19 +1,21 @@
 """The key generation core, given jobs directly, against the reference."""
 
 import ctypes
+import hashlib
 import math
 import os
 import random
 import re
 
 import pytest
-from raw_jobs import JOB, ROOT, Result, open_core
+from raw_jobs import JOB, ROOT, Result, cycles_of, open_core
 
 from kat import reference
 from kat.vectors import DEGREES, nist_vectors
 
 # The NIST vectors in which the NTRU solver rejects a candidate.
 SOLVER_REJECTS = {512: [50], 1024: [1, 4, 14, 25, 35, 42, 61, 65, 83, 90, 94]}
+CANDIDATE_BYTES = 2 * 2048 * 8  # of SHAKE256 output for f and g, at either degree
 
 
 @pytest.fixture(scope="module")
@@ -52,14 +54,32 @@ def test_every_nist_key(core, degree):
         assert_gives_nist_key(core, vector)
 
 
+def trace_reference(solvers, degree, seed):
+    """How many candidates its solver rejects, and the first bytes of the stream that it leaves."""
+    unused = ctypes.create_string_buffer(16)
+    return solvers.reference_rejections(logn_of(degree), seed, len(seed), unused), unused.raw
+
+
 @pytest.mark.parametrize("degree", DEGREES)
 def test_list_of_vectors_with_a_rejected_candidate(solvers, degree):
-    found = [
-        vector.count
-        for vector in nist_vectors(degree)
-        if solvers.reference_rejections(logn_of(degree), vector.key_seed, len(vector.key_seed))
-    ]
+    vectors = nist_vectors(degree)
+    found = [v.count for v in vectors if trace_reference(solvers, degree, v.key_seed)[0]]
     assert found == SOLVER_REJECTS[degree]
+
+
+def test_rtl_recovers_from_a_rejected_candidate_under_stalls_and_random_state():
+    with open_core("falcon_keygen", "cosim", {"OPEN_HLS_STALL_SEED": "1"}) as rtl:
+        assert_gives_nist_key(rtl, nist_vectors(512)[SOLVER_REJECTS[512][0]])
+
+
+@pytest.mark.parametrize(("degree", "numbers"), [(512, (84, 186, 220)), (1024, (52, 128))])
+def test_cycles_are_the_same_for_keys_that_discard_no_draw(solvers, degree, numbers):
+    seeds = [number.to_bytes(2) for number in numbers]
+    for seed in seeds:
+        after_one_candidate = hashlib.shake_256(seed).digest(CANDIDATE_BYTES + 16)[-16:]
+        assert trace_reference(solvers, degree, seed) == (0, after_one_candidate)
+    job = {"opcode": JOB.OP_GENERATE_KEYPAIR, "logn": logn_of(degree)}
+    assert len(set(cycles_of("falcon_keygen", [job | {"seed": seed} for seed in seeds]))) == 1
 
 
 @pytest.mark.parametrize("length", [1, 7, 8, 135, 136, 137, 65535])

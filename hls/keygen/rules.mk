@@ -20,7 +20,7 @@ build/csim/impatient_keygen_runner: hls/keygen/falcon_keygen.cpp build/bench/fal
 	@$(CXX) $(HLS_CXXFLAGS) -O1 -DFALCON_KEYGEN_MAX_CANDIDATES=3 $(wordlist 1,2,$^) -o $@
 
 HLS_TIDY_SOURCES += $(KEYGEN_PARTS)/solver_probe.cpp
-TEST_NEEDS += $(KEYGEN_TEST_NEEDS) build/csim/keygen_bench
+TEST_NEEDS += $(KEYGEN_TEST_NEEDS) build/csim/keygen_bench build/cosim/falcon_keygen_runner
 
 .PHONY: sweep-keygen
 sweep-keygen: $(KEYGEN_TEST_NEEDS) vectors-for-benches ## Compare 2,000 fresh keys of each degree with the reference's

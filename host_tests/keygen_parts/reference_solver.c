@@ -16,8 +16,10 @@ int count_solver_calls(uint16_t* h, const int8_t* f, const int8_t* g, unsigned l
   return invertible;
 }
 
-/* How many candidates the solver rejects on the way to this seed's key. */
-unsigned reference_rejections(unsigned logn, const uint8_t* seed, unsigned seed_bytes) {
+/* How many candidates the solver rejects on the way to this seed's key. `unused` gets the next
+ * 16 bytes of the seed's stream. */
+unsigned reference_rejections(unsigned logn, const uint8_t* seed, unsigned seed_bytes,
+                              uint8_t* unused) {
   int8_t f[1024], g[1024], big_f[1024];
   inner_shake256_context stream;
   inner_shake256_init(&stream);
@@ -25,6 +27,7 @@ unsigned reference_rejections(unsigned logn, const uint8_t* seed, unsigned seed_
   inner_shake256_flip(&stream);
   solver_calls = 0;
   Zf(keygen)(&stream, f, g, big_f, NULL, NULL, logn, (uint8_t*)scratch);
+  inner_shake256_extract(&stream, unused, 16);
   return solver_calls - 1;
 }
 
