@@ -78,6 +78,34 @@ static void structures_can_grow(void) {
   EXPECT_ERROR(ARGUMENT, falcon_fpga_get_info(device, &(falcon_fpga_info){0}));
 }
 
+static int refuse_read(void* context, uint32_t offset, uint32_t* value) {
+  (void)context;
+  *value = offset;
+  return -1;
+}
+
+static int refuse_write(void* context, uint32_t offset, uint32_t value) {
+  return refuse_read(context, offset, &value);
+}
+
+static const char* context_as_failure(void* context) { return context; }
+
+static void a_transport_says_why_it_failed(void) {
+  static uint64_t memory[8192];
+  const falcon_fpga_transport transport = {.size = sizeof transport,
+                                           .name = "serial",
+                                           .context = "no carrier",
+                                           .memory = memory,
+                                           .memory_bytes = sizeof memory,
+                                           .read32 = refuse_read,
+                                           .write32 = refuse_write,
+                                           .failure = context_as_failure};
+  falcon_fpga_device* other;
+  EXPECT_ERROR(BACKEND, falcon_fpga_open_transport(&transport, NULL, &other));
+  EXPECT(strcmp(falcon_fpga_last_error(),
+                "the serial transport failed to read a register: no carrier") == 0);
+}
+
 static void a_stream_ends_once(void) {
   falcon_fpga_stream* stream;
   size_t bytes = sizeof buffer;
@@ -172,6 +200,7 @@ int main(void) {
   make_identity(device, &alice);
   refusals_write_nothing();
   structures_can_grow();
+  a_transport_says_why_it_failed();
   a_stream_ends_once();
   each_request_has_its_own_status();
   nist_api();

@@ -14,7 +14,7 @@ import pytest
 from falcon_fpga import Accelerator, ArgumentError, InvalidKeyError, InvalidSignatureError
 
 from host_tests.driver.support import FORMATS, flipped, resign, run, vector
-from host_tests.raw_jobs import JOB, WHOLE, pack_job
+from host_tests.raw_jobs import JOB, ROOT, WHOLE, pack_job
 from kat import reference
 
 
@@ -284,3 +284,8 @@ def test_a_signer_and_its_accelerator_close_in_different_threads(monkeypatch):
     hw.close()
     rival.join()
     assert order == ["signer_close", "signer_close", "close"]
+
+
+def test_the_example_in_the_manual():
+    manual = (ROOT / "docs/python.md").read_text()
+    run(sys.executable, "-c", manual.partition("```python\n")[2].partition("```")[0])

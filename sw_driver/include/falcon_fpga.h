@@ -324,6 +324,8 @@ typedef struct falcon_fpga_transport {
   uint64_t (*now_microseconds)(void* context);
   /* If `memory_in_use`, a timed-out job may still write to the buffer: do not free it. */
   void (*close)(void* context, int memory_in_use);
+  /* Why the last callback failed, as one line, or NULL. */
+  const char* (*failure)(void* context);
 } falcon_fpga_transport;
 
 /* Like falcon_fpga_open. Copies the structure, and calls its `close` also when opening fails. */

@@ -8,7 +8,9 @@ enum { RESTART_POLL_MICROSECONDS = 10 };
 
 static falcon_fpga_status transport_did(port port, const char* action, int error) {
   if (!error) return FALCON_FPGA_OK;
-  return fail(FALCON_FPGA_ERROR_BACKEND, "the %s transport failed to %s", port->name, action);
+  const char* cause = port->failure ? port->failure(port->context) : NULL;
+  return fail(FALCON_FPGA_ERROR_BACKEND, "the %s transport failed to %s%s%s", port->name, action,
+              cause ? ": " : "", cause ? cause : "");
 }
 
 falcon_fpga_status read_register(port port, uint32_t offset, uint32_t* value) {

@@ -98,6 +98,7 @@ class Transport(ctypes.Structure):
         ("wait", Wait),
         ("now_microseconds", Now),
         ("close", Close),
+        ("failure", c_void_p),
     )
 
 

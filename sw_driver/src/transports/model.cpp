@@ -186,6 +186,7 @@ falcon_fpga_status open_model(const char* const* settings, falcon_fpga_transport
       return -1;
     }
   };
+  transport->failure = [](void*) { return "out of memory"; };
   transport->wait = [](void*, uint32_t) { return 0; };
   transport->close = [](void* context, int) { delete static_cast<Accelerator*>(context); };
   transport->context = accelerator.release();

@@ -11,15 +11,16 @@ enum { CYCLES_PER_MICROSECOND = 200 };
   F(create) F(destroy) F(read) F(write) F(wait_irq) F(edges) F(violation)
 
 typedef struct {
-#define DECLARE(name) __typeof__(falcon_sim_##name)* name; /* NOLINT(bugprone-macro-parentheses) \
-                                                            */
+#define DECLARE(name)                                                        \
+  __typeof__(falcon_sim_##name)* name; /* NOLINT(bugprone-macro-parentheses) \
+                                        */
   SIMULATOR_FUNCTIONS(DECLARE)
 #undef DECLARE
   falcon_sim* sim;
   uint64_t memory[DMA_BUFFER_BYTES / 8];
 } simulation;
 
-/* A design that has broken an AXI rule would not work on a board, so it does not work here. */
+/* A design that has broken an AXI rule or an assertion would fail on a board, so it fails here. */
 static int rtl_read(void* context, uint32_t offset, uint32_t* value) {
   simulation* rtl = context;
   return rtl->read(rtl->sim, offset, value) || rtl->violation(rtl->sim);
@@ -39,6 +40,11 @@ static int rtl_wait(void* context, uint32_t microseconds) {
 static uint64_t rtl_now(void* context) {
   simulation* rtl = context;
   return rtl->edges(rtl->sim) / CYCLES_PER_MICROSECOND;
+}
+
+static const char* rtl_failure(void* context) {
+  simulation* rtl = context;
+  return rtl->violation(rtl->sim);
 }
 
 static void rtl_close(void* context, int memory_in_use) {
@@ -92,5 +98,6 @@ falcon_fpga_status open_rtl(const char* const* settings, falcon_fpga_transport* 
   transport->wait = rtl_wait;
   transport->now_microseconds = rtl_now;
   transport->close = rtl_close;
+  transport->failure = rtl_failure;
   return FALCON_FPGA_OK;
 }

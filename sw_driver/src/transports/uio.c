@@ -48,6 +48,11 @@ static int uio_wait(void* context, uint32_t microseconds) {
   return read(device->interrupt, &count, sizeof count) < 0 && errno != EINTR && errno != EAGAIN;
 }
 
+static const char* uio_failure(void* context) {
+  (void)context;
+  return strerror(errno);
+}
+
 static void uio_close(void* context, int memory_in_use) {
   (void)memory_in_use; /* u-dma-buf keeps the memory, and the next opener waits for the bus */
   uio* device = context;
@@ -149,5 +154,6 @@ falcon_fpga_status open_uio(const char* const* settings, falcon_fpga_transport* 
   transport->write32 = uio_write;
   transport->wait = unmask(device) ? uio_wait : NULL; /* a node with no interrupt is polled */
   transport->close = uio_close;
+  transport->failure = uio_failure;
   return FALCON_FPGA_OK;
 }

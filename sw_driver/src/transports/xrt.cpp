@@ -5,6 +5,7 @@
 #include <xrt/xrt_device.h>
 
 #include <climits>
+#include <cstdio>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -17,14 +18,17 @@ struct Connection {
   xrt::device device;
   xrt::ip registers;
   xrt::bo buffer;
+  char failure[ERROR_TEXT_BYTES] = "";
 };
 
 template <typename Action>
 int guarded(void* context, Action action) {
+  Connection& connection = *static_cast<Connection*>(context);
   try {
-    action(*static_cast<Connection*>(context));
+    action(connection);
     return 0;
-  } catch (const std::exception&) {
+  } catch (const std::exception& error) {
+    std::snprintf(connection.failure, sizeof connection.failure, "%s", error.what());
     return -1;
   }
 }
@@ -73,6 +77,9 @@ falcon_fpga_status open_xrt(const char* const* settings, falcon_fpga_transport* 
   transport->close = [](void* context, int memory_in_use) {
     // Leaking the connection keeps the buffer from being given to anyone else.
     if (!memory_in_use) delete static_cast<Connection*>(context);
+  };
+  transport->failure = [](void* context) -> const char* {
+    return static_cast<Connection*>(context)->failure;
   };
   transport->context = connection.release();
   return FALCON_FPGA_OK;
