@@ -22,17 +22,18 @@ module open_hls_dsqrt (
   // 256th of [1, 2): 2^20 f and -2^13 f', both rounded down. f is convex, so the estimate never
   // exceeds it.
   function [31:0] tangent(input integer index);
-    reg [63:0] m, base, trial;
-    integer place;
+    reg [63:0] m, square, base, next;
     begin
       m = 64'd257 + {56'd0, index[7:0]};
-      base = 0;
-      for (place = 19; place >= 0; place = place - 1) begin
-        trial = base | 64'd1 << place;
-        if (trial * trial * m <= 64'd1 << (index < 256 ? 47 : 48)) base = trial;
+      square = (64'd1 << (index < 256 ? 47 : 48)) / m;
+      // Heron's method, from above. Yosys's read_slang unrolls at most 4,000 iterations in all.
+      base = 64'd1 << 20;
+      repeat (5) begin
+        next = (base + square / base) / 2;
+        if (next < base) base = next;
       end
-      trial = base / m;
-      tangent = {base[19:0], trial[11:0]};
+      next = base / m;
+      tangent = {base[19:0], next[11:0]};
     end
   endfunction
 

@@ -18,14 +18,43 @@ $(OPERATORS_BENCH): open_hls/tests/operators_bench.cpp open_hls/tests/operand_ca
 	  $(CXX) $(COSIM_CXXFLAGS) -O2 -ffp-contract=off -w -I. -I$(OPERATORS_MODEL) -x c++ - \
 	  -x none $(VERILATOR_RUNTIME) -pthread -o $@
 
-TEST_NEEDS += $(OPERATORS_BENCH)
-LINTS += lint-open-hls-tests
-.PHONY: lint-open-hls-tests operator-figures
+# What flow.py links or includes in each of its simulators.
+build/open_hls/tests/compare_bench.o: open_hls/tests/compare_bench.cpp open_hls/include/hls_stream.h \
+    | $(TOOLCHAIN)
+	@mkdir -p $(@D)
+	@$(CXX) $(HLS_CXXFLAGS) -O1 -c $< -o $@
 
-lint-open-hls-tests: $(OPERATORS_MODEL)/Voperators_top.h
+build/open_hls/tests/cosim.pch: $(wildcard open_hls/include/*.h) | $(TOOLCHAIN)
+	@mkdir -p $(@D)
+	@$(CXX) $(COSIM_CXXFLAGS) -O0 -pthread -fpch-instantiate-templates -x c++-header \
+	  -c $(CURDIR)/open_hls/include/open_hls_cosim.h -o $@
+
+OPEN_HLS_TEST_NEEDS := $(OPEN_HLS) $(VERILATOR_RUNTIME) build/open_hls/tests/compare_bench.o \
+  build/open_hls/tests/cosim.pch
+TEST_NEEDS += $(OPERATORS_BENCH) $(OPEN_HLS_TEST_NEEDS)
+LINTS += lint-open-hls-tests
+.PHONY: lint-open-hls-tests operator-figures test-open-hls test-random-programs
+
+lint-open-hls-tests: build/open_hls/tests/linted
+
+# Verilator's -Wall checks the operators as it builds their model.
+build/open_hls/tests/linted: $(call sources,open_hls/tests,*.cpp *.h) .clang-tidy \
+    $(OPERATORS_MODEL)/Voperators_top.h | $(OPEN_HLS)
 	@echo "clang-tidy open_hls/tests"
-	@$(RUN) clang-tidy --quiet open_hls/tests/operators_bench.cpp -- $(COSIM_CXXFLAGS) $(WARNINGS) \
-	  -isystem $(OPERATORS_MODEL)
+	@$(RUN) $(OPEN_HLS) --top top -I open_hls/include -o $(@D)/protocol open_hls/tests/kernels/protocol.cpp
+	@$(RUN) verilator --cc --quiet -Mdir $(@D)/protocol $(@D)/protocol/top.v
+	@$(RUN) clang-tidy --quiet open_hls/tests/{operators,protocol}_bench.cpp -- $(COSIM_CXXFLAGS) \
+	  $(WARNINGS) -isystem $(OPERATORS_MODEL) -isystem $(@D)/protocol
+	@$(RUN) clang-tidy --quiet open_hls/tests/compare_bench.cpp open_hls/tests/kernels/*.cpp -- \
+	  $(HLS_CXXFLAGS)
+	@touch $@
+
+test-open-hls: $(OPERATORS_BENCH) $(OPEN_HLS_TEST_NEEDS) ## Test only the HLS back end and its operators
+	$(RUN) pytest --numprocesses=$(JOBS) open_hls/tests
+
+SEEDS ?= 12:612
+test-random-programs: $(OPEN_HLS_TEST_NEEDS) ## Compare random programs on RTL with native runs (SEEDS=FIRST:END)
+	OPEN_HLS_SEEDS=$(SEEDS) $(RUN) pytest --numprocesses=$(JOBS) open_hls/tests/test_random_programs.py
 
 operator-figures: | $(TOOLCHAIN) ## Estimate each floating-point operator's area and delays
 	@$(PYTHON) open_hls/tests/operator_figures.py

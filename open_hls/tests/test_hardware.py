@@ -1,0 +1,83 @@
+"""What a source becomes: the memories, multipliers and units that docs/hls-subset.md promises."""
+
+import re
+
+import pytest
+from flow import KERNELS, compiler_command, run, write_top
+
+READ_DOUBLE = "const double x = moderate(in.read());"
+
+
+def compiled(source, folder):
+    run(*compiler_command(source, folder))
+    return (folder / "top.v").read_text(), (folder / "top.rpt").read_text()
+
+
+def units(verilog):
+    return sorted(re.findall(r"^\s*open_hls_(\w+) ", verilog, re.MULTILINE))
+
+
+def multipliers(report):
+    return sum(map(int, re.findall(r"(\d+) mul\b", report)))
+
+
+def test_each_array_gets_its_kind_of_storage_and_its_width(tmp_path):
+    _, report = compiled(KERNELS / "memories.cpp", tmp_path)
+    rows = [line.split() for line in report.partition("\nMemory")[2].splitlines()[1:] if line]
+    memories = {name: (kind, int(words), int(bits)) for name, kind, words, bits, *_ in rows}
+    expected = {
+        "small": ("lutram", 64, 8),
+        "large": ("ram_s2p", 65, 64),
+        "deep_luts": ("lutram", 200, 32),
+        "shallow_block": ("ram_s2p", 8, 32),
+        "two_ports": ("ram_t2p", 300, 64),
+        "signed_values": ("lutram", 4, 9),
+        "kLogic": ("logic", 256, 8),
+        "kBlock": ("rom_2p", 257, 25),
+        "kDeepLogic": ("logic", 512, 16),
+        "kOnePort": ("rom_2p", 4, 10),
+    }
+
+    def parts(array):
+        return [memory for name, memory in memories.items() if re.search(rf"\b{array}(_|$)", name)]
+
+    assert {array: parts(array) for array in expected} == {a: [m] for a, m in expected.items()}
+    assert parts("registers") == parts("cells") == []
+    assert parts("rows") == [("ram_s2p", 80, 16)] * 4
+    assert ("ram_s2p", 70, 64) in parts("records")
+
+
+@pytest.mark.parametrize(
+    ("product", "count"),
+    [
+        ("(a & 0x3FFFFFF) * (b & 0x1FFFF)", 1),
+        ("(a & 0x3FFFFFF) * (b & 0x3FFFF)", 2),
+        ("sign_extend<27>(a) * sign_extend<18>(b)", 1),
+        ("(a & 0xFFFF) * 0x1F07", 0),
+        ("(a & 0xFFFF) * 0x1555", 1),
+    ],
+)
+def test_a_product_takes_a_multiplier_for_each_dsp(product, count, tmp_path):
+    body = f"const uint64_t a = in.read(), b = in.read(); out.write({product});"
+    assert multipliers(compiled(write_top(tmp_path, body), tmp_path)[1]) == count
+
+
+def test_a_function_that_is_not_inlined_exists_once(tmp_path):
+    square = "static uint32_t square(uint16_t x) {\n#pragma HLS INLINE off\nreturn 1U * x * x; }"
+    body = "out.write(square(in.read())); out.write(square(in.read()));"
+    assert multipliers(compiled(write_top(tmp_path, body, square), tmp_path)[1]) == 1
+
+
+def test_allocation_sets_the_number_of_units(tmp_path):
+    verilog, _ = compiled(KERNELS / "doubles.cpp", tmp_path)
+    assert units(verilog) == ["dadd", "dadd", "ddiv", "dmul", "dmul", "dptosi", "dsqrt", "sitodp"]
+
+
+@pytest.mark.parametrize(("interval", "count"), [(1, 3), (2, 2), (3, 1)])
+def test_without_allocation_the_hungriest_loop_sets_it(interval, count, tmp_path):
+    body = "".join(
+        f"for (int i = 0; i < 9; ++i) {{\n#pragma HLS PIPELINE II={ii}\n"
+        f"{READ_DOUBLE} out.write(bits_of({product})); }}\n"
+        for ii, product in [(1, "x * x"), (interval, "x * x * x * x")]
+    )
+    assert units(compiled(write_top(tmp_path, body), tmp_path)[0]) == ["dmul"] * count
