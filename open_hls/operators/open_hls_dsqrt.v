@@ -23,12 +23,13 @@ module open_hls_dsqrt (
   // exceeds it.
   function [31:0] tangent(input integer index);
     reg [63:0] m, square, base, next;
+    integer step;
     begin
       m = 64'd257 + {56'd0, index[7:0]};
       square = (64'd1 << (index < 256 ? 47 : 48)) / m;
       // Heron's method, from above. Yosys's read_slang unrolls at most 4,000 iterations in all.
       base = 64'd1 << 20;
-      repeat (5) begin
+      for (step = 0; step < 5; step = step + 1) begin
         next = (base + square / base) / 2;
         if (next < base) base = next;
       end
