@@ -51,7 +51,7 @@ $(COSIM_RUNTIME): build/cosim/%.o: | $(TOOLCHAIN)
 define hls_top
 build/hls/$(1).o: $(2) $$(wildcard $(dir $(2))*.h) $$(HLS_COMMON) | $$(TOOLCHAIN)
 	@mkdir -p $$(@D)
-	@$$(CXX) $$(HLS_CXXFLAGS) -O2 -fPIC -c $$< -o $$@
+	@$$(CXX) $$(HLS_CXXFLAGS) -O2 -mllvm -unroll-threshold=2000 -fPIC -c $$< -o $$@
 
 $(3)/$(1).v $(3)/$(1).rpt $(3)/$(1)_cosim.cpp &: $(2) $$(wildcard $(dir $(2))*.h) $$(HLS_COMMON) $$(OPEN_HLS)
 	@echo "== Compiling $(1) to Verilog"
