@@ -153,7 +153,7 @@ class SimulatedBoard(pynq.Device):
             ctypes.memmove(pointer, self.simulator.memory[bo + offset : bo + offset + size], size)
 
     def serve_uio(self, kernel_side, stop):
-        """Once armed by a write, runs the clock until the interrupt, which makes the file readable."""
+        """Once armed by a write, runs the clock until the interrupt makes the file readable."""
         armed = False
         while not stop.is_set():
             if select.select([kernel_side], [], [], 0 if armed else 0.02)[0]:

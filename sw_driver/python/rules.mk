@@ -13,7 +13,7 @@ $(COMMAND):
 	@printf '#!/bin/sh\nexec python -P -m falcon_fpga "$$@"\n' > $@
 	@chmod +x $@
 
-all: $(COMMAND)
+all driver: $(COMMAND)
 TEST_NEEDS += $(TEST_PACKAGES) $(COMMAND)
 
 SYSTEM_TEST_NEEDS += $(TEST_PACKAGES)
@@ -50,7 +50,7 @@ notebooks: $(NOTEBOOKS:sw_driver/python/falcon_fpga/%=build/%) ## Run the notebo
 build/notebooks/%.ipynb: sw_driver/python/falcon_fpga/notebooks/%.ipynb $(TEST_PACKAGES) \
     $(DRIVER_LIB) $(RTL_BACKEND) $(KAT_FILES)
 	@mkdir -p $(@D) && cp $< $@
-	FALCON_FPGA_BACKEND=rtl $(RUN) jupyter execute --inplace --log-level=WARN $@
+	FALCON_FPGA_BACKEND=rtl $(RUN) jupyter execute --inplace $@
 
 test-large-file: $(TEST_PACKAGES) $(COMMAND) $(DRIVER_LIB) $(VECTOR_FILES) ## Sign 1 GiB on the model, and show the peak memory
 	$(RUN) pytest -s -m slow host_tests/test_command_line.py
