@@ -38,12 +38,7 @@ struct Answer {
   uint16_t bytes;
 };
 
-void seed_sampler() {
-#pragma HLS INLINE off
-  start_sampler([](unsigned word) { return Shake::buffer(kScratchIndex + word); });
-}
-
-// ---- Forgetting
+// ---- Steps that a job and the rehearsal in zeroize() share. Each exists once in hardware.
 
 // The sweep takes the lower half of every key page first, and the upper halves, which only
 // Falcon-1024 uses, after them. It passes over the smaller memories again and again.
@@ -77,10 +72,75 @@ wipe_memories:
   }
 }
 
-void zeroize(WordStream& job) {
+// Reads a private key of `bytes`, and leaves f, g and F in `integers` and h in `residues`.
+Status decode_key(WordStream& job, uint16_t bytes) {
+#pragma HLS INLINE off
+  // The decoder refuses a key of any other degree.
+  key_logn = bytes == private_key_bytes(kMaxLogn) ? kMaxLogn : kMinLogn;
+  const KeyInfo key = read_private_key(job, bytes, [](KeyPart part, unsigned index, int8_t value) {
+    store_integer(unsigned(part), key_logn, index, value);
+    if (part != KeyPart::kBigF) {
+      Ring::store(residues, part == KeyPart::kSmallF ? kSlotOfF : kSlotOfG, index,
+                  modq::from_signed(value));
+    }
+  });
+  const bool invertible = compute_public_key<kNttLanes>(residues, key_logn);
+  if (key.status != FALCON_STATUS_OK) return key.status;
+  return invertible ? FALCON_STATUS_OK : FALCON_STATUS_KEY_NOT_INVERTIBLE;
+}
+
+// Sign (algorithm 10) of the point in kPoint, with the sponge's output as seeds. Leaves s2 in kS2.
+Answer sign_point(WordStream& job, uint8_t logn, uint8_t format) {
+#pragma HLS INLINE off
+attempts:
+  for (uint8_t count = 0; count != kMaxAttempts; count = (count + 1) & 31) {
+#pragma HLS PIPELINE off
+    Shake(job).squeeze(kScratchIndex, random_bytes::kSeedWords);
+    start_sampler([](unsigned word) { return Shake::buffer(kScratchIndex + word); });
+    const Attempt attempt = sample_short_vector(logn);
+    if (key_damaged) return {FALCON_STATUS_KEY_INTEGRITY, 0};
+    if (sampler_gave_up) break;
+    const uint16_t bytes = signature_bytes(logn, format, attempt.compressed_bits);
+    if (attempt.is_short && bytes != 0) return {FALCON_STATUS_OK, bytes};
+  }
+  return {FALCON_STATUS_RETRY_LIMIT, 0};
+}
+
+void send_public_key(WordStream& result, uint16_t bytes) {
+#pragma HLS INLINE off
+  write_public_key(result, key_logn, bytes,
+                   [](unsigned index) { return Ring::load(residues, kSlotOfG, index); });
+}
+
+void send_signature(WordStream& result, uint8_t format, uint16_t bytes) {
+#pragma HLS INLINE off
+  write_signature(
+      result, key_logn, format, bytes,
+      [](unsigned word) { return Shake::buffer(kNonceIndex + word); },
+      [](unsigned index) { return load_integer(kS2, key_logn, index); });
+}
+
+// ---- ZEROIZE
+
+// A toy key: of degree 16, with this constant as f and with g = F = 0. Its leaves are in range, and
+// signing with it reaches every loop, the exact test included.
+constexpr unsigned kRehearsalLogn = 4;
+constexpr int16_t kRehearsalF = 111;
+
+// Registers keep the last values that passed through them, and HLS has no way to name them. So once
+// the memories are wiped, every step runs once more on public data, reading and writing nothing.
+void zeroize(WordStream& job, WordStream& result) {
   key_handle = 0;
+  key_damaged = false;
   wipe_memories(kWholeSweep);
   Shake(job).wipe();
+
+  decode_key(job, 0);
+  send_public_key(result, 0);
+  store_integer(kIntegerSmallF, kMinLogn, 0, kRehearsalF);
+  expand_key(kRehearsalLogn);
+  sign_point(job, kRehearsalLogn, FALCON_FORMAT_COMPRESSED);
+  send_signature(result, FALCON_FORMAT_COMPRESSED, 0);
 }
 
 // ---- LOAD_KEY
@@ -88,56 +148,28 @@ void zeroize(WordStream& job) {
 Answer load_key(WordStream& job, const JobHeader& header) {
   key_handle = 0;
   key_damaged = false;
-  const bool large = header.key_bytes == private_key_bytes(kMaxLogn);
-  key_logn = large ? kMaxLogn : kMinLogn;  // The decoder refuses a key of any other degree.
   // Whatever the previous key left where this one will not overwrite it.
+  const bool large = header.key_bytes == private_key_bytes(kMaxLogn);
   wipe_memories(large ? kSweepOfRandomBytes : kSweepOfFalcon1024);
 
-  const KeyInfo key =
-      read_private_key(job, header.key_bytes, [](KeyPart part, unsigned index, int8_t value) {
-        store_integer(unsigned(part), key_logn, index, value);
-        if (part != KeyPart::kBigF) {
-          Ring::store(residues, part == KeyPart::kSmallF ? kSlotOfF : kSlotOfG, index,
-                      modq::from_signed(value));
-        }
-      });
-  if (key.status != FALCON_STATUS_OK) return {key.status, 0};
-  if (!compute_public_key<kNttLanes>(residues, key_logn)) {
-    return {FALCON_STATUS_KEY_NOT_INVERTIBLE, 0};
-  }
-  const Status status = expand_key(key_logn);
-  if (key_damaged) return {FALCON_STATUS_KEY_INTEGRITY, 0};
+  Status status = decode_key(job, header.key_bytes);
+  if (status == FALCON_STATUS_OK) status = expand_key(key_logn);
+  if (key_damaged) status = FALCON_STATUS_KEY_INTEGRITY;
   if (status == FALCON_STATUS_OK) key_handle = header.key_handle;
   return {status, public_key_bytes(key_logn)};
 }
 
 // ---- SIGN
 
-// Sign (algorithm 10), once the message is absorbed. Reads the seed, and leaves s2 in kS2.
-Answer sign_hash(WordStream& job, const JobHeader& header) {
+// Reads the message and, in the last piece, the seed.
+Answer sign_piece(WordStream& job, const JobHeader& header) {
+  absorb_message<PointReader>(job, header);
+  if (!header.last_piece()) return {FALCON_STATUS_OK, FALCON_JOB_CONTEXT_BYTES};
   Shake shake(job);
   shake.feed({key_logn, header.format == FALCON_FORMAT_CT});
   shake.hash_section(header.seed_bytes);
   if (header.nonce_from_seed()) shake.squeeze(kScratchIndex, kNonceWords);
-
-attempts:
-  for (uint8_t count = 0; count != kMaxAttempts; count = (count + 1) & 31) {
-#pragma HLS PIPELINE off
-    shake.squeeze(kScratchIndex, random_bytes::kSeedWords);
-    seed_sampler();
-    const Attempt attempt = sample_short_vector(key_logn);
-    if (key_damaged) return {FALCON_STATUS_KEY_INTEGRITY, 0};
-    if (sampler_gave_up) break;
-    const uint16_t bytes = signature_bytes(key_logn, header.format, attempt.compressed_bits);
-    if (attempt.is_short && bytes != 0) return {FALCON_STATUS_OK, bytes};
-  }
-  return {FALCON_STATUS_RETRY_LIMIT, 0};
-}
-
-Answer sign_piece(WordStream& job, const JobHeader& header) {
-  absorb_message<PointReader>(job, header);
-  if (!header.last_piece()) return {FALCON_STATUS_OK, FALCON_JOB_CONTEXT_BYTES};
-  return sign_hash(job, header);
+  return sign_point(job, key_logn, header.format);
 }
 
 // ---- Any job
@@ -172,19 +204,15 @@ void serve_job(WordStream& job, WordStream& result) {
   const bool failed = answer.status != FALCON_STATUS_OK;
   if ((admitted && header.opcode == FALCON_OP_ZEROIZE) || (loads && failed) ||
       answer.status == FALCON_STATUS_KEY_INTEGRITY) {
-    zeroize(job);
+    zeroize(job, result);
   }
 
   write_result_header(result, answer.status, answer.bytes);
   if (failed) return;
   if (loads) {
-    write_public_key(result, key_logn,
-                     [](unsigned index) { return Ring::load(residues, kSlotOfG, index); });
+    send_public_key(result, answer.bytes);
   } else if (signs && header.last_piece()) {
-    write_signature(
-        result, key_logn, header.format, answer.bytes,
-        [](unsigned word) { return Shake::buffer(kNonceIndex + word); },
-        [](unsigned index) { return load_integer(kS2, key_logn, index); });
+    send_signature(result, header.format, answer.bytes);
     Shake(job).wipe();  // the seed
   } else if (signs) {
     write_context<PointReader>(job, result);

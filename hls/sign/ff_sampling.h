@@ -31,17 +31,24 @@ static ComplexPair sample_degree_4(ComplexPair t, unsigned node, unsigned logn) 
   const Complex t0 = half(t.first + t.second), gap = t.first - t.second;
   const Complex t1 = Complex{gap.re + gap.im, gap.im - gap.re} * kInverseSqrt8;
 
-  const Complex z1 = sample_pair(t1, leaves.im, logn);
-  const Complex turned = Complex{z1.re - z1.im, z1.re + z1.im} * kInverseSqrt2;
-  const Complex z0 = sample_pair(adjusted_target(t0, t1, z1, l10), leaves.re, logn);
-  return {z0 + turned, z0 - turned};
+  Complex centres = t1, turned_z1 = {0, 0};
+  Real leaf = leaves.im;
+right_then_left_leaf:
+  for (bool right = true;; right = false) {
+#pragma HLS PIPELINE off
+    const Complex z = sample_pair(centres, leaf, logn);
+    if (!right) return {z + turned_z1, z - turned_z1};
+    centres = adjusted_target(t0, centres, z, l10);
+    turned_z1 = Complex{z.re - z.im, z.re + z.im} * kInverseSqrt2;
+    leaf = leaves.re;
+  }
 }
 
 // Node number `node` of degree 4, in registers.
 static void sample_small_node(unsigned node, unsigned logn) {
   const unsigned t0_at = address_of_t0(2), t1_at = address_of_t1(2);
   ComplexPair t = read_pair(work, t1_at, t1_at + 1);
-right_then_left:
+right_then_left_child:
   for (bool right = true;; right = false) {
 #pragma HLS PIPELINE off
     const ComplexPair t0 = read_pair(work, t0_at, t0_at + 1);

@@ -162,8 +162,8 @@ static Undecided scan_candidates(PairState& pair, Complex centres, Real leaf, un
     int32_t first, second;
     Thresholds limits;
   } squared = {};
-  Centre first_centre = {}, second_centre = {};
-  int32_t log_ccs = 0;
+  const Centre first_centre = fixed_centre(centres.re), second_centre = fixed_centre(centres.im);
+  const int32_t log_ccs = log_of_ccs(leaf, logn);
   Undecided undecided = {};
 
 candidates:
@@ -200,14 +200,10 @@ candidates:
               scaled_distance(drawn.z0, drawn.positive, second_centre.fraction, leaf),
               exponent_offset(drawn.z0, log_ccs)};
 
-    // Stage 2: the base sample. What depends on the centres and leaf alone is ready by stage 3, and
-    // costs no cycle here as it would before the loop.
+    // Stage 2: the base sample. 
     drawn = {fetched.valid, fetched.start,
              base_sampler(uint8_t(fetched.bytes.high), fetched.bytes.low),
              (fetched.bytes.high >> 8 & 1) != 0, uint8_t(fetched.bytes.high >> 16)};
-    first_centre = fixed_centre(centres.re);
-    second_centre = fixed_centre(centres.im);
-    log_ccs = log_of_ccs(leaf, logn);
 
     // Stage 1: the bytes. Those that ties might need must be there too, because the generator
     // stands still during the exact test.
@@ -223,26 +219,31 @@ candidates:
   return undecided;
 }
 
+// The reference's own test of a candidate that the estimate left undecided.
+static void judge_exactly(PairState& pair, Undecided undecided, Complex centres, Real leaf,
+                          unsigned logn) {
+  const Candidate candidate = undecided.candidate;
+  const Real r = (pair.has_first ? centres.im : centres.re) - Real(undecided.whole);
+  const Comparison comparison =
+      compare_random_bytes(random_bytes::advance(candidate.start, kCandidateBytes - 1),
+                           acceptance_limit(candidate.z(), candidate.z0, r, leaf, logn));
+  FALCON_TRACE_CANDIDATE(candidate.start, true, comparison.ties, comparison.below);
+  next_candidate = candidate_after(candidate.start, comparison.ties);
+  if (comparison.below) pair.accept(undecided.whole, candidate.z());
+}
+
 // Two integers from the discrete Gaussians of deviation 1 / leaf around centres.re and centres.im.
-static Complex sample_pair(Complex centres, Real leaf, uint8_t logn) {
-#pragma HLS INLINE off
+// It is inlined, to save the cycles of a call, so it must have only one caller.
+static Complex sample_pair(Complex centres, Real leaf, unsigned logn) {
   PairState pair = {};
 until_both_accepted:
-  do {
+  for (;;) {
 #pragma HLS PIPELINE off
+    // If the exact test completed the pair, this returns after one cycle.
     const Undecided undecided = scan_candidates(pair, centres, leaf, logn);
-    const Candidate candidate = undecided.candidate;
-    if (!candidate.valid) break;
-
-    const Real r = (pair.has_first ? centres.im : centres.re) - Real(undecided.whole);
-    const Comparison comparison =
-        compare_random_bytes(random_bytes::advance(candidate.start, kCandidateBytes - 1),
-                             acceptance_limit(candidate.z(), candidate.z0, r, leaf, logn));
-    FALCON_TRACE_CANDIDATE(candidate.start, true, comparison.ties, comparison.below);
-    next_candidate = candidate_after(candidate.start, comparison.ties);
-    if (comparison.below) pair.accept(undecided.whole, candidate.z());
-  } while (!pair.has_second);
-  return {Real(pair.first), Real(pair.second)};
+    if (!undecided.candidate.valid) return {Real(pair.first), Real(pair.second)};
+    judge_exactly(pair, undecided, centres, leaf, logn);
+  }
 }
 
 }  // namespace signer

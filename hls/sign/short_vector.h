@@ -39,8 +39,7 @@ struct Attempt {
 };
 
 // Needs kPoint and a started sampler, and leaves kS2.
-static Attempt sample_short_vector(uint8_t logn) {
-#pragma HLS INLINE off
+static Attempt sample_short_vector(unsigned logn) {
   const Slots slot(logn);
   compute_target(logn);
   ff_sampling(logn);
