@@ -16,7 +16,7 @@ HANDLE = 7
 
 def named_tests(program):
     source = (ROOT / f"host_tests/signer/{program}.cpp").read_text()
-    names = re.findall(r'\{"(\w+)", \1\}', source)
+    names = re.findall(r'\{"(\w+)",\s+\1\}', source)
     assert names
     return [(program, name) for name in names]
 

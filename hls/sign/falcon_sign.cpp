@@ -106,10 +106,11 @@ attempts:
   return {FALCON_STATUS_RETRY_LIMIT, 0};
 }
 
-void send_public_key(WordStream& result, uint16_t bytes) {
+void send_public_key(WordStream& result, bool discard) {
 #pragma HLS INLINE off
-  write_public_key(result, key_logn, bytes,
-                   [](unsigned index) { return Ring::load(residues, kSlotOfG, index); });
+  write_public_key(
+      result, key_logn, [](unsigned index) { return Ring::load(residues, kSlotOfG, index); },
+      discard);
 }
 
 void send_signature(WordStream& result, uint8_t format, uint16_t bytes) {
@@ -136,7 +137,7 @@ void zeroize(WordStream& job, WordStream& result) {
   Shake(job).wipe();
 
   decode_key(job, 0);
-  send_public_key(result, 0);
+  send_public_key(result, true);
   store_integer(kIntegerSmallF, kMinLogn, 0, kRehearsalF);
   expand_key(kRehearsalLogn);
   sign_point(job, kRehearsalLogn, FALCON_FORMAT_COMPRESSED);
@@ -210,7 +211,7 @@ void serve_job(WordStream& job, WordStream& result) {
   write_result_header(result, answer.status, answer.bytes);
   if (failed) return;
   if (loads) {
-    send_public_key(result, answer.bytes);
+    send_public_key(result, false);
   } else if (signs && header.last_piece()) {
     send_signature(result, header.format, answer.bytes);
     Shake(job).wipe();  // the seed

@@ -1,11 +1,12 @@
 # The signer's own tests, which host_tests/test_signer_*.py run.
 
-SIGNER_NATIVE_TESTS := fft_test sampler_test core_test fresh_signatures
-SIGNER_TEST_HEADERS := $(wildcard host_tests/signer/*.h hls/sign/*) $(HLS_COMMON) $(BENCH_HEADERS)
+SIGNER_NATIVE_TESTS := fft_test sampler_test core_test fresh_signatures sampler_trace
+SIGNER_TEST_HEADERS := $(wildcard host_tests/signer/*.h hls/sign/*) $(HLS_COMMON) $(BENCH_HEADERS) \
+  hls/bench/job_runner.cpp
 
 HLS_TIDY_SOURCES += $(wildcard host_tests/signer/*.cpp)
 TEST_NEEDS += $(SIGNER_NATIVE_TESTS:%=build/signer/%) build/csim/sign_bench \
-  build/csim/falcon_sign_runner
+  build/csim/falcon_sign_runner build/cosim/falcon_sign_runner
 
 build/signer/%: host_tests/signer/%.cpp $(SIGNER_TEST_HEADERS) build/kat/libreference.a
 	@mkdir -p $(@D)

@@ -200,7 +200,7 @@ candidates:
               scaled_distance(drawn.z0, drawn.positive, second_centre.fraction, leaf),
               exponent_offset(drawn.z0, log_ccs)};
 
-    // Stage 2: the base sample. 
+    // Stage 2: the base sample.
     drawn = {fetched.valid, fetched.start,
              base_sampler(uint8_t(fetched.bytes.high), fetched.bytes.low),
              (fetched.bytes.high >> 8 & 1) != 0, uint8_t(fetched.bytes.high >> 16)};

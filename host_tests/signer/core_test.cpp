@@ -12,10 +12,12 @@ namespace {
 
 // Called at each verdict of the sampler, which is where a test injects its fault.
 std::function<void()> on_candidate = [] {};
+unsigned exact_tests = 0;
 
 }  // namespace
 
-#define FALCON_TRACE_CANDIDATE(start, exact, ties, accepted) on_candidate()
+#define FALCON_TRACE_CANDIDATE(start, exact, ties, accepted) \
+  (exact_tests += (exact), on_candidate())
 #include "sign/falcon_sign.cpp"  // NOLINT(bugprone-suspicious-include): for its private state
 
 namespace {
@@ -130,6 +132,13 @@ void next_key_forgets() {
   for (const unsigned degree : {512, 1024}) check_forgets([&] { load(first_vector(degree)); });
 }
 
+// The rehearsal flushes the exact test's registers only if one of its candidates gets there.
+void rehearsal_reaches_the_exact_test() {
+  exact_tests = 0;
+  CHECK(run(falcon_sign, zeroize_job()).status == FALCON_STATUS_OK);
+  CHECK(exact_tests != 0);
+}
+
 void damaged_key_is_caught() {
   const kat::Vector vector = first_vector(1024);
   const auto damage = [](KeyWord& word, unsigned field) {
@@ -192,6 +201,7 @@ int main(int argc, char** argv) {
                          {"zeroize_forgets", zeroize_forgets},
                          {"refused_key_forgets", refused_key_forgets},
                          {"next_key_forgets", next_key_forgets},
+                         {"rehearsal_reaches_the_exact_test", rehearsal_reaches_the_exact_test},
                          {"damaged_key_is_caught", damaged_key_is_caught},
                          {"sampler_is_bounded", sampler_is_bounded},
                          {"attempts_are_bounded", attempts_are_bounded}});
