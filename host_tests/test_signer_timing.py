@@ -5,9 +5,9 @@ import re
 import struct
 import subprocess
 from collections import deque
+from fractions import Fraction
 from typing import NamedTuple
 
-import numpy as np
 import pytest
 from raw_jobs import JOB, ROOT, WHOLE, pack_job
 
@@ -92,6 +92,25 @@ def account(trace, degree):
     return loop_cycles, [1, attempts, sum(v.exact for v in trace), sum(v.ties for v in trace)]
 
 
+def prediction_errors(observations):
+    """Of cycles = sum of count * cost, over (counts, cycles).
+
+    The compiler decides what each kind of event costs, so one observation for each kind measures
+    that (by Gaussian elimination). Every other observation is predicted.
+    """
+    pivots, errors = {}, []
+    for counts, cycles in observations:
+        row = [*counts, cycles]
+        for column, pivot in pivots.items():
+            factor = Fraction(row[column], pivot[column])
+            row = [a - factor * b for a, b in zip(row, pivot, strict=True)]
+        if any(row[:-1]):
+            pivots[next(column for column, count in enumerate(row) if count)] = row
+        else:
+            errors.append(row[-1])
+    return errors
+
+
 def sign_job(format, message, seed, nonce=None):
     flags = WHOLE | (0 if nonce else JOB.FLAG_NONCE_FROM_SEED)
     sections = {"nonce": nonce or seed, "message": message, "seed": seed}
@@ -131,9 +150,11 @@ def test_cycles_are_predicted_exactly(scenario):
     assert len(set(cycles[0::2])) == 1, "loading depends on the key"
 
     traces = [[Verdict(*map(int, row.split())) for row in log.splitlines()] for _, log in modelled]
-    loop_cycles, events = map(np.array, zip(*(account(t, degree) for t in traces), strict=True))
-    assert events[:, 1].max() == most_attempts
-    rest = np.array(cycles[1::2]) - loop_cycles
-    # The compiler decides what each event costs. Five signatures measure that; the others test it.
-    costs = np.linalg.lstsq(events[:5], rest[:5])[0]
-    assert np.abs(events @ costs - rest).max() < 1e-3, (costs, events @ costs - rest)
+    accounts = [account(trace, degree) for trace in traces]
+    assert max(attempts for _, (_, attempts, *_) in accounts) == most_attempts
+    errors = prediction_errors(
+        (events, total - in_loop)
+        for (in_loop, events), total in zip(accounts, cycles[1::2], strict=True)
+    )
+    assert len(errors) >= len(cases) - 4
+    assert not any(errors), errors

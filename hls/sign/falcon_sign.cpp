@@ -126,7 +126,7 @@ void send_signature(WordStream& result, uint8_t format, uint16_t bytes) {
 // A toy key: of degree 16, with this constant as f and with g = F = 0. Its leaves are in range, and
 // signing with it reaches every loop, the exact test included.
 constexpr unsigned kRehearsalLogn = 4;
-constexpr int16_t kRehearsalF = 111;
+constexpr int16_t kRehearsalF = 107;
 
 // Registers keep the last values that passed through them, and HLS has no way to name them. So once
 // the memories are wiped, every step runs once more on public data, reading and writing nothing.
