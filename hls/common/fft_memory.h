@@ -57,12 +57,16 @@ void write_pair(Complex (&memory)[2][Rows], unsigned first, unsigned second, Com
   if (write_second || crossed) memory[1][row_of<Rows>(crossed ? first : second)] = odd;
 }
 
-// Takes the read port of both banks.
+// Takes the read port of both banks. It reads only the word asked for, or a DEPENDENCE pragma would
+// have to answer for its neighbour too.
 template <unsigned Rows>
 Complex read_word(const Complex (&memory)[2][Rows], unsigned address) {
-  const Complex even = memory[0][row_of<Rows>(address)];
-  const Complex odd = memory[1][row_of<Rows>(address)];
-  return select(bank_of(address), odd, even);
+  Complex word = {0, 0};
+  for (unsigned bank = 0; bank < 2; ++bank) {
+#pragma HLS UNROLL
+    if (bank == bank_of(address)) word = memory[bank][row_of<Rows>(address)];
+  }
+  return word;
 }
 
 // Takes the write port of both banks.
