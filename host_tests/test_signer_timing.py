@@ -19,7 +19,7 @@ TRACED_MODEL = "build/signer/sampler_trace"
 # The structure of hls/sign/sampler.h and random_bytes.h.
 STAGES_BEFORE_VERDICT = 4
 CANDIDATE_BYTES, MAX_TIES, BUFFER_BYTES = 11, 7, 512
-CHACHA_LANES, CHACHA_ROUNDS, BLOCKS_PER_BUFFER = 2, 20, 8
+CHACHA_LANES, CYCLES_PER_BLOCK, BLOCKS_PER_BUFFER = 2, 21, 8
 
 
 class Verdict(NamedTuple):
@@ -50,7 +50,7 @@ class SamplerLoop:
 
     def cycle(self, oldest):
         """Returns how many bytes were ready when it began."""
-        finished = -(-self.generator_steps // CHACHA_ROUNDS) - 2
+        finished = -(-self.generator_steps // CYCLES_PER_BLOCK) - 2
         buffers = finished * CHACHA_LANES // BLOCKS_PER_BUFFER
         self.cycles += 1
         self.generator_steps += buffers - oldest // BUFFER_BYTES < 2

@@ -27,14 +27,14 @@ inline uint64_t approx_exp(Real x, Real ccs) {
       0x0000D00CF58F6F84, 0x000680681CF796E3, 0x002D82D8305B0FEA, 0x011111110E066FD0,
       0x0555555555070F00, 0x155555555581FF00, 0x400000000002B400, 0x7FFFFFFFFFFF4800,
       0x8000000000000000};
-  const uint64_t fixed_x = uint64_t(int64_t(x * 9223372036854775808.0)) << 1;
-  const uint64_t fixed_ccs = significand(ccs) << 11;
+  uint64_t factor = uint64_t(int64_t(x * 9223372036854775808.0)) << 1;  // 2^64 x
   uint64_t y = kCoefficients[0], product = 0;
 horner:
   for (uint8_t term = 1; term != kTerms + 1; term = (term + 1) & 15) {
 #pragma HLS PIPELINE off
-    product = multiply_high(term == kTerms ? fixed_ccs : fixed_x, y);
+    product = multiply_high(factor, y);
     y = kCoefficients[term] - product;
+    if (term == kTerms - 1) factor = significand(ccs) << 11;  // 2^64 ccs, for the last product
   }
   return product;
 }

@@ -38,7 +38,7 @@ static Block running[kLanes];
 static Block finished[kLanes];
 static uint64_t running_tweak[kLanes];
 static uint64_t finished_tweak[kLanes];
-static uint8_t round_number;    // 0..19
+static uint8_t round_number;    // 0..19, and 20 in the cycle that changes blocks
 static uint8_t finished_block;  // its number in the stream, modulo four buffers
 
 inline uint32_t rotate_left(uint32_t word, unsigned bits) {
@@ -94,7 +94,7 @@ shift_seed_in:
     counter = word_at(index);
   }
   // As if the blocks before the first were about to finish. They land in the ring's other half.
-  round_number = kRounds - 1;
+  round_number = kRounds;
   finished_block = (0 - 2 * kLanes) % 32;
 }
 
@@ -131,7 +131,9 @@ static void step(Position oldest) {
   if (buffers_ready(oldest) == 2) return;
   if (round_number < kBlockWords) store_finished_word();
 
-  const bool last_round = round_number == kRounds - 1;
+  // The change takes a cycle of its own, so that a round's result has one destination and shares
+  // its last LUTs with the multiplexer.
+  const bool change = round_number == kRounds;
   for (unsigned lane = 0; lane < kLanes; ++lane) {
 #pragma HLS UNROLL
     const uint64_t tweak = (uint64_t(seed[11]) << 32 | seed[10]) ^ (counter + lane);
@@ -142,19 +144,19 @@ static void step(Position oldest) {
     initial_block(tweak, fresh);
     for (unsigned word = 0; word < kBlockWords; ++word) {
 #pragma HLS UNROLL
-      running[lane][word] = last_round ? fresh[word] : mixed[word];
-      if (last_round) finished[lane][word] = mixed[word];
+      if (change) finished[lane][word] = running[lane][word];
+      running[lane][word] = change ? fresh[word] : mixed[word];
     }
-    if (last_round) {
+    if (change) {
       finished_tweak[lane] = running_tweak[lane];
       running_tweak[lane] = tweak;
     }
   }
-  if (last_round) {
+  if (change) {
     counter += kLanes;
     finished_block = (finished_block + kLanes) % 32;
   }
-  round_number = last_round ? 0 : (round_number + 1) % 32;
+  round_number = change ? 0 : (round_number + 1) % 32;
 }
 
 // Twelve bytes of the stream, little-endian.
