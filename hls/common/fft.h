@@ -22,21 +22,21 @@ struct TwiddleFactors {
   Complex read(unsigned index) const { return twiddle(index); }
 };
 
-// The two addresses of butterfly i.
+// The two addresses of each butterfly: these, OR an offset that counts up from 0.
 struct PairWalk {
   uint16_t first;
   uint16_t second;
-  uint16_t spread;  // The bits of i that move up one place, to leave a gap for the partner.
+  uint16_t gap;  // a bit that the offset skips, because it tells the two apart; or 0
 
-  unsigned offset(unsigned i) const { return i + (i & spread); }
+  unsigned after(unsigned offset) const { return ((offset | gap) + 1) & ~gap & 0x7FF; }
 };
 
 // Pairs `distance` (a power of two) apart, that fill the memory from `base` up.
 inline PairWalk pairs_at(unsigned base, unsigned distance) {
-  return {uint16_t(base), uint16_t(base | distance), uint16_t(-distance)};
+  return {uint16_t(base), uint16_t(base | distance), uint16_t(distance)};
 }
 
-// One run of a butterfly loop. Each address is a base OR an offset, so bases must be aligned.
+// One run of a butterfly loop. Bases must be aligned to the words that the pass covers.
 struct Pass {
   uint16_t count;  // 1..1024
   PairWalk from;
@@ -71,12 +71,11 @@ inline ComplexPair split_butterfly(ComplexPair in, Complex root) {
 template <unsigned Rows, typename Factors>
 void run_forward_pass(Complex (&memory)[2][Rows], Factors& factors, Pass pass, unsigned options) {
 #pragma HLS INLINE off
-  unsigned i = 0;
+  unsigned i = 0, from = 0, to = 0;
 forward_butterflies:
   do {
 #pragma HLS PIPELINE II = 1
 #pragma HLS DEPENDENCE variable = memory inter false
-    const unsigned from = pass.from.offset(i), to = pass.to.offset(i);
     ComplexPair in = read_pair(memory, pass.from.first | from, pass.from.second | from);
     in.first = select(options & kIgnoreX, Complex{0, 0}, in.first);
     Complex factor = factors.read(pass.factor(i));
@@ -84,6 +83,8 @@ forward_butterflies:
     factor = select(options & kConjugateFactor, conjugate(factor), factor);
     write_pair(memory, pass.to.first | to, pass.to.second | to, merge_butterfly(in, factor),
                !(options & kSumOnly));
+    from = pass.from.after(from);
+    to = pass.to.after(to);
     i = (i + 1) & 0x7FF;
   } while (i != pass.count);
 }
@@ -91,15 +92,16 @@ forward_butterflies:
 template <unsigned Rows>
 void run_inverse_pass(Complex (&memory)[2][Rows], Pass pass) {
 #pragma HLS INLINE off
-  unsigned i = 0;
+  unsigned i = 0, from = 0, to = 0;
 inverse_butterflies:
   do {
 #pragma HLS PIPELINE II = 1
 #pragma HLS DEPENDENCE variable = memory inter false
-    const unsigned from = pass.from.offset(i), to = pass.to.offset(i);
     const ComplexPair in = read_pair(memory, pass.from.first | from, pass.from.second | from);
     write_pair(memory, pass.to.first | to, pass.to.second | to,
                split_butterfly(in, twiddle(pass.factor(i))));
+    from = pass.from.after(from);
+    to = pass.to.after(to);
     i = (i + 1) & 0x7FF;
   } while (i != pass.count);
 }

@@ -38,17 +38,17 @@ struct GramMatrices {
 // LDL* (algorithm 8) at `words` points: L10 = (g01 / g00)* goes to `page`, and D00 is g00.
 static void ldl(unsigned page, GramMatrices at, uint16_t words) {
 #pragma HLS INLINE off
-  unsigned j = 0;
+  unsigned j = 0, offset = 0;
 ldl:
   do {
 #pragma HLS PIPELINE II = 3
 #pragma HLS DEPENDENCE variable = work inter false
-    const unsigned offset = at.top_row.offset(j);
     const ComplexPair row = read_pair(work, at.top_row.first | offset, at.top_row.second | offset);
     const Complex quotient = row.second * reciprocal(row.first);
     const Complex g11 = read_word(work, at.g11 | offset);
     write_word(work, at.d11 | offset, g11 - quotient * conjugate(row.second));
     write_key(page | j, conjugate(quotient));
+    offset = at.top_row.after(offset);
     j = (j + 1) & 0x3FF;
   } while (j != words);
 }

@@ -27,7 +27,7 @@ inline Complex adjusted_target(Complex t0, Complex t1, Complex z1, Complex l10) 
 // 2. The reference writes this split and merge out with fewer products, which round differently
 // from the general ones.
 static ComplexPair sample_degree_4(ComplexPair t, unsigned node, unsigned logn) {
-  const Complex leaves = read_key(kLeaves + node), l10 = read_key(tree_page(1) + node);
+  const Complex leaves = read_key(kLeaves + node);
   const Complex t0 = half(t.first + t.second), gap = t.first - t.second;
   const Complex t1 = Complex{gap.re + gap.im, gap.im - gap.re} * kInverseSqrt8;
 
@@ -38,7 +38,7 @@ right_then_left_leaf:
 #pragma HLS PIPELINE off
     const Complex z = sample_pair(centres, leaf, logn);
     if (!right) return {z + turned_z1, z - turned_z1};
-    centres = adjusted_target(t0, centres, z, l10);
+    centres = adjusted_target(t0, centres, z, read_key(tree_page(1) + node));
     turned_z1 = Complex{z.re - z.im, z.re + z.im} * kInverseSqrt2;
     leaf = leaves.re;
   }
@@ -51,13 +51,13 @@ static void sample_small_node(unsigned node, unsigned logn) {
 right_then_left_child:
   for (bool right = true;; right = false) {
 #pragma HLS PIPELINE off
-    const ComplexPair t0 = read_pair(work, t0_at, t0_at + 1);
-    const ComplexPair l10 = {read_key(tree_page(2) + 2 * node),
-                             read_key(tree_page(2) + 2 * node + 1)};
     const ComplexPair z = sample_degree_4(t, 2 * node + right, logn);
     const unsigned z_at = right ? t1_at : t0_at;
     write_pair(work, z_at, z_at + 1, z);
     if (!right) return;
+    const ComplexPair t0 = read_pair(work, t0_at, t0_at + 1);
+    const ComplexPair l10 = {read_key(tree_page(2) + 2 * node),
+                             read_key(tree_page(2) + 2 * node + 1)};
     t = {adjusted_target(t0.first, t.first, z.first, l10.first),
          adjusted_target(t0.second, t.second, z.second, l10.second)};
   }
