@@ -183,7 +183,12 @@ with Simulator("s0k0v0") as sim:
     with Accelerator(sim) as hw:
         if os.fork():
             os.wait()
-            print(hw.loopback(b"parent"))
+            print(hw.loopback(b"parent"), flush=True)
+            waiting, alive = os.pipe()
+            if not os.fork():  # outlives the handle, and must not keep its lock
+                os.close(alive)
+                os.read(waiting, 1)
+                os._exit(0)
         else:
             before = sim.sim("edges")
             try:
@@ -192,6 +197,7 @@ with Simulator("s0k0v0") as sim:
                 hw.close()
                 print("refused after", sim.sim("edges") - before, "cycles", flush=True)
             os._exit(0)
+    Accelerator(sim).close()
 """
 
 

@@ -150,7 +150,11 @@ static void destroy(falcon_fpga_device* device) {
     device->transport.close(device->transport.context,
                             device->needs_restart || belongs_to_parent_process(device));
   }
-  if (device->lock_file >= 0) close(device->lock_file);
+  if (device->lock_file >= 0) {
+    /* Closing alone would leave the lock with any child that was forked meanwhile. */
+    if (!belongs_to_parent_process(device)) flock(device->lock_file, LOCK_UN);
+    close(device->lock_file);
+  }
   pthread_cond_destroy(&device->progress);
   pthread_mutex_destroy(&device->lock);
   free(device);

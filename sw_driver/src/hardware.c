@@ -14,6 +14,7 @@ static falcon_fpga_status transport_did(port port, const char* action, int error
 }
 
 falcon_fpga_status read_register(port port, uint32_t offset, uint32_t* value) {
+  *value = 0;
   return transport_did(port, "read a register", port->read32(port->context, offset, value));
 }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import ctypes
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -58,7 +59,7 @@ class Bridge:
     """A Transport as the C structure, and the exception that one of its methods last raised."""
 
     def __init__(self, transport: Transport) -> None:
-        self._failure: BaseException | None = None
+        self._thread = threading.local()  # a failure belongs to the call that ran the callback
         self._seconds = 0.0
         memory = memoryview(transport.memory).cast("B")
 
@@ -99,12 +100,12 @@ class Bridge:
             try:
                 method(*arguments)
             except BaseException as failure:  # nothing can unwind through C, not even Ctrl-C
-                self._failure = self._failure or failure
+                self._thread.failure = self.take_failure() or failure
                 return -1
             return 0
 
         return callback
 
     def take_failure(self) -> BaseException | None:
-        failure, self._failure = self._failure, None
+        failure: BaseException | None = vars(self._thread).pop("failure", None)
         return failure
