@@ -1,15 +1,25 @@
 """The driver's countermeasures on RTL: wiping, zeroizing and checking what it hands over."""
 
+import functools
 import gc
+import random
 
 import pytest
 from falcon_fpga import BusError, DeviceResetError, IntegrityError, InvalidKeyError
 
 from host_tests.driver.support import flipped, observed, resign, vector
+from host_tests.raw_jobs import WHOLE, pack_job
 from host_tests.wrapper.jobs import Op
 from host_tests.wrapper.toy_device import Fault
 
 WIPE_CYCLES = 60_000  # more than the cores take to wipe themselves
+# These hold how long jobs took, which is public. Names with __V are Verilator's own temporaries.
+COUNTERS = {
+    "wrapper.cycles",
+    "wrapper.engine.job_table.start_cycles",
+    "wrapper.engine.job_table.completions.entries",
+    "wrapper.regs.axil_resp_buffer_rdata",  # the last reads of done_cycles
+}
 
 
 def test_the_dma_buffer_holds_a_key_only_during_its_job():
@@ -106,8 +116,8 @@ def secret_dependent_state(scenario):
         with observed() as (sim, hw):
             scenario(sim, hw, vector(512, count))
             states.append({name: bytes(view) for name, view in sim.variables().items()})
-    # The wrapper's counters and stamps hold how long jobs took, which is public.
-    return [name for name in states[0] if states[0][name] != states[1][name]]
+    differing = [name for name in states[0] if states[0][name] != states[1][name]]
+    return [name for name in differing if name not in COUNTERS and ".__V" not in name]
 
 
 def sign_once(hw, known):
@@ -119,6 +129,39 @@ def sign_once(hw, known):
 def test_keys_are_visible_in_the_simulated_state():
     names = secret_dependent_state(lambda sim, hw, known: sign_once(hw, known))
     assert any("key_words" in name for name in names)
+
+
+def flip_a_key_bit(sim, degree, part, rng):
+    """After a page of twiddles come the basis, the leaves and a page for each level of the tree."""
+    word = 512 * rng.randint(1, 4 + degree.bit_length()) + rng.randrange(degree // 2)
+    bit = 8 * word if part == "parity" else 64 * word + rng.randrange(64)
+    sim.variables()[f"sign0.key_words_{part}_0"][bit // 8] ^= 1 << bit % 8
+
+
+@pytest.mark.parametrize(
+    ("degree", "flips"),
+    [(512, 3), *(pytest.param(degree, 90, marks=pytest.mark.slow) for degree in (512, 1024))],
+)
+def test_a_flipped_bit_in_the_expanded_key_is_an_error(degree, flips):
+    known, rng = vector(degree), random.Random(flips)
+    with observed(verify_after_sign=False) as (sim, hw):
+        signer = hw.load_key(known.private_key)
+        for flip in range(flips):
+            part = ("re", "im", "parity")[flip % 3]
+            damage = functools.partial(flip_a_key_bit, sim, degree, part, rng)
+            sim.once("on_doorbell", Op.SIGN, lambda _, damage=damage: damage())
+            with pytest.raises(IntegrityError, match="parity check"):
+                signer.sign(b"")
+        assert resign(signer, known)
+
+
+def hit_an_integrity_error(sim, hw, known):
+    """By raw jobs, so that only the core's own wipe runs."""
+    hw.run_job(pack_job(Op.LOAD_KEY, key_handle=1, key=known.private_key))
+    flip_a_key_bit(sim, 512, "re", random.Random(1))
+    inputs = {"nonce": known.nonce, "seed": known.sign_seed, "format": 1}
+    with pytest.raises(IntegrityError):
+        hw.run_job(pack_job(Op.SIGN, key_handle=1, flags=WHOLE, **inputs))
 
 
 def close_signer(sim, hw, known):
@@ -152,7 +195,14 @@ def generate_key(sim, hw, known):
 
 @pytest.mark.parametrize(
     "scenario",
-    [close_signer, close_signer_over_a_faulty_bus, reset_while_signing, refuse_key, generate_key],
+    [
+        close_signer,
+        close_signer_over_a_faulty_bus,
+        reset_while_signing,
+        hit_an_integrity_error,
+        refuse_key,
+        generate_key,
+    ],
 )
 def test_no_trace_of_a_key_stays_in_the_design(scenario):
     assert secret_dependent_state(scenario) == []
