@@ -12,6 +12,7 @@ from host_tests.raw_jobs import WHOLE, pack_job
 from host_tests.wrapper.jobs import Op
 from host_tests.wrapper.toy_device import Fault
 
+FLUSH = Op.VERIFY  # of zeros, to overwrite the verification core
 WIPE_CYCLES = 60_000  # more than the cores take to wipe themselves
 # These hold how long jobs took, which is public. Names with __V are Verilator's own temporaries.
 COUNTERS = {
@@ -37,7 +38,7 @@ def test_which_calls_zeroize():
     with observed() as (sim, hw):
         signer = hw.load_key(known.private_key)
         hw.zeroize()
-        assert sim.opcodes() == [Op.LOAD_KEY, Op.ZEROIZE]
+        assert sim.opcodes() == [Op.LOAD_KEY, Op.ZEROIZE, FLUSH]
         signer.close()
         assert sim.opcodes() == []  # no trace of it is left
 
@@ -49,9 +50,9 @@ def test_which_calls_zeroize():
         del kept
         gc.collect()
         hw.public_key_from_private(known.private_key)
-        assert sim.opcodes() == [Op.ZEROIZE, Op.LOAD_KEY, Op.ZEROIZE]
+        assert sim.opcodes() == [Op.ZEROIZE, FLUSH, Op.LOAD_KEY, Op.ZEROIZE]
         hw.close()
-        assert sim.opcodes() == [Op.ZEROIZE]
+        assert sim.opcodes() == [Op.ZEROIZE, FLUSH]
 
 
 def corrupt(sim, byte):
@@ -74,7 +75,7 @@ def test_a_damaged_signature_is_withheld(way, byte):
         sim.once("on_done", Op.SIGN, corrupt(sim, byte))
         with pytest.raises(IntegrityError, match="failed verification and was withheld"):
             sign()
-        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN, Op.VERIFY, Op.ZEROIZE]
+        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN, Op.VERIFY, Op.ZEROIZE, FLUSH]
         if way == "many":
             assert resign(signer, known)
 
@@ -120,9 +121,14 @@ def secret_dependent_state(scenario):
     return [name for name in differing if name not in COUNTERS and ".__V" not in name]
 
 
+def sign_padded(signer, known):
+    """The lengths of the message and the signature are public, so both runs get the same."""
+    signer.sign_seeded(known.message[:33], known.sign_seed, known.nonce, "padded")
+
+
 def sign_once(hw, known):
     signer = hw.load_key(known.private_key)
-    assert resign(signer, known)
+    sign_padded(signer, known)
     return signer
 
 
@@ -168,8 +174,13 @@ def close_signer(sim, hw, known):
     sign_once(hw, known).close()
 
 
+def zeroize_at_degree_1024(sim, hw, known):
+    sign_once(hw, vector(1024, known.count))
+    hw.zeroize()
+
+
 def close_signer_over_a_faulty_bus(sim, hw, known):
-    signer = sign_once(hw, known)
+    signer = hw.load_key(known.private_key)
     sim.sim("inject", Fault.READ_SLVERR, 0)
     with pytest.raises(BusError):
         signer.close()
@@ -180,7 +191,7 @@ def reset_while_signing(sim, hw, known):
     signer = hw.load_key(known.private_key)
     sim.once("after_doorbell", Op.SIGN, lambda _: (sim.sim("run", 20_000), sim.sim("reset")))
     with pytest.raises(DeviceResetError):
-        resign(signer, known)
+        sign_padded(signer, known)
     sim.sim("run", WIPE_CYCLES)
 
 
@@ -197,6 +208,7 @@ def generate_key(sim, hw, known):
     "scenario",
     [
         close_signer,
+        zeroize_at_degree_1024,
         close_signer_over_a_faulty_bus,
         reset_while_signing,
         hit_an_integrity_error,

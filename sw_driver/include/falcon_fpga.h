@@ -123,7 +123,8 @@ FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_loopback(falcon_fpga_device* 
  * gives FALCON_FPGA_ERROR_INTEGRITY, and a missing interrupt FALCON_FPGA_ERROR_TIMEOUT. */
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_self_test(falcon_fpga_device* device);
 
-/* Wipes every signing core. Open signers stay valid, and reload their keys when they next sign. */
+/* Wipes every signing and verification core; a key generator wipes itself after each job. Open
+ * signers stay valid, and reload their keys when they next sign. */
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_zeroize(falcon_fpga_device* device);
 
 /* ---- Keys ----------------------------------------------------------------------------------- */

@@ -8,6 +8,7 @@
 #define FALCON_DRIVER_DEVICE_H_
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/types.h>
 
 #include "hardware.h"
@@ -57,6 +58,7 @@ struct falcon_fpga_signer {
   uint64_t id;                         /* never 0, never reused */
   /* The era in which each signing core last saw this key. The operator's. */
   uint64_t seen_in_era[MAX_CORES_OF_A_KIND];
+  atomic_bool seen_by_verifier;
   uint8_t private_key[MAX_KEY_BYTES];
   uint8_t public_key[FALCON_FPGA_PUBLIC_KEY_BYTES(1024)];
   size_t private_key_bytes, public_key_bytes;
@@ -106,7 +108,8 @@ falcon_fpga_status run_task(falcon_fpga_device* device, task* task);
 /* Takes the next task that can start off the waiting list, and chooses its core. */
 task* place_next_task(falcon_fpga_device* device, core** chosen);
 
-/* Wipes the signing cores that have seen `signer`'s key, or all of them for NULL. */
+/* Wipes the signing cores that have seen `signer`'s key, or all of them for NULL, and flushes the
+ * verification cores that may have checked its signatures. */
 falcon_fpga_status zeroize_cores(falcon_fpga_device* device, falcon_fpga_signer* signer);
 
 job load_key_job(const falcon_fpga_signer* signer);

@@ -113,17 +113,33 @@ falcon_fpga_status falcon_fpga_signer_public_key(const falcon_fpga_signer* signe
   return FALCON_FPGA_OK;
 }
 
+/* A verification core holds no key, but it does hold the last signature that it checked, which may
+ * be a faulty one that was withheld. This one, all zeros, overwrites its memories and datapaths. */
+static job verifier_flush_job(void) {
+  enum { LOGN = 10, CT_SIGNATURE_BYTES = 1577 };
+  static const uint8_t key[FALCON_FPGA_PUBLIC_KEY_BYTES(1024)] = {LOGN};
+  static const uint8_t signature[CT_SIGNATURE_BYTES] = {0x50 + LOGN};
+  return (job){.opcode = FALCON_OP_VERIFY,
+               .flags = FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE,
+               .key = {key, sizeof key},
+               .signature = {signature, sizeof signature}};
+}
+
 falcon_fpga_status zeroize_cores(falcon_fpga_device* device, falcon_fpga_signer* signer) {
-  task tasks[MAX_CORES_OF_A_KIND];
-  const unsigned count = device->counts[KIND_SIGNER];
+  task tasks[2 * MAX_CORES_OF_A_KIND];
+  const bool flush = !signer || signer->seen_by_verifier;
+  const unsigned signers = device->counts[KIND_SIGNER];
+  const unsigned count = signers + (flush ? device->counts[KIND_VERIFIER] : 0);
   for (unsigned i = 0; i < count; i++) {
-    tasks[i] =
-        (task){.job = {.opcode = FALCON_OP_ZEROIZE, .core = i}, .signer = signer, .pinned = true};
+    tasks[i] = i < signers ? (task){.job.opcode = FALCON_OP_ZEROIZE, .signer = signer}
+                           : (task){.job = verifier_flush_job(), .uncounted = true};
+    tasks[i].job.core = i < signers ? i : i - signers;
+    tasks[i].pinned = true;
   }
   run_tasks(device, tasks, count, sizeof *tasks);
   uint64_t cycles = 0;
   for (unsigned i = 0; i < count; i++) {
-    TRY(outcome_of(&tasks[i]));
+    if (tasks[i].status != FALCON_FPGA_INVALID_SIGNATURE) TRY(outcome_of(&tasks[i]));
     cycles += tasks[i].cycles;
   }
   if (!signer) set_last_cycles(cycles);

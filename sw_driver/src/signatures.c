@@ -116,7 +116,7 @@ static bool advance_signing(task* task) {
   signing* const work = (signing*)task;
   if (work->message.ended && !work->checking && task->signer->device->verifies_after_sign) {
     work->checking = task->uncounted = true;
-    task->pinned = false;
+    task->signer->seen_by_verifier = true;
     work->check.whole.signature.bytes = work->signature_bytes;
   }
   pieces* const message = work->checking ? &work->check : &work->message;

@@ -226,7 +226,7 @@ class Accelerator:
         return [done.status == 0 for done in batch]
 
     def zeroize(self) -> None:
-        """Wipes every signing core. Open signers reload their keys when they next sign."""
+        """Wipes the cores. Open signers reload their keys when they next sign."""
         self._device.operate("zeroize", self._root)
 
     def self_test(self) -> None:
