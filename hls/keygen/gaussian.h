@@ -29,20 +29,31 @@ class GaussianPolynomial {
       : large_(task.logn == kMaxLogn),
         side_(task.side),
         busy_(task.logn != 0),
-        words_due_(!busy_           ? 0
-                   : task.only_last ? words_per_coefficient()
-                                    : 2 * kMaxDegree),
-        index_(task.only_last ? last_index() : 0) {}
+        wants_word_(busy_),
+        words_due_(task.only_last ? words_per_coefficient() : 2 * kMaxDegree),
+        at_last_(task.only_last) {}
 
   bool busy() const { return busy_; }
-  bool wants_word() const { return words_due_ != 0; }
+  bool wants_word() const { return wants_word_; }
 
-  // Two stages, the later one first.
+  // Four stages, the latest first, so that each sees what the one before left a cycle ago.
   void step(bool given, uint64_t word) {
-    const bool again = has_draw_ && add_draw();
-    has_draw_ = given && words_due_ % 2 != 0;
-    if (given) take_word(word);
-    words_due_ = again ? words_per_coefficient() : (words_due_ - given) & 0xFFF;
+    const bool again = has_coefficient_ && keep_coefficient();
+    has_coefficient_ = has_draw_ && draw_ends_coefficient_;
+    if (has_draw_) add_draw();
+    has_draw_ = has_comparisons_;
+    form_draw();
+    has_comparisons_ = given && words_due_ % 2 != 0;
+    compare(word & (~uint64_t(0) >> 1), word >> 63);
+
+    if (given) {
+      wants_word_ = words_due_ != 1;
+      words_due_ = (words_due_ - 1) & 0xFFF;
+    }
+    if (again) {
+      wants_word_ = true;
+      words_due_ = words_per_coefficient();
+    }
   }
 
  private:
@@ -50,64 +61,85 @@ class GaussianPolynomial {
   static constexpr unsigned kMaxRetries = 255;
 
   unsigned words_per_coefficient() const { return large_ ? 2 : 4; }
-  unsigned last_index() const { return (large_ ? kMaxDegree : kMaxDegree / 2) - 1; }
 
-  void take_word(uint64_t word) {
-    const uint64_t uniform = word & (~uint64_t(0) >> 1);
+  // Also runs while no word is given; the cycle that gives one is the last for its half of a draw.
+  void compare(uint64_t uniform, bool top_bit) {
     if (words_due_ % 2 == 0) {
-      negative_ = word >> 63;
+      negative_ = top_bit;
       zero_ = uniform < kGaussian[0];
       ends_coefficient_ = large_ || words_due_ % 4 == 2;
-    } else {
-      // The table falls, so the thresholds above `uniform` are its first few. All are compared.
-      magnitude_ = (1 + sum_of_terms<kGaussianEntries - 2>(
-                            [=](unsigned k) { return int64_t(uniform < kGaussian[k + 1]); })) &
-                   31;
+    }
+    at_least_ = 1 << 1;
+    for (unsigned k = 1; k + 1 < kGaussianEntries; ++k) {
+#pragma HLS UNROLL
+      at_least_ |= uint32_t(uniform < kGaussian[k]) << (k + 1);
     }
   }
 
-  // Returns whether the coefficient must be drawn again.
-  bool add_draw() {
-    const int draw = zero_ ? 0 : negative_ ? -magnitude_ : +magnitude_;
-    const int coefficient = int(signed_bits<7>(partial_ + draw));
-    partial_ = ends_coefficient_ ? 0 : coefficient;
-    if (!ends_coefficient_) return false;
+  // Bit b of a count flips each time that the count reaches a multiple of 2^b.
+  void form_draw() {
+    int magnitude = 0;
+    for (unsigned k = 1; k < kGaussianEntries; ++k) {
+#pragma HLS UNROLL
+      magnitude ^= (at_least_ >> k) & 1 ? k ^ (k - 1) : 0;
+    }
+    draw_ = int8_t(signed_bits<6>(zero_ ? 0 : negative_ ? -magnitude : magnitude));
+    draw_ends_coefficient_ = ends_coefficient_;
+  }
 
-    const bool is_last = index_ == last_index();
-    const bool odd = odd_ != bool(coefficient & 1);
-    const bool even_at_end = is_last && !odd;
-    if (even_at_end && retries_ != kMaxRetries) {
+  void add_draw() {
+    coefficient_ = int8_t(signed_bits<7>(partial_ + draw_));
+    partial_ = draw_ends_coefficient_ ? 0 : +draw_;
+  }
+
+  // Returns whether the coefficient must be drawn again instead.
+  bool keep_coefficient() {
+    const bool odd = odd_ != bool(coefficient_ & 1);
+    const bool even_at_end = at_last_ && !odd;
+    if (even_at_end && may_retry_) {
+      may_retry_ = retries_ != kMaxRetries - 1;
       ++retries_;
       return true;
     }
     const int limit = 1 << (small_fg_bits(large_ ? kMaxLogn : kMinLogn) - 1);
-    drawn_unusable |= coefficient >= limit || coefficient <= -limit || even_at_end;
-    drawn_squared_norm = (drawn_squared_norm + coefficient * coefficient) & 0x7FFFFF;
+    drawn_unusable |= coefficient_ >= limit || coefficient_ <= -limit || even_at_end;
+    drawn_squared_norm = (drawn_squared_norm + coefficient_ * coefficient_) & 0x7FFFFF;
     for (unsigned side = 0; side < kSides; ++side) {
 #pragma HLS UNROLL
-      if (side == side_) write_work(side, index_, coefficient & kLimbMask);
+      if (side == side_) write_work(side, index_, coefficient_ & kLimbMask);
     }
     odd_ = odd;
+    busy_ = !at_last_;
+    at_last_ = index_ == (large_ ? kMaxDegree : kMaxDegree / 2) - 2;
     index_ = (index_ + 1) % kMaxDegree;
-    busy_ = !is_last;
     return false;
   }
 
   bool large_;
   bool side_;
   bool busy_;
+  bool wants_word_;
   uint16_t words_due_;  // 0..2048
-  uint16_t index_;
 
-  bool has_draw_ = false;
+  bool has_comparisons_ = false;
   bool negative_ = false;
   bool zero_ = false;
   bool ends_coefficient_ = false;
-  uint8_t magnitude_ = 0;  // 1..26
+  uint32_t at_least_ = 0;  // bit k: the magnitude is at least k, unless it is zero
 
+  bool has_draw_ = false;
+  bool draw_ends_coefficient_ = false;
+  int8_t draw_ = 0;  // within +-26
+
+  bool has_coefficient_ = false;
   int8_t partial_ = 0;
+  int8_t coefficient_ = 0;  // within +-52
+
+  bool at_last_;
   bool odd_ = false;
+  bool may_retry_ = true;
   uint8_t retries_ = 0;
+  uint16_t index_ = 0;
 };
 
 }  // namespace keygen
