@@ -59,6 +59,8 @@ class GaussianPolynomial {
  private:
   // Each retry fails with probability 1/2.
   static constexpr unsigned kMaxRetries = 255;
+  // The first entry is for zero, and nothing lies below the last.
+  static constexpr unsigned kThresholds = kGaussianEntries - 2;
 
   unsigned words_per_coefficient() const { return large_ ? 2 : 4; }
 
@@ -69,19 +71,18 @@ class GaussianPolynomial {
       zero_ = uniform < kGaussian[0];
       ends_coefficient_ = large_ || words_due_ % 4 == 2;
     }
-    at_least_ = 1 << 1;
-    for (unsigned k = 1; k + 1 < kGaussianEntries; ++k) {
+    for (unsigned k = 1; k <= kThresholds; ++k) {
 #pragma HLS UNROLL
-      at_least_ |= uint32_t(uniform < kGaussian[k]) << (k + 1);
+      exceeds_[k - 1] = uniform < kGaussian[k];
     }
   }
 
   // Bit b of a count flips each time that the count reaches a multiple of 2^b.
   void form_draw() {
-    int magnitude = 0;
-    for (unsigned k = 1; k < kGaussianEntries; ++k) {
+    int magnitude = 1;
+    for (unsigned k = 1; k <= kThresholds; ++k) {
 #pragma HLS UNROLL
-      magnitude ^= (at_least_ >> k) & 1 ? k ^ (k - 1) : 0;
+      magnitude ^= exceeds_[k - 1] ? k ^ (k + 1) : 0;
     }
     draw_ = int8_t(signed_bits<6>(zero_ ? 0 : negative_ ? -magnitude : magnitude));
     draw_ends_coefficient_ = ends_coefficient_;
@@ -125,7 +126,7 @@ class GaussianPolynomial {
   bool negative_ = false;
   bool zero_ = false;
   bool ends_coefficient_ = false;
-  uint32_t at_least_ = 0;  // bit k: the magnitude is at least k, unless it is zero
+  bool exceeds_[kThresholds] = {};  // whether the magnitude is over 1, 2, ...
 
   bool has_draw_ = false;
   bool draw_ends_coefficient_ = false;
