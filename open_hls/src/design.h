@@ -111,6 +111,7 @@ struct Node : Shape {
   std::vector<Storage*> moves;       // kExit
 
   unsigned live_bits = 0;    // that are not always zero
+  unsigned users = 0;        // counted through wiring
   bool is_wiring = false;    // only rearranges bits
   bool is_stable = false;    // kRead of a register that keeps its value while the region runs
   bool is_exported = false;  // used by another region
@@ -159,6 +160,7 @@ struct Region {
   std::vector<std::set<unsigned>> ancestors;  // of each block, itself included
   std::map<const Storage*, Dependence> dependences;
   int stages = 1;
+  double logic_margin = 1;  // the factor on LUT delays with which it was scheduled
 
   bool is_pipelined() const { return interval > 0; }
   bool precedes(const Node& a, const Node& b) const { return ancestors[b.block].count(a.block); }
@@ -171,7 +173,8 @@ struct Design {
   std::string input_stream;
   std::string output_stream;
   double period_ns = 0;
-  std::deque<Region> regions;  // the first is the entry
+  int least_margin_percent = 0;  // the lowest logic_margin to try
+  std::deque<Region> regions;    // the first is the entry
   std::deque<Storage> storages;
   std::deque<Node> node_pool;
   std::map<const Operator*, int> allocations;  // from ALLOCATION pragmas

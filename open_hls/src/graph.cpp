@@ -75,4 +75,21 @@ Graph::Choice Graph::choose_among(llvm::ArrayRef<Choice> choices) {
   return {either(low.first, high.first), select(low.first, low.second, high.second)};
 }
 
+void replace_nodes(Design& design, llvm::function_ref<Node*(Graph&, const Node&)> rewrite) {
+  for (Region& region : design.regions) {
+    Graph graph(design, region);
+    for (Node* node : std::exchange(region.nodes, {})) {
+      graph.block = node->block;
+      graph.name = node->name;
+      graph.where = node->where;
+      if (Node* replacement = rewrite(graph, *node)) {
+        node->op = Op::kResize;
+        node->limit = node->range;
+        node->inputs = {replacement};
+      }
+      region.nodes.push_back(node);
+    }
+  }
+}
+
 }  // namespace open_hls

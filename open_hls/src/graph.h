@@ -42,4 +42,7 @@ class Graph {
   Region& region_;
 };
 
+// Gives each node the value that `rewrite` builds for it, unless that is null.
+void replace_nodes(Design& design, llvm::function_ref<Node*(Graph&, const Node&)> rewrite);
+
 }  // namespace open_hls

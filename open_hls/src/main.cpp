@@ -13,15 +13,18 @@ namespace open_hls {
 namespace {
 
 constexpr char kUsage[] =
-    "usage: open-hls --top NAME [--period NS] [--keep-ir] [-I DIR] [-D NAME] -o DIR SOURCE.cpp\n"
+    "usage: open-hls --top NAME [--period NS] [--margin PERCENT] [--keep-ir]\n"
+    "                [-I DIR] [-D NAME] -o DIR SOURCE.cpp\n"
     "Writes DIR/NAME.v, a report DIR/NAME.rpt, and DIR/NAME_cosim.cpp, which defines the top\n"
-    "function on the Verilated core. --keep-ir adds the lowered LLVM IR as DIR/NAME.ll.";
+    "function on the Verilated core. --keep-ir adds the lowered LLVM IR as DIR/NAME.ll.\n"
+    "--margin refuses a loop that misses its II with LUT delays at that percentage (default 80).";
 
 struct Arguments {
   std::string top;
   std::string source;
   std::filesystem::path folder;
   double period_ns = 5.0;
+  int least_margin_percent = 80;
   bool keep_ir = false;
   std::vector<std::string> clang_options;
 };
@@ -40,6 +43,11 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
       arguments.folder = value();
     } else if (word == "--keep-ir") {
       arguments.keep_ir = true;
+    } else if (word == "--margin") {
+      if (!llvm::to_integer(value(), arguments.least_margin_percent) ||
+          arguments.least_margin_percent < 1) {
+        fail(Location{}, "--margin needs a positive percentage");
+      }
     } else if (word == "--period") {
       if (!llvm::to_float(value(), arguments.period_ns) || !(arguments.period_ns > 0)) {
         fail(Location{}, "--period needs a positive number of nanoseconds");
@@ -69,6 +77,7 @@ void compile(const Arguments& arguments) {
   Design design;
   design.name = arguments.top;
   design.period_ns = arguments.period_ns;
+  design.least_margin_percent = arguments.least_margin_percent;
   llvm::LLVMContext context;
   const auto module = parse_source(arguments.source, arguments.clang_options, context);
   llvm::Function& top = lower_program(*module, design);
@@ -81,6 +90,7 @@ void compile(const Arguments& arguments) {
   balance_chains(design);
   infer_ranges(design);
   split_multipliers(design);
+  chain_comparisons(design);
   infer_ranges(design);
   narrow_widths(design);
   schedule(design);

@@ -73,24 +73,11 @@ Node* sum_of_shifts(Graph& graph, const Node& product) {
 }  // namespace
 
 void split_multipliers(Design& design) {
-  for (Region& region : design.regions) {
-    Graph graph(design, region);
-    for (Node* node : std::exchange(region.nodes, {})) {
-      if (node->op == Op::kMul) {
-        graph.block = node->block;
-        graph.name = node->name;
-        graph.where = node->where;
-        Node* sum = sum_of_shifts(graph, *node);
-        if (!sum) sum = sum_of_pieces(graph, *node);
-        if (sum) {
-          node->op = Op::kResize;
-          node->limit = node->range;
-          node->inputs = {sum};
-        }
-      }
-      region.nodes.push_back(node);
-    }
-  }
+  replace_nodes(design, [](Graph& graph, const Node& node) -> Node* {
+    if (node.op != Op::kMul) return nullptr;
+    Node* sum = sum_of_shifts(graph, node);
+    return sum ? sum : sum_of_pieces(graph, node);
+  });
 }
 
 }  // namespace open_hls

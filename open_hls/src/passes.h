@@ -14,6 +14,9 @@ void infer_ranges(Design& design);
 // multipliers.cpp: cuts products into DSP-sized pieces, or into shifts and adds.
 void split_multipliers(Design& design);
 
+// comparisons.cpp: puts wide comparisons on carry chains.
+void chain_comparisons(Design& design);
+
 // widths.cpp: gives each value and storage its width, and drops what is unused.
 void narrow_widths(Design& design);
 

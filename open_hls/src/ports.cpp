@@ -8,7 +8,7 @@ namespace {
 bool collide(const Node& a, const Node& b) {
   const Region& region = *a.region;
   if (b.region != &region) return false;
-  if (a.stage == b.stage) return !region.exclusive(a, b);
+  if (a.stage == b.stage) return !a.guard || !b.guard || !region.exclusive(a, b);
   return region.is_pipelined() && (a.stage - b.stage) % region.interval == 0;
 }
 

@@ -259,7 +259,8 @@ class RegionBuilder {
   Node* build_unit(CallInst& call) {
     std::vector<Node*> inputs;
     for (const Value* argument : call.args()) inputs.push_back(value(argument, call));
-    Node* node = guarded(Op::kUnit, 64, inputs, guard_);
+    // The guard only lets two branches share a unit, which only a pipeline is short of.
+    Node* node = guarded(Op::kUnit, 64, inputs, region_.is_pipelined() ? guard_ : nullptr);
     node->unit = find_operator(call.getCalledFunction()->getName().rsplit('.').second);
     if (inputs.size() < 2) return node;
     // x and -x then share an input of the operand multiplexer.

@@ -20,13 +20,13 @@ std::string describe_operators(const Region& region) {
 
 std::string emit_report(const Design& design) {
   std::string report = text("{0}, scheduled for {1:F2} ns\n\n", design.name, design.period_ns);
-  report += text("{0,-36} {1,-28} {2,3} {3,6}  Operators\n", "Loop or straight code", "Source",
-                 "II", "Depth");
+  report += text("{0,-36} {1,-28} {2,3} {3,6} {4,6}  Operators\n", "Loop or straight code",
+                 "Source", "II", "Depth", "Margin");
   for (const Region& region : design.regions) {
     if (region.nodes.empty()) continue;
-    report += text("{0,-36} {1,-28} {2,3} {3,6} {4}\n", region.name, region.where.brief(),
+    report += text("{0,-36} {1,-28} {2,3} {3,6} {4,5:F0}% {5}\n", region.name, region.where.brief(),
                    region.is_pipelined() ? std::to_string(region.interval) : "-", region.stages,
-                   describe_operators(region));
+                   100 * region.logic_margin, describe_operators(region));
   }
   report += "\nFloating-point units\n";
   for (const auto& [unit, count] : design.unit_counts) {

@@ -74,8 +74,24 @@ class PortWriter {
     const bool shares_stage = llvm::any_of(users_, [&](const Node* other) {
       return other != &user && other->region == user.region && other->stage == user.stage;
     });
-    return stage_signal(*user.region, user.stage) +
-           (shares_stage ? signals_.and_guard(user, user.stage) : "");
+    const auto active_in = [&](int stage) {
+      return stage_signal(*user.region, stage) +
+             (shares_stage ? signals_.and_guard(user, stage) : "");
+    };
+    if (!selects_ahead()) return active_in(user.stage);
+    // If the token exits instead, no harm is done: no region uses a unit in its first stage.
+    const std::string coming = active_in(user.stage - 1);
+    if (!can_stall(*user.region)) return coming;
+    return text("{0}_stall ? {1} : {2}", user.region->name, active_in(user.stage), coming);
+  }
+
+  // A unit leaves its operands little of the cycle, too little to decode the stages as well.
+  bool selects_ahead() const { return users_.front()->op == Op::kUnit; }
+
+  void define_select(const std::string& name, const std::string& value) {
+    if (!selects_ahead()) return define(name, 2, value);
+    module_.declarations += "  " + declare("reg", 2, name) + ";\n";
+    module_.logic += text("  always @(posedge ap_clk) {0} <= {1};\n", name, value);
   }
 
   Input join(const std::string& name, unsigned width, const std::vector<Input>& group) {
@@ -87,9 +103,7 @@ class PortWriter {
       if (index & 1) llvm::append_range(odd, input.when);
       if (index & 2) llvm::append_range(upper, input.when);
     }
-    define(name + "_odd", 1, any_of(odd));
-    define(name + "_upper", 1, any_of(upper));
-    define(name + "_pick", 2, "{" + name + "_upper, " + name + "_odd}");
+    define_select(name + "_pick", "{" + any_of(upper) + ",\n      " + any_of(odd) + "}");
     std::string choice;
     for (size_t index = 0; index + 1 < group.size(); ++index) {
       choice += text("{0}_pick == 2'd{1} ? {2} : ", name, index, group[index].source);

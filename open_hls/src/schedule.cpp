@@ -19,6 +19,9 @@ struct TooFewUnits {
   const Operator* unit;
 };
 
+// Thrown where the II might still be met with less margin.
+struct MissedInterval {};
+
 constexpr int kProbeStage = 1000000;  // later than any schedule reaches
 
 struct Placement {
@@ -31,8 +34,8 @@ struct Placement {
 
 class RegionScheduler {
  public:
-  RegionScheduler(const Design& design, Region& region, PortTable& ports)
-      : design_(design), region_(region), ports_(ports) {
+  RegionScheduler(const Design& design, Region& region, PortTable& ports, bool is_last_try)
+      : design_(design), region_(region), ports_(ports), is_last_try_(is_last_try) {
     for (const Order& order : find_orders(region)) {
       if (order.distance == 0) {
         placements_[order.later].orders.push_back(order);
@@ -44,7 +47,7 @@ class RegionScheduler {
 
   void run() {
     // Each round settles at least one more link of a chain; beyond that, the chain is a cycle.
-    const size_t most_rounds = 64 + std::min<size_t>(carried_.size(), 64);
+    const size_t most_rounds = is_last_try_ ? 64 + std::min<size_t>(carried_.size(), 64) : 24;
     for (size_t round = 0;; ++round) {
       const Node* moved = place_all();
       if (!moved) moved = enforce_carried_orders();
@@ -75,7 +78,7 @@ class RegionScheduler {
     double start = kClockToOutputNs;
     double latest_fresh = -1e9;
     for (const Node* operand : node.operands()) {
-      if (operand->is_constant()) continue;
+      if (operand->is_constant() || (node.op == Op::kUnit && operand == node.guard)) continue;
       const bool is_fresh = is_local(*operand) && operand->result_stage() == node.stage;
       const double ready =
           (is_fresh ? placements_[operand].ready_ns : kClockToOutputNs) + entry_ns(node, *operand);
@@ -106,6 +109,14 @@ class RegionScheduler {
     };
     for (const Node* operand : node.operands()) {
       if (is_local(*operand)) wait(*operand, operand->result_stage());
+    }
+    if (node.op == Op::kUnit) {
+      // The selects of its multiplexers are registers, set in the stage before.
+      node.stage = std::max(node.stage, 1);
+      if (node.guard && is_local(*node.guard)) {
+        const bool is_late = placements_[node.guard].ready_ns > design_.period_ns / 2;
+        wait(*node.guard, node.guard->result_stage() + (is_late ? 2 : 1));
+      }
     }
     for (const Order& order : placement.orders)
       wait(*order.earlier, order.earlier->stage + order.gap);
@@ -225,6 +236,7 @@ class RegionScheduler {
 
   // Finds a cycle of carried orders that loses time on every turn, by Bellman and Ford's method.
   std::string describe_losing_cycle() {
+    if (!is_last_try_) return "";
     const size_t count = carried_.size();
     std::vector<std::vector<int>> loss(count);
     for (size_t from = 0; from < count; ++from) {
@@ -263,16 +275,30 @@ class RegionScheduler {
   }
 
   [[noreturn]] void refuse(const std::string& why) const {
+    if (!is_last_try_) throw MissedInterval{};
     fail(region_.where, "cannot meet II=" + std::to_string(region_.interval) + ": " + why);
   }
 
   const Design& design_;
   Region& region_;
   PortTable& ports_;
+  bool is_last_try_;
   std::unordered_map<const Node*, Placement> placements_;
   std::vector<Order> carried_;
   int realignments_ = 0;
 };
+
+void schedule_region(const Design& design, Region& region, PortTable& ports) {
+  for (int percent = kFullMarginPercent;; percent -= kMarginStepPercent) {
+    region.logic_margin = percent / 100.0;
+    const bool is_last_try = percent - kMarginStepPercent < design.least_margin_percent;
+    try {
+      return RegionScheduler(design, region, ports, is_last_try).run();
+    } catch (const MissedInterval&) {
+      continue;
+    }
+  }
+}
 
 // The most uses of a kind of unit on any one path, spread over the II.
 int fewest_units(const Region& region, const Operator* unit) {
@@ -305,7 +331,7 @@ void schedule(Design& design) {
       // Pipelines have no freedom in their use of ports, so the rest adapts to them.
       for (const bool pipelined : {true, false}) {
         for (Region& region : design.regions) {
-          if (region.is_pipelined() == pipelined) RegionScheduler(design, region, ports).run();
+          if (region.is_pipelined() == pipelined) schedule_region(design, region, ports);
         }
       }
       return;

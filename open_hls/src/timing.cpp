@@ -9,6 +9,7 @@ constexpr double kLutNs = 0.36;  // a LUT and the net that feeds it
 // Small operations merge into six-input LUTs, so each is charged a share of one.
 constexpr double kGateNs = 0.14;
 constexpr double kSelectNs = 0.22;
+constexpr double kSharedGateNs = 0.26;
 constexpr double kDspNs = 2.55;
 constexpr double kBlockRamOutputNs = 1.0;
 constexpr double kBlockRamSetupNs = 0.45;
@@ -17,7 +18,7 @@ constexpr unsigned kUncascadedDepth = 1024;  // deeper block RAMs add decoding a
 constexpr double kStallNs = 1.5;
 constexpr double kNeverLateNs = 1000;
 // Shared units are bound during scheduling, so their multiplexers get a flat allowance.
-constexpr double kUnitMultiplexerNs = 0.75;
+constexpr double kUnitMultiplexerNs = 1.0;
 
 double levels(unsigned inputs, unsigned per_level) {
   return inputs <= 1 ? 0 : std::ceil(std::log(inputs) / std::log(per_level) - 1e-9);
@@ -27,6 +28,11 @@ double fanout_ns(unsigned loads) { return 0.03 * std::log2(std::clamp(loads, 1U,
 
 double carry_chain_ns(unsigned width) { return width <= 2 ? kLutNs : 0.62 + 0.00625 * width; }
 
+// A result with several users ends a LUT; one with a single user may merge into that user's.
+double gate_ns(const Node& node, double share_ns) {
+  return node.region->logic_margin * (node.users > 1 ? kSharedGateNs : share_ns);
+}
+
 double comparison_ns(const Node& node) {
   const Node& a = *node.inputs[0];
   const Node& b = *node.inputs[1];
@@ -34,20 +40,22 @@ double comparison_ns(const Node& node) {
   if (node.op == Op::kLessSigned && b.is_constant() && b.constant.isZero()) return 0;
   const unsigned width = std::max(a.width, b.width);
   const unsigned inputs = with_constant ? width : 2 * width;
-  if (inputs <= 3) return kGateNs;
-  if (node.op == Op::kEqual || inputs <= 6) return kLutNs * levels(inputs, 6);
-  return carry_chain_ns(width);
+  if (inputs <= 3) return gate_ns(node, kGateNs);
+  if (inputs <= 6) return kLutNs;
+  if (node.op == Op::kEqual) return 2 * kLutNs;  // wider ones are on carry chains by now
+  return node.region->logic_margin * kLutNs + carry_chain_ns(width / 4);
 }
 
 double access_ns(const Node& node) {
   const Storage& memory = *node.storage;
+  const double lut_ns = node.region->logic_margin * kLutNs;
   if (memory.is_block_ram()) {
     const bool shares_ports = memory.kind != StorageKind::kSimpleDualPort;
     const unsigned same_way = node.op == Op::kLoad ? memory.reads : memory.writes;
     const unsigned sources = shares_ports ? memory.reads + memory.writes : same_way;
-    return kBlockRamSetupNs + kLutNs * (levels(sources, 4) + (memory.depth > kUncascadedDepth));
+    return kBlockRamSetupNs + lut_ns * (levels(sources, 4) + (memory.depth > kUncascadedDepth));
   }
-  if (node.op == Op::kStore) return 0.4 + kLutNs * (levels(memory.writes, 4) + (memory.depth > 64));
+  if (node.op == Op::kStore) return 0.4 + lut_ns * (levels(memory.writes, 4) + (memory.depth > 64));
   return 0.3 + fanout_ns(memory.width * memory.depth / 32) +
          kLutNs * levels((memory.depth + 63) / 64, 4) +
          (memory.kind == StorageKind::kTable && memory.depth > 16 ? kLutNs : 0);
@@ -72,30 +80,32 @@ double delay_ns(const Node& node) {
   switch (node.op) {
     case Op::kAdd:
     case Op::kSub:
-      return carry_chain_ns(node.live_bits);
+      // With a constant, the LUT in front of the chain has room for the logic before it.
+      return carry_chain_ns(node.live_bits) -
+             (node.inputs[1]->is_constant() && node.live_bits > 2 ? kGateNs : 0);
     case Op::kMul:
       return node.width < 9 ? 3 * kLutNs : kDspNs;  // narrow products stay in LUTs
     case Op::kAnd:
     case Op::kOr:
     case Op::kXor:
-      return kGateNs;
+      return gate_ns(node, kGateNs);
     case Op::kShiftLeft:
     case Op::kShiftRight:
     case Op::kShiftRightSigned:
-      return kSelectNs * (node.inputs[1]->live_bits + 1);
+      return node.region->logic_margin * kSelectNs * (node.inputs[1]->live_bits + 1);
     case Op::kEqual:
     case Op::kLess:
     case Op::kLessSigned:
       return comparison_ns(node);
     case Op::kSelect:
-      return node.width == 1 ? kGateNs : kSelectNs;
+      return gate_ns(node, node.width == 1 ? kGateNs : kSelectNs);
     case Op::kLoad:
     case Op::kStore:
       return access_ns(node);
     case Op::kUnit:
       return unit_timing(node).input_ns + kUnitMultiplexerNs;
     case Op::kStreamWrite:
-      return 3 * kLutNs;
+      return node.region->logic_margin * 3 * kLutNs;
     case Op::kWrite:
       return register_input_ns(*node.storage);
     case Op::kRepeat:
@@ -113,7 +123,8 @@ double output_ns(const Node& node) {
 
 double entry_ns(const Node& node, const Node& operand) {
   const bool is_guard = &operand == node.guard;
-  if (is_guard && node.is_stream_access()) return kStallNs - delay_ns(node);
+  if (is_guard && node.is_stream_access())
+    return node.region->logic_margin * kStallNs - delay_ns(node);
   // A LUT RAM is always read; only the hazard checks of the simulation look at the guard.
   if (is_guard && node.op == Op::kLoad && node.latency() == 0) return -kNeverLateNs;
   if (node.op == Op::kExit) {
@@ -122,12 +133,12 @@ double entry_ns(const Node& node, const Node& operand) {
       if (!is_guard && node.inputs[i] != &operand) continue;
       slowest = std::max(slowest, register_input_ns(*node.moves[i]) + (is_guard ? 0.55 : 0));
     }
-    return slowest;
+    return node.region->logic_margin * slowest;
   }
   if (node.op == Op::kSelect && &operand == node.inputs[0] && node.width > 1) {
     return kGateNs + fanout_ns(node.width);
   }
-  // A unit's guard matters only where two branches share it, and then it steers a multiplexer.
+  // Where two branches share a port, the guard steers its multiplexer.
   return is_guard && node.op != Op::kRepeat && node.op != Op::kLoad ? kSelectNs : 0;
 }
 

@@ -10,6 +10,12 @@ inline constexpr double kClockToOutputNs = 0.10;
 // Routing into the flip-flop, its setup time, skew and uncertainty.
 inline constexpr double kCaptureNs = 0.35;
 
+// A LUT mapper with slack in its own model trades depth for area, so logic can come out half as
+// slow again as it need be. Regions are scheduled for that, and with less margin only where their
+// II demands it.
+inline constexpr int kFullMarginPercent = 150;
+inline constexpr int kMarginStepPercent = 10;
+
 // From the node's latest operand to its result; to the register that ends the cycle for nodes with
 // a latency or an effect.
 double delay_ns(const Node& node);

@@ -91,8 +91,8 @@ class ModuleWriter {
       if (has_port) wires_.insert(node);
       if (!wires_.count(node)) continue;
       for (const Node* operand : node->operands()) {
-        if (operand->region == &region && operand->result_stage() == node->stage)
-          wires_.insert(operand);
+        const int stage = node->stage - (node->op == Op::kUnit && operand == node->guard ? 1 : 0);
+        if (operand->region == &region && operand->result_stage() >= stage) wires_.insert(operand);
       }
     }
   }

@@ -173,6 +173,15 @@ void find_wiring(Design& design) {
   }
 }
 
+void count_users(Design& design) {
+  for (Region& region : design.regions) {
+    for (Node* node : llvm::reverse(region.nodes)) {
+      const bool passes_all_on = node->is_wiring && node->inputs[0]->width <= node->width;
+      for (Node* operand : node->operands()) operand->users += passes_all_on ? node->users : 1;
+    }
+  }
+}
+
 }  // namespace
 
 void narrow_widths(Design& design) {
@@ -187,6 +196,7 @@ void narrow_widths(Design& design) {
   drop_unneeded(design);
   size_conversions(design);
   find_wiring(design);
+  count_users(design);
 }
 
 }  // namespace open_hls
