@@ -31,7 +31,12 @@ class GaussianPolynomial {
         busy_(task.logn != 0),
         wants_word_(busy_),
         words_due_(task.only_last ? words_per_coefficient() : 2 * kMaxDegree),
-        at_last_(task.only_last) {}
+        at_last_(task.only_last) {
+    for (unsigned k = 0; k < kThresholds; ++k) {
+#pragma HLS UNROLL
+      exceeds_[k] = false;
+    }
+  }
 
   bool busy() const { return busy_; }
   bool wants_word() const { return wants_word_; }
@@ -126,7 +131,7 @@ class GaussianPolynomial {
   bool negative_ = false;
   bool zero_ = false;
   bool ends_coefficient_ = false;
-  bool exceeds_[kThresholds] = {};  // whether the magnitude is over 1, 2, ...
+  bool exceeds_[kThresholds];  // whether the magnitude is over 1, 2, ...
 
   bool has_draw_ = false;
   bool draw_ends_coefficient_ = false;
