@@ -10,7 +10,6 @@ namespace open_hls {
 namespace {
 
 constexpr char kUnrollFully[] = "llvm.loop.unroll.full";
-constexpr char kPipelined[] = "open_hls.pipelined";
 constexpr char kDoNotUnroll[] = "llvm.loop.unroll.disable";
 
 void tag(Loop& loop, StringRef property) {
@@ -18,6 +17,17 @@ void tag(Loop& loop, StringRef property) {
   MDNode* added = MDNode::get(context, MDString::get(context, property));
   loop.setLoopID(
       makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."}, {added}));
+}
+
+// LLVM dissolves a loop that cannot repeat, which leaves its marker in the loop around it. So the
+// marker takes whether the loop has repeated, and belongs to no loop once that is a constant.
+void tie_to_loop(CallInst& pipeline, const Loop& loop) {
+  IRBuilder<> builder(&loop.getHeader()->front());
+  PHINode* has_repeated = builder.CreatePHI(builder.getInt1Ty(), 2);
+  for (BasicBlock* from : predecessors(loop.getHeader())) {
+    has_repeated->addIncoming(builder.getInt1(loop.contains(from)), from);
+  }
+  pipeline.setArgOperand(1, has_repeated);
 }
 
 // Shields all other loops from the unroller, and returns where the marked ones are.
@@ -77,8 +87,12 @@ void mark_loops(Module& module) {
       if (!unroll && !as_marker(instruction, marker::kPipeline)) continue;
       Loop* loop = loops.info.getLoopFor(instruction.getParent());
       if (!loop) fail(instruction, "this pragma must stand in a loop");
-      tag(*loop, unroll ? kUnrollFully : kPipelined);
-      if (unroll) instruction.eraseFromParent();
+      if (unroll) {
+        tag(*loop, kUnrollFully);
+        instruction.eraseFromParent();
+      } else {
+        tie_to_loop(cast<CallInst>(instruction), *loop);
+      }
     }
   }
   for (Function& function : module) {
@@ -105,12 +119,11 @@ void unroll_marked_loops(Module& module) {
 }
 
 CallInst* pipeline_marker(const Loop& loop, const LoopInfo& info) {
-  // LLVM dissolves a loop that cannot repeat, which leaves its marker in the loop around it.
-  if (loop.getLoopID() && !findOptionMDForLoop(&loop, kPipelined)) return nullptr;
   for (BasicBlock* block : loop.blocks()) {
     if (info.getLoopFor(block) != &loop) continue;
     for (Instruction& instruction : *block) {
-      if (CallInst* call = as_marker(instruction, marker::kPipeline)) return call;
+      CallInst* call = as_marker(instruction, marker::kPipeline);
+      if (call && !isa<Constant>(call->getArgOperand(1))) return call;
     }
   }
   return nullptr;

@@ -4,7 +4,7 @@
 namespace open_hls::marker {
 
 // Written by rewrite_pragmas.
-inline constexpr char kPipeline[] = "open_hls_pipeline";      // (II)
+inline constexpr char kPipeline[] = "open_hls_pipeline";      // (II, has repeated)
 inline constexpr char kUnroll[] = "open_hls_unroll";          // ()
 inline constexpr char kNoInline[] = "open_hls_no_inline";     // ()
 inline constexpr char kAllocation[] = "open_hls_allocation";  // (operator index, limit)

@@ -15,7 +15,7 @@ using marker::Directive;
 
 // An array parameter is a pointer of unknown extent; zero bytes stand for its whole object.
 constexpr char kPrelude[] = R"(
-extern "C" void open_hls_pipeline(int);
+extern "C" void open_hls_pipeline(int, bool);
 extern "C" void open_hls_unroll();
 extern "C" void open_hls_no_inline();
 extern "C" void open_hls_allocation(int, int);
@@ -118,7 +118,8 @@ std::string allocation(Options& options) {
 
 std::string translate(const std::string& name, Options& options) {
   if (name == "pipeline") {
-    return options.flag("off") ? "" : call(marker::kPipeline, options.optional("ii", "1"));
+    return options.flag("off") ? ""
+                               : call(marker::kPipeline, options.optional("ii", "1") + ", false");
   }
   if (name == "unroll") return call(marker::kUnroll, "");
   if (name == "inline") return options.flag("off") ? call(marker::kNoInline, "") : "";

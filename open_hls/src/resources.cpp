@@ -124,22 +124,17 @@ std::string initial_contents(const Storage& storage) {
   };
   if (storage.kind == StorageKind::kRegister)
     return text("  initial {0} = {1};\n", storage.name, word(0));
-  if (llvm::all_equal(storage.contents)) {
-    // Yosys's SystemVerilog reader unrolls at most 4,000 iterations in one block.
-    constexpr unsigned kWordsPerBlock = 2048;
-    std::string blocks;
-    for (unsigned first = 0; first < storage.depth; first += kWordsPerBlock) {
-      blocks += text(
-          "  initial begin : {0}_init{1}\n    integer i;\n"
-          "    for (i = {1}; i < {2}; i = i + 1) {0}[i] = {3};\n  end\n",
-          storage.name, first, std::min(first + kWordsPerBlock, storage.depth), word(0));
-    }
-    return blocks;
+  // An FPGA's memories power up as zero, and Yosys takes minutes to read that said of each word.
+  if (llvm::all_equal(storage.contents) && storage.contents.front().isZero()) {
+    return text(
+        "`ifndef SYNTHESIS\n  initial begin : {0}_init\n    integer i;\n"
+        "    for (i = 0; i < {1}; i = i + 1) {0}[i] = {2};\n  end\n`endif\n",
+        storage.name, storage.depth, word(0));
   }
-  std::string block = "  initial begin\n";
+  std::string words;
   for (size_t i = 0; i < storage.depth; ++i)
-    block += text("    {0}[{1}] = {2};\n", storage.name, i, word(i));
-  return block + "  end\n";
+    words += text("  initial {0}[{1}] = {2};\n", storage.name, i, word(i));
+  return words;
 }
 
 void emit_memory_port(const Design& design, ModuleText& module, Signals& signals,
