@@ -26,27 +26,26 @@ class HashToPoint {
 
   explicit HashToPoint(Task task)
       : last_index_(degree_of(task.logn) - 1),
-        samples_due_(!task.constant_time     ? 0
-                     : task.logn == kMaxLogn ? 1024 + 287
-                                             : 512 + 205),
+        samples_due_(task.logn == kMaxLogn ? 1024 + 287 : 512 + 205),
+        oversampling_(task.constant_time),
         filling_(task.logn != 0) {}
 
-  bool busy() const { return filling_ || samples_due_ != 0; }
-  bool wants_word() const { return busy() && samples_held_ <= 1; }
+  bool busy() const { return filling_ || oversampling_; }
+  bool wants_word() const { return busy() && (held_ & 2) == 0; }
 
   void step(bool given, uint64_t word) {
-    if (samples_held_ != 0) {
+    if ((held_ & 1) != 0) {
       const uint16_t sample = uint16_t(word_ << 8) | uint8_t(word_ >> 8);  // big-endian
       if (filling_ && sample < 5 * kQ) {
         Point::store(index_, reduce(sample));
         filling_ = index_ != last_index_;
         index_ = (index_ + 1) % kMaxDegree;
       }
-      if (samples_due_ != 0) samples_due_ = (samples_due_ - 1) & 0x7FF;
-      samples_held_ = (samples_held_ - 1) & 7;
+      oversampling_ &= samples_due_ != 1;
+      samples_due_ = (samples_due_ - 1) & 0x7FF;
     }
     word_ = given ? word : word_ >> 16;
-    if (given) samples_held_ = 4;
+    held_ = given ? 0xF : held_ >> 1;
   }
 
  private:
@@ -61,10 +60,11 @@ class HashToPoint {
   }
 
   uint16_t last_index_;
-  uint16_t samples_due_;  // at most 1311
+  uint16_t samples_due_;  // while oversampling; at most 1311
+  bool oversampling_;
   bool filling_;
   uint16_t index_ = 0;
-  uint8_t samples_held_ = 0;  // 0..4, in word_
+  uint8_t held_ = 0;  // a bit for each sample in word_
   uint64_t word_ = 0;
 };
 

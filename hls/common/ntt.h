@@ -161,52 +161,53 @@ class Ntt {
 #pragma HLS DEPENDENCE variable = memory inter true distance = 16
       Row unused;
 #pragma HLS ARRAY_PARTITION variable = unused complete
-      done = ntt.step(memory, true, operation, slot, operation, unused);
+      done = ntt.step(memory, true, slot, operation, unused);
     } while (!done);
   }
 
   // For a core that runs the transform beside other work, in a loop of its own.
-  Ntt(unsigned logn, NttOperation first) : large_(logn == kMaxLogn), stride_(first_stride(first)) {}
+  Ntt(unsigned logn, NttOperation first) : large_(logn == kMaxLogn) { begin(first); }
 
   unsigned count() const { return count_; }
 
-  // One cycle of `operation`. Returns true in its last, and is then ready for `next`. No row is
-  // read sooner than 16 steps after it was written, also from one operation to the next. In kRead,
-  // `row` receives the row whose number in the slot was count().
-  bool step(Memory& memory, bool enable, NttOperation operation, unsigned slot, NttOperation next,
-            Row& row) {
-    const bool forward = operation == NttOperation::kForward;
-    const bool transform = forward || operation == NttOperation::kInverse;
-    if (enable) butterflies(memory, operation, slot, row);
+  // One cycle of the current operation. Returns true in its last, and then goes on to `next`. No
+  // row is read sooner than 16 steps after it was written, also from one operation to the next. In
+  // kRead, `row` receives the row whose number in the slot was count().
+  bool step(Memory& memory, bool enable, unsigned slot, NttOperation next, Row& row) {
+    if (!enable) return false;
+    butterflies(memory, slot, row);
 
-    const bool done = layer_ends_ && (!transform || stride_ == (forward ? 1 : degree() / 2));
-    if (enable) {
-      if (layer_ends_) {
-        stride_ = done ? first_stride(next) : (forward ? stride_ / 2 : stride_ * 2) % kMaxDegree;
-      }
-      const unsigned rows = degree() / kLanes;
-      const bool ends_next = transform ? count_ == rows / 2 - 2 : count_ == rows - 2;
-      count_ = layer_ends_ ? 0 : (count_ + 1) % kSlotRows;
-      layer_ends_ = ends_next;
-    }
-    return enable && done;
+    const bool done = done_;
+    const bool layer_ends = layer_ends_;
+    const unsigned rows = degree() / kLanes;
+    layer_ends_ = transform() ? count_ == rows / 2 - 2 : count_ == rows - 2;
+    done_ = layer_ends_ && last_layer_;
+    last_layer_ = forward_ ? stride_ == 1 : !inverse_ || stride_ == degree() / 2;
+    count_ = layer_ends ? 0 : (count_ + 1) % kSlotRows;
+    if (layer_ends) stride_ = (forward_ ? stride_ / 2 : stride_ * 2) % kMaxDegree;
+    if (done) begin(next);
+    return done;
   }
 
  private:
   unsigned degree() const { return large_ ? kMaxDegree : kMaxDegree / 2; }
+  bool transform() const { return forward_ || inverse_; }
 
-  uint16_t first_stride(NttOperation operation) const {
-    return operation == NttOperation::kForward ? degree() / 2 : 1;
+  void begin(NttOperation operation) {
+    forward_ = operation == NttOperation::kForward;
+    inverse_ = operation == NttOperation::kInverse;
+    multiply_ = operation == NttOperation::kMultiply;
+    stride_ = forward_ ? degree() / 2 : 1;
   }
 
   // With m blocks in a layer, block k takes twiddle m + k. Its inverse is minus twiddle 2m - 1 - k.
-  uint16_t twiddle(unsigned lane, bool inverse) const {
+  uint16_t twiddle(unsigned lane) const {
     // Each table is a block RAM, which serves two lanes.
     static constexpr internal::NttTwiddles kTables[(kLanes + 1) / 2] = {};
 #pragma HLS ARRAY_PARTITION variable = kTables complete dim = 1
     const unsigned pairs = degree() / (2 * kLanes);
-    const unsigned position = pairs | ((inverse ? ~count_ : count_) & (pairs - 1));
-    const unsigned in_lane = inverse ? kLanes - 1 - lane : lane;
+    const unsigned position = pairs | ((inverse_ ? ~count_ : count_) & (pairs - 1));
+    const unsigned in_lane = inverse_ ? kLanes - 1 - lane : lane;
     unsigned index = 0;
     for (unsigned bit = 0; bit < kMaxLogn; ++bit) {
 #pragma HLS UNROLL
@@ -216,17 +217,13 @@ class Ntt {
     return kTables[lane / 2].at[index % kMaxDegree];
   }
 
-  void butterflies(Memory& memory, NttOperation operation, unsigned slot, Row& b) const {
-    const bool forward = operation == NttOperation::kForward;
-    const bool inverse = operation == NttOperation::kInverse;
-    const bool transform = forward || inverse;
-
+  void butterflies(Memory& memory, unsigned slot, Row& b) const {
     // A transform's two rows are the count with a 0 and a 1 put in at the stride.
     const unsigned row_stride = stride_ / kLanes | (stride_ % kLanes != 0 ? 1 : 0);
     const unsigned below = row_stride - 1;
     const unsigned spread = ((count_ & ~below) << 1 | (count_ & below)) % kSlotRows;
-    const unsigned row_b = row_of(slot, 0) | (transform ? spread | row_stride : count_);
-    const unsigned row_a = row_b ^ (transform ? row_stride : kSlotRows);
+    const unsigned row_b = row_of(slot, 0) | (transform() ? spread | row_stride : count_);
+    const unsigned row_a = row_b ^ (transform() ? row_stride : kSlotRows);
     Row a;
 #pragma HLS ARRAY_PARTITION variable = a complete
     load_rows(memory, row_a, row_b, a, b);
@@ -236,17 +233,17 @@ class Ntt {
 #pragma HLS ARRAY_PARTITION variable = computed complete
     for (unsigned lane = 0; lane < kLanes; ++lane) {
 #pragma HLS UNROLL
-      const uint16_t root = twiddle(lane, inverse);
-      const uint16_t factor = transform ? root : a[lane];
+      const uint16_t root = twiddle(lane);
+      const uint16_t factor = transform() ? root : a[lane];
       const uint16_t product =
-          modq::multiply(modq::subtract(b[lane], inverse ? a[lane] : 0), factor);
-      computed[lane] = modq::add(a[lane], inverse ? b[lane] : product);
-      computed[kLanes + lane] = forward ? modq::subtract(a[lane], product) : product;
+          modq::multiply(modq::subtract(b[lane], inverse_ ? a[lane] : 0), factor);
+      computed[lane] = modq::add(a[lane], inverse_ ? b[lane] : product);
+      computed[kLanes + lane] = forward_ ? modq::subtract(a[lane], product) : product;
     }
 
     // Each layer arranges the rows for the one that follows it.
-    const bool interleave = forward && stride_ <= kLanes && stride_ != 1;
-    const bool separate = inverse && stride_ < kLanes;
+    const bool interleave = forward_ && stride_ <= kLanes && stride_ != 1;
+    const bool separate = inverse_ && stride_ < kLanes;
     const bool swap = bank_of(row_a) != 0;
     uint16_t stored[2 * kLanes];
 #pragma HLS ARRAY_PARTITION variable = stored complete
@@ -260,15 +257,21 @@ class Ntt {
 #pragma HLS UNROLL
       const bool is_b = (column >= kLanes) != swap;
       const uint16_t value = swap ? stored[column ^ kLanes] : stored[column];
-      if (transform || (is_b && operation == NttOperation::kMultiply))
+      if (transform() || (is_b && multiply_))
         memory[column][(is_b ? row_b : row_a) / 2 % kDepth] = value & modq::kMask;
     }
   }
 
   bool large_;
-  uint16_t stride_;     // how far apart a butterfly's two coefficients are: a power of two below n
-  uint16_t count_ = 0;  // steps into the layer
-  bool layer_ends_ = false;  // with this step; found a step early, to keep the loop's exit short
+  bool forward_ = false;
+  bool inverse_ = false;
+  bool multiply_ = false;
+  uint16_t stride_ = 1;  // how far apart a butterfly's two coefficients are: a power of two below n
+  uint16_t count_ = 0;   // steps into the layer
+  // Each is worked out a step ahead, which keeps the way to a loop's exit short.
+  bool last_layer_ = false;
+  bool layer_ends_ = false;
+  bool done_ = false;
 };
 
 }  // namespace falcon

@@ -100,55 +100,66 @@ class Shake256 {
     Reader reader(task);
     const unsigned tail_bytes = what.bytes % 8;
     const bool exchange = what.move == Move::kExchange;
+    const bool from_job = what.move == Move::kAbsorbJob;
+    const bool from_buffer = what.move == Move::kAbsorbBuffer || exchange;
+    const bool to_buffer = what.move == Move::kSqueeze || exchange;
+    const bool tail_from_job = from_job && what.pad && tail_bytes != 0;
+    const uint64_t tail_mask = first_bytes(~uint64_t{0}, tail_bytes);
     uint32_t words_left = what.bytes / 8;
-    bool has_words = words_left != 0;
     uint8_t index = what.first;
     bool restart = what.restart;
     bool padding = what.pad;  // until the block with the padding is full
     bool tail_due = what.pad;
 
+    // Waiting for the job stalls every register here, so each cycle's choices are made from flags
+    // that the cycle before has worked out, never from the counters.
+    bool has_words = words_left != 0;
+    bool last_word = words_left == 1;
+    bool block_ends = position_ == kShakeRateWords - 1;
+    bool permute = !restart && rounds_left_ != 0;
+    bool ready = !restart && !permute;
+    bool reads_job = ready && (has_words ? from_job : tail_from_job);
+
   sponge:
     do {
 #pragma HLS PIPELINE II = 1
-      const bool permute = rounds_left_ != 0;
-      const bool ready = !restart && !permute;
       const bool give = ready && reader.wants_word();
       const bool move_word = ready && has_words;
       const bool pad_word = ready && !has_words && padding;
-      const bool move_tail = pad_word && tail_due;
       const bool turn = give || move_word || pad_word;
-      const bool block_ends = position_ == kShakeRateWords - 1;
 
       uint64_t input = 0;
-      if (what.move == Move::kAbsorbJob && (move_word || (move_tail && tail_bytes != 0))) {
-        input = first_bytes(job.read(), has_words ? 8 : tail_bytes);
-      }
-      if (what.move == Move::kAbsorbBuffer || exchange) input = buffer(index);
-      if (move_tail) input |= uint64_t{0x1F} << (8 * tail_bytes);  // SHAKE's suffix, then pad10*1
-      if (pad_word && block_ends) input ^= uint64_t{1} << 63;
+      if (reads_job) input = job.read() & (has_words ? ~uint64_t{0} : tail_mask);
+      if (from_buffer) input = buffer(index);
+      // SHAKE's suffix, then pad10*1.
+      if (!has_words && tail_due) input |= uint64_t{0x1F} << (8 * tail_bytes);
+      if (!has_words && padding && block_ends) input ^= uint64_t{1} << 63;
 
       const uint64_t output = update_lanes(restart, permute, turn, exchange, input);
-      if (move_word && (what.move == Move::kSqueeze || exchange)) set_buffer(index, output);
+      if (move_word && to_buffer) set_buffer(index, output);
       reader.step(give, output);
 
-      if (restart) {
-        position_ = 0;
-        rounds_left_ = 0;
-      } else if (permute) {
-        rounds_left_ = (rounds_left_ - 1) & 31;
-      } else if (turn && !exchange) {
-        position_ = block_ends ? 0 : (position_ + 1) & 31;
-        rounds_left_ = block_ends ? kKeccakRounds : 0;
-      }
       if (move_word) {
-        has_words = words_left != 1;
+        has_words = !last_word;
+        last_word = words_left == 2;
         words_left = (words_left - 1) & 0x1FFFFFFF;
         index = (index + 1) % kBufferWords;
       }
-      if (pad_word) {
-        tail_due = false;
-        padding = !block_ends;
+      tail_due &= !pad_word;
+      padding &= !(pad_word && block_ends);
+
+      const bool advance = turn && !exchange;
+      const bool wraps = advance && block_ends;
+      const bool rounds_go_on = permute && rounds_left_ != 1;
+      rounds_left_ = wraps ? kKeccakRounds : permute ? (rounds_left_ - 1) & 31 : 0;
+      if (advance || restart) {
+        const bool to_start = restart || block_ends;
+        block_ends = !restart && position_ == kShakeRateWords - 2;
+        position_ = to_start ? 0 : (position_ + 1) & 31;
       }
+      permute = wraps || rounds_go_on;
+      ready = !permute;
+      reads_job = ready && (has_words ? from_job : tail_due && tail_from_job);
       restart = false;
     } while (has_words || padding || reader.busy());
   }
@@ -161,7 +172,7 @@ class Shake256 {
 #pragma HLS ARRAY_PARTITION variable = lanes complete
 #pragma HLS ARRAY_PARTITION variable = permuted complete
     const uint8_t next_lfsr = keccak_round(lanes, permuted, lfsr);
-    lfsr = permute && !zero ? next_lfsr : kKeccakFirstLfsr;
+    lfsr = permute ? next_lfsr : kKeccakFirstLfsr;
 
     const uint64_t output = lanes[0];
     for (unsigned lane = 0; lane < kKeccakLanes; ++lane) {

@@ -42,36 +42,45 @@ class FindS1 {
 
   explicit FindS1(Task task)
       : hash_(task),
-        ntt_(task.logn, operation_of(kTransformH)),
-        stage_(task.logn != 0 ? kTransformH : kDone) {}
+        ntt_(task.logn, NttOperation::kForward),
+        stage_(task.logn != 0 ? kTransformH : 0) {}
 
-  bool busy() const { return stage_ != kDone; }
+  bool busy() const { return stage_ != 0; }
   bool wants_word() const { return hash_.wants_word(); }
 
   void step(bool given, uint64_t word) {
 #pragma HLS DEPENDENCE variable = polynomials inter true distance = 16
-    const bool measuring = stage_ == kMeasure && !hash_.busy();
-    const uint8_t next = (stage_ + 1) & 7;
-    const unsigned slot = stage_ == kTransformH ? kSlotOfH : kSlotOfS2;
+    const bool measuring = in(kMeasure) && hashed_;
+    const bool enable = in(kTransformH | kTransformS2 | kMultiply | kTransformBack) || measuring;
     const unsigned row = ntt_.count();
     Ring::Row product = {};
 #pragma HLS ARRAY_PARTITION variable = product complete
-    if (ntt_.step(polynomials, stage_ < kMeasure || measuring, operation_of(stage_), slot,
-                  operation_of(next), product)) {
-      stage_ = next;
+    if (ntt_.step(polynomials, enable, in(kTransformH) ? kSlotOfH : kSlotOfS2, next_operation(),
+                  product)) {
+      stage_ >>= 1;
     }
     if (measuring) add_to_norm(squares_of_s1(row, product));
+    hashed_ = !hash_.busy();
     hash_.step(given, word);
   }
 
  private:
-  enum Stage : uint8_t { kTransformH, kTransformS2, kMultiply, kTransformBack, kMeasure, kDone };
+  // A bit each, the first highest.
+  enum Stage : uint8_t {
+    kTransformH = 16,
+    kTransformS2 = 8,
+    kMultiply = 4,
+    kTransformBack = 2,
+    kMeasure = 1
+  };
 
-  static NttOperation operation_of(uint8_t stage) {
-    return stage == kMultiply        ? NttOperation::kMultiply
-           : stage == kTransformBack ? NttOperation::kInverse
-           : stage == kMeasure       ? NttOperation::kRead
-                                     : NttOperation::kForward;
+  bool in(unsigned stages) const { return (stage_ & stages) != 0; }
+
+  NttOperation next_operation() const {
+    return in(kTransformH)    ? NttOperation::kForward
+           : in(kTransformS2) ? NttOperation::kMultiply
+           : in(kMultiply)    ? NttOperation::kInverse
+                              : NttOperation::kRead;
   }
 
   static uint32_t squares_of_s1(unsigned row, const Ring::Row& product) {
@@ -87,6 +96,7 @@ class FindS1 {
   HashToPoint<Point> hash_;
   Ntt<kLanes> ntt_;
   uint8_t stage_;
+  bool hashed_ = false;
 };
 
 using Shake = Shake256<FindS1>;
