@@ -1,19 +1,17 @@
 """A pynq.Device over the Verilated design, under the real pynq package.
 
 Its buffers lie above 4 GB behind a cache that nothing but flush() and invalidate() gets through.
-Interrupts take PYNQ's own path: a model of the axi_intc, then a device file that acts as UIO does.
+Interrupts take PYNQ's own path: a model of the axi_intc, then a socket that acts as UIO does.
 """
 
 import collections
 import contextlib
 import ctypes
 import gc
-import os
-import pty
 import select
+import socket
 import threading
 import time
-import tty
 from unittest import mock
 
 import pynq
@@ -157,13 +155,13 @@ class SimulatedBoard(pynq.Device):
         armed = False
         while not stop.is_set():
             if select.select([kernel_side], [], [], 0 if armed else 0.02)[0]:
-                armed = bool(os.read(kernel_side, 4096))
+                armed = bool(kernel_side.recv(4096))
             with self._lock:
                 waiting = armed and self.simulator.sim("wait_irq", CYCLES_PER_STEP)
                 raised = waiting and self._controller.output() and self.delivers_interrupts
             if raised:
                 armed, self.interrupts = False, self.interrupts + 1
-                os.write(kernel_side, self.interrupts.to_bytes(4, "little"))
+                kernel_side.send(self.interrupts.to_bytes(4, "little"))
             stop.wait(0.0001)
 
 
@@ -173,20 +171,18 @@ def simulated_board(cores="s1k1v1", slowdown=200):
     with contextlib.ExitStack() as stack:
         simulator = stack.enter_context(Simulator(cores, MEMORY_ADDRESS, MEMORY_BYTES))
         board = SimulatedBoard(simulator)
-        kernel_side, user_side = pty.openpty()
-        tty.setraw(user_side)
-        for descriptor in (kernel_side, user_side):
-            stack.callback(os.close, descriptor)
+        kernel_side, user_side = map(stack.enter_context, socket.socketpair())
         controllers = pynq.interrupt._InterruptController
         for owner, name, value in [
             (pynq.Device, "_active_device", board),
             (pynq.Clocks, "device", board),
             (pynq.ps, "CPU_ARCH", "aarch64"),
-            (pynq.interrupt, "get_uio_irq", {PL_PS_IRQ0: os.ttyname(user_side)}.get),
+            (pynq.interrupt, "get_uio_irq", {PL_PS_IRQ0: "the socket"}.get),
+            (pynq.uio, "open", lambda *_, **__: user_side.makefile("rwb", buffering=0)),
             (controllers, "_uio_devices", {}),
             (controllers, "_controllers", []),
-            # Its destructor asks for an event loop, which has ended by then.
-            (pynq.UioController, "__del__", lambda self: self.uio.close()),
+            # Its destructor asks for an event loop, which may have ended by then.
+            (pynq.UioController, "__del__", lambda _: None),
             # The simulation is slow, so time-outs get a slow clock.
             (Transport, "now", lambda _: time.monotonic() / slowdown),
         ]:

@@ -24,9 +24,7 @@ class Timing(NamedTuple):
     seconds: float  # mean wall time for one key, signature or verification, driver included
 
 
-def time_operations(
-    hw: Accelerator, degree: int, seconds: float = 1.0, keygen: bool = True
-) -> Iterator[Timing]:
+def time_operations(hw: Accelerator, degree: int, seconds: float = 1.0) -> Iterator[Timing]:
     """Repeats each operation that has a core for about `seconds`, and at least once.
 
     The key and signature to work on come from the C model, so that any design can be timed.
@@ -50,7 +48,7 @@ def time_operations(
         runs, mean_cycles = len(durations) * batch, statistics.fmean(cycles) if cycles else None
         return Timing(degree, operation, runs, mean_cycles, sum(durations) / runs)
 
-    if keygen and hw.info.keygens:
+    if hw.info.keygens:
         yield repeat("keygen", lambda: hw.generate_keypair(degree))
     if hw.info.signers:
         yield repeat("load_key", lambda: hw.load_key(pair.private_key))
