@@ -8,7 +8,7 @@ import sys
 import pytest
 from falcon_fpga import nist_seeds
 
-from host_tests.driver.support import FORMATS, flipped, resign, run, vector
+from host_tests.driver.support import FORMATS, flipped, observed, resign, run, vector
 from host_tests.raw_jobs import ROOT
 from kat import nist, reference
 from kat.vectors import DEGREES, FOLDER, rare_paths
@@ -123,3 +123,10 @@ def test_the_vector_run_fails_on_a_wrong_answer_every_time(tmp_path):
     for _ in range(2):
         output = run_vectors("--vectors=0-1", "--folder", tmp_path, "--journal", tmp_path, expect=1)
         assert output.count("FAIL  1 of 2") == 8
+
+
+def test_random_state_and_stalls_change_no_result():
+    known = vector(512, 7)
+    with observed(seed=7, stalls=40) as (_, hw):
+        assert resign(hw.load_key(known.private_key), known)
+        assert hw.generate_keypair(512, known.key_seed).private_key == known.private_key

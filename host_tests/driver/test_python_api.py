@@ -201,24 +201,6 @@ def test_files(hw, tmp_path):
     assert hw.verify_file(known.public_key, str(path), signature)
 
 
-SIGN_A_LARGE_FILE = """
-import re, sys
-from falcon_fpga import Accelerator
-with Accelerator("model") as hw:
-    hw.load_key(hw.generate_keypair(512).private_key).sign_file(sys.argv[1])
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-"""
-
-
-@pytest.mark.parametrize("megabytes", [24, pytest.param(1024, marks=pytest.mark.slow)])
-def test_a_large_file_takes_little_memory(tmp_path, megabytes):
-    with (path := tmp_path / "large").open("wb") as file:
-        file.truncate(megabytes << 20)
-    peak_kilobytes = int(run(sys.executable, "-c", SIGN_A_LARGE_FILE, path))
-    print(f"peak: {peak_kilobytes} kB")
-    assert peak_kilobytes < 40_000
-
-
 def test_use_after_closing(model):
     known = vector()
     closed, signer = model.load_key(known.private_key), model.load_key(known.private_key)

@@ -3,12 +3,14 @@
 import functools
 import gc
 import random
+import re
+from pathlib import Path
 
 import pytest
 from falcon_fpga import BusError, DeviceResetError, IntegrityError, InvalidKeyError
 
 from host_tests.driver.support import flipped, observed, resign, vector
-from host_tests.raw_jobs import WHOLE, pack_job
+from host_tests.raw_jobs import ROOT, WHOLE, pack_job
 from host_tests.wrapper.jobs import Op
 from host_tests.wrapper.toy_device import Fault
 
@@ -218,3 +220,11 @@ def generate_key(sim, hw, known):
 )
 def test_no_trace_of_a_key_stays_in_the_design(scenario):
     assert secret_dependent_state(scenario) == []
+
+
+def test_the_security_page_cites_tests_that_exist():
+    files = [path for path in (ROOT / "host_tests").rglob("*") if path.suffix in (".py", ".cpp")]
+    defined = set(re.findall(r"(?:def|void) (\w+)\(", "".join(map(Path.read_text, files))))
+    rows = re.findall(r"^\|.*\|(.*)\|$", (ROOT / "docs/security.md").read_text(), re.MULTILINE)
+    cited = set(re.findall(r"`([a-z0-9]+_\w+)`", "".join(rows)))
+    assert len(cited) > 40 and cited - defined == set()
