@@ -25,9 +25,11 @@ build/bin/open-hls: $(OPEN_HLS_OBJECTS)
 TEST_NEEDS += $(OPEN_HLS)
 LINTS += lint-open-hls
 .PHONY: lint-open-hls
-lint-open-hls: $(OPEN_HLS_SOURCES:open_hls/src/%.cpp=build/open_hls/%.tidy)
+lint-open-hls: build/open_hls/tidy.ok
 
-build/open_hls/%.tidy: open_hls/src/%.cpp build/open_hls/%.o .clang-tidy
-	@echo "clang-tidy $<"
-	@$(RUN) clang-tidy --quiet $< -- $(OPEN_HLS_CXXFLAGS) -include-pch $(OPEN_HLS_HEADER)
+# As one translation unit, since clang-tidy takes 20 s over LLVM's headers in each.
+build/open_hls/tidy.ok: $(wildcard open_hls/src/*) .clang-tidy | $(TOOLCHAIN)
+	@echo "clang-tidy open_hls/src"
+	@mkdir -p $(@D) && printf '#include "%s"  // NOLINT\n' $(OPEN_HLS_SOURCES) > $(@D)/all.cpp
+	@$(RUN) clang-tidy --quiet $(@D)/all.cpp -- $(OPEN_HLS_CXXFLAGS) -I.
 	@touch $@

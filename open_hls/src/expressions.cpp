@@ -55,6 +55,7 @@ Node* reverse(Graph& graph, Node* value, unsigned group_bits) {
 
 Node* count_ones(Graph& graph, Node* value) {
   std::vector<Node*> ones;
+  ones.reserve(value->bits);
   for (unsigned bit = 0; bit < value->bits; ++bit) {
     ones.push_back(graph.resize(graph.slice(value, bit, 1), value->bits));
   }

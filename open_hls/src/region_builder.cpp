@@ -116,6 +116,7 @@ class RegionBuilder {
 
   Node* any_taken(const std::vector<Edge>& edges, BasicBlock* start) {
     std::vector<Node*> guards;
+    guards.reserve(edges.size());
     for (const Edge& edge : edges) guards.push_back(taken(edge, start));
     return is_contained(guards, nullptr) ? nullptr : graph_.reduce(Op::kOr, guards);
   }

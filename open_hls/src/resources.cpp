@@ -18,7 +18,7 @@ Users users_where(const Design& design, Predicate matches) {
   return users;
 }
 
-std::string any_of(const std::vector<std::string>& conditions) {
+std::string disjunction(const std::vector<std::string>& conditions) {
   if (conditions.empty()) return "1'b0";
   return "(" + llvm::join(conditions, ") ||\n      (") + ")";
 }
@@ -41,7 +41,7 @@ class PortWriter {
       conditions.push_back(running(*user->region, user->stage) +
                            signals_.and_guard(*user, user->stage));
     }
-    define(name, 1, any_of(conditions));
+    define(name, 1, disjunction(conditions));
   }
 
   // A tree of four-way multiplexers with encoded selects, each of which is one LUT a bit.
@@ -80,7 +80,7 @@ class PortWriter {
     };
     if (!selects_ahead()) return active_in(user.stage);
     // If the token exits instead, no harm is done: no region uses a unit in its first stage.
-    const std::string coming = active_in(user.stage - 1);
+    std::string coming = active_in(user.stage - 1);
     if (!can_stall(*user.region)) return coming;
     return text("{0}_stall ? {1} : {2}", user.region->name, active_in(user.stage), coming);
   }
@@ -103,7 +103,7 @@ class PortWriter {
       if (index & 1) llvm::append_range(odd, input.when);
       if (index & 2) llvm::append_range(upper, input.when);
     }
-    define_select(name + "_pick", "{" + any_of(upper) + ",\n      " + any_of(odd) + "}");
+    define_select(name + "_pick", "{" + disjunction(upper) + ",\n      " + disjunction(odd) + "}");
     std::string choice;
     for (size_t index = 0; index + 1 < group.size(); ++index) {
       choice += text("{0}_pick == 2'd{1} ? {2} : ", name, index, group[index].source);
@@ -187,7 +187,7 @@ void emit_unit(ModuleText& module, Signals& signals, const Users& users) {
              can_stall(region) ? " && !" + region.name + "_stall" : "");
     if (!llvm::is_contained(busy, in_flight)) busy.push_back(in_flight);
   }
-  port.define(name + "_ce", 1, any_of(busy));
+  port.define(name + "_ce", 1, disjunction(busy));
   std::string pins;
   for (unsigned position = 0; position < unit.inputs; ++position) {
     const char letter = position == 0 ? 'a' : 'b';
@@ -199,7 +199,7 @@ void emit_unit(ModuleText& module, Signals& signals, const Users& users) {
       return (user.negated[position] ? "~" : "") +
              signals.operand(user, position).bits(input_width - 1, 1);
     });
-    pins += text(".{0}(", letter) + "{" + wire + "_sign, " + wire + "_low}), ";
+    pins += text(".{0}({{{1}_sign, {1}_low}), ", letter, wire);
   }
   module.declarations += text("  wire [{0}:0] {1}_y;\n", output_width - 1, name);
   module.logic +=
@@ -298,7 +298,7 @@ void emit_streams(Design& design, ModuleText& module, Signals& signals) {
           stage_signal(region, node->stage) + signals.and_guard(*node, node->stage) +
           (node->op == Op::kStreamRead ? " && !" + in + "_has_head" : " && " + out + "_has_spare"));
     }
-    if (!blocked.empty()) reads.define(region.name + "_stall", 1, any_of(blocked));
+    if (!blocked.empty()) reads.define(region.name + "_stall", 1, disjunction(blocked));
   }
 }
 
