@@ -192,6 +192,21 @@ def test_pipes_carry_only_data(run):
     assert reference.verify(contents()["pub"], bytes(600_001), signature)
 
 
+@pytest.mark.parametrize(
+    ("stream", "line"),
+    [
+        ("stdin", "sign --key key --in - --out s"),
+        ("stdin", "kat -"),
+        ("stdout", "keygen --key - --pub p"),
+    ],
+)
+def test_a_closed_standard_stream_is_named(run, monkeypatch, stream, line):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, stream, None)
+        status, _, err = run(line)
+    assert status == 2 and "put is closed" in err
+
+
 def test_raw_bytes_are_kept_off_a_terminal(run, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert "add --encoding hex" in run("sign --key key --in message --out -").err

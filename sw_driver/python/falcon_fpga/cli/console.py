@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from falcon_fpga import files
 from falcon_fpga.accelerator import Accelerator
@@ -29,8 +29,14 @@ def open_accelerator(args: argparse.Namespace) -> Accelerator:
     return Accelerator(args.backend, timeout=args.timeout)
 
 
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise UsageError("standard input is closed")
+    return sys.stdin.buffer
+
+
 def source(name: str) -> files.Source:
-    return sys.stdin.buffer if name == STANDARD_STREAM else name
+    return standard_input() if name == STANDARD_STREAM else name
 
 
 def cycles_note(cycles: int | None) -> str:

@@ -20,6 +20,7 @@ from falcon_fpga.cli.console import (
     cycles_note,
     open_accelerator,
     source,
+    standard_input,
 )
 from falcon_fpga.errors import InvalidKeyError, InvalidSignatureError
 from falcon_fpga.streams import Stream
@@ -118,6 +119,8 @@ def _check_files(args: argparse.Namespace, inputs: dict[str, str], outputs: dict
     earlier = dict(inputs)
     for flag, name in outputs.items():
         if name == STANDARD_STREAM:
+            if sys.stdout is None:
+                raise UsageError("standard output is closed")
             if args.encoding == "raw" and sys.stdout.isatty():
                 raise UsageError(f"{flag} - would put raw bytes on a terminal; add --encoding hex")
             continue
@@ -143,7 +146,7 @@ def _write(
 
 def _open_message(name: str) -> contextlib.AbstractContextManager[BinaryIO]:
     if name == STANDARD_STREAM:
-        return contextlib.nullcontext(sys.stdin.buffer)
+        return contextlib.nullcontext(standard_input())
     return Path(name).open("rb")
 
 
