@@ -1,5 +1,4 @@
 import pytest
-
 from falcon_fpga import Accelerator
 
 

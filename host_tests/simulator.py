@@ -4,6 +4,7 @@ import ctypes
 import mmap
 
 from falcon_fpga import Transport
+
 from host_tests.wrapper.jobs import ROOT
 from host_tests.wrapper.toy_device import Config, Variable
 

@@ -84,6 +84,8 @@ def test_malformed_signatures_are_false(hw):
         assert hw.verify(known.public_key, known.message, bytes([header]) + good[1:]) is False
     with pytest.raises(InvalidSignatureError, match="length of 40 bytes"):
         hw.check(known.public_key, known.message, good[:40])
+    with pytest.raises(InvalidSignatureError, match=r"does not match this key and message$"):
+        hw.check(known.public_key, b"another message", good)
     hw.check(known.public_key, known.message, good)
 
 

@@ -93,6 +93,9 @@ falcon_fpga_status fail_for_job_status(unsigned job_status) {
                 job_status);
   }
   const job_error* error = &job_errors[job_status];
+  /* A verdict is for end users, whom a code such as SIGNATURE_TOO_LONG would mislead. */
+  if (error->status == FALCON_FPGA_INVALID_SIGNATURE)
+    return fail(error->status, "%s", error->cause);
   return fail(error->status, "%s (%s)", error->cause, error->name);
 }
 
