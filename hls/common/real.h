@@ -70,25 +70,9 @@ int64_t floor_fixed(Real x) {
   return top >> (shift > 63 ? 63 : shift);
 }
 
-// The nearest integer, ties to even, for |x| < 2^63. Takes a 64-bit shifter.
-inline int64_t round_to_integer(Real x) {
-  const uint64_t top = significand(x) << 11;
-  const unsigned shift = (internal::kExponentBias + 62 - biased_exponent(x)) & 0x7FF;
-  const uint64_t halves = shift > 63 ? 0 : top >> shift;
-  const bool inexact = (top & ~(~uint64_t(0) << (shift & 63))) != 0;
-  const uint64_t rounded = (halves >> 1) + (halves & (uint64_t(inexact) | (halves >> 1)) & 1);
-  return int64_t(is_negative(x) ? -rounded : rounded);
-}
-
-// The same for |x| < 2^31, by one addition: next to 1.5 * 2^52 the last place is worth 1. A larger
-// x gives the low bits of its integer, up to 2^51.
+// The nearest integer, ties to even, by one addition: next to 1.5 * 2^52 the last place is worth 1.
+// For |x| < 2^51; the result is taken modulo 2^32.
 inline int32_t round_to_int32(Real x) { return int32_t(bits_of(x + 6755399441055744.0)); }
-
-// An integer with |x| < 2^31, by one addition, which is cheaper than a converter where adders idle.
-inline Real real_from_int32(int32_t x) {
-  constexpr uint64_t kTwoToThe52 = uint64_t(internal::kExponentBias + 52) << 52;
-  return real_from_bits(kTwoToThe52 | (uint32_t(x) ^ 0x80000000)) - 4503601774854144.0;
-}
 
 }  // namespace falcon
 

@@ -6,7 +6,7 @@ SIGNER_TEST_HEADERS := $(wildcard host_tests/signer/*.h hls/sign/*) $(HLS_COMMON
 
 HLS_TIDY_SOURCES += $(wildcard host_tests/signer/*.cpp)
 TEST_NEEDS += $(SIGNER_NATIVE_TESTS:%=build/signer/%) build/csim/sign_bench \
-  build/csim/falcon_sign_runner build/cosim/falcon_sign_runner
+  build/csim/falcon_sign_runner build/cosim/falcon_sign_runner build/cosim/sign_bench
 
 build/signer/%: host_tests/signer/%.cpp $(SIGNER_TEST_HEADERS) build/kat/libreference.a
 	@mkdir -p $(@D)
