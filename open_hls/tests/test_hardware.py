@@ -21,6 +21,27 @@ def multipliers(report):
     return sum(map(int, re.findall(r"(\d+) mul\b", report)))
 
 
+def pipelined_loops(report):
+    """The line and II of each."""
+    return {int(line): int(ii) for line, ii in re.findall(r"\.cpp:(\d+) +(\d+) ", report)}
+
+
+@pytest.mark.parametrize("name", ["pipelines", "memories", "doubles", "control"])
+def test_exactly_the_marked_loops_are_pipelined(name, tmp_path):
+    source = KERNELS / f"{name}.cpp"
+    marked = {
+        number: 3 if pragma[1] == "kWords" else int(pragma[1])
+        for number, line in enumerate(source.read_text().splitlines(), 1)
+        if (pragma := re.match(r"#pragma HLS PIPELINE II = (\w+)", line, re.IGNORECASE))
+    }
+    assert marked
+    assert pipelined_loops(compiled(source, tmp_path)[1]) == marked
+
+
+def test_a_loop_that_cannot_repeat_leaves_no_pipeline(tmp_path):
+    assert pipelined_loops(compiled(KERNELS / "degenerate.cpp", tmp_path)[1]) == {}
+
+
 def test_each_array_gets_its_kind_of_storage_and_its_width(tmp_path):
     _, report = compiled(KERNELS / "memories.cpp", tmp_path)
     rows = [line.split() for line in report.partition("\nMemory")[2].splitlines()[1:] if line]

@@ -185,6 +185,38 @@ void explicit_stages(Stream& in, Stream& out) {
   }
 }
 
+// A state machine whose latch LLVM rebuilds: inner loops unroll, and the test has several parts.
+uint64_t stir(Stream& in, unsigned words, bool finish) {
+#pragma HLS INLINE off
+  static uint32_t lanes[3];
+#pragma HLS ARRAY_PARTITION variable = lanes complete
+  unsigned rounds = 0;
+  do {
+#pragma HLS PIPELINE II = 1
+    const bool takes = rounds == 0 && words != 0;
+    const uint32_t word = takes ? uint32_t(in.read()) : 0;
+    for (int i = 0; i < 3; ++i) {
+#pragma HLS UNROLL
+      lanes[i] = (lanes[i] << 1 | lanes[i] >> 31) ^ word >> i;
+    }
+    if (takes) {
+      --words;
+      rounds = word & 3;
+    } else if (rounds != 0) {
+      --rounds;
+    } else {
+      finish = false;
+    }
+  } while (words != 0 || rounds != 0 || finish);
+  return fold(fold(lanes[0], lanes[1]), lanes[2]);
+}
+
+void state_machine(Stream& in, Stream& out) {
+  const unsigned words = trip_count(in);
+  out.write(stir(in, words, false));
+  out.write(stir(in, words & 1, true));
+}
+
 }  // namespace
 
 void top(Stream& in, Stream& out) {
@@ -200,6 +232,7 @@ void top(Stream& in, Stream& out) {
     KERNEL(8, histogram);
     KERNEL(9, declared_dependences);
     KERNEL(10, explicit_stages);
+    KERNEL(11, state_machine);
     default:
       break;
   }
