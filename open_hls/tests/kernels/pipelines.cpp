@@ -185,29 +185,33 @@ void explicit_stages(Stream& in, Stream& out) {
   }
 }
 
+bool is_busy() { return false; }
+
 // A state machine whose latch LLVM rebuilds: inner loops unroll, and the test has several parts.
-uint64_t stir(Stream& in, unsigned words, bool finish) {
+uint64_t stir(Stream& in, unsigned words, bool finishing) {
 #pragma HLS INLINE off
   static uint32_t lanes[3];
 #pragma HLS ARRAY_PARTITION variable = lanes complete
-  unsigned rounds = 0;
+  static uint8_t rounds;
+  bool has_words = words != 0;
   do {
 #pragma HLS PIPELINE II = 1
-    const bool takes = rounds == 0 && words != 0;
-    const uint32_t word = takes ? uint32_t(in.read()) : 0;
+    const bool ready = rounds == 0;
+    const bool takes = ready && has_words;
+    const bool finishes = ready && !has_words && finishing;
+    uint32_t word = 0;
+    if (takes) word = uint32_t(in.read());
     for (int i = 0; i < 3; ++i) {
 #pragma HLS UNROLL
       lanes[i] = (lanes[i] << 1 | lanes[i] >> 31) ^ word >> i;
     }
+    rounds = ready ? word & 3 : (rounds - 1) & 3;
     if (takes) {
+      has_words = words != 1;
       --words;
-      rounds = word & 3;
-    } else if (rounds != 0) {
-      --rounds;
-    } else {
-      finish = false;
     }
-  } while (words != 0 || rounds != 0 || finish);
+    if (finishes) finishing = false;
+  } while (has_words || finishing || is_busy());
   return fold(fold(lanes[0], lanes[1]), lanes[2]);
 }
 
