@@ -33,8 +33,11 @@ std::string Signal::bits(unsigned low, unsigned count, bool signed_type) const {
     return literal((signed_type ? node.constant.sext(span) : node.constant.zext(span))
                        .extractBits(count, low));
   }
+  const bool is_whole =
+      low == 0 && (count == node.width || (count > node.width && !node.is_signed && !signed_type));
+  const std::string source = deferred_by ? deferred_by->settle(node, !is_whole) : name;
   const auto select = [&](unsigned first, unsigned end) {
-    if (end - first == node.width) return name;
+    if (end - first == node.width) return source;
     return end - first == 1 ? text("{0}[{1}]", name, first)
                             : text("{0}[{1}:{2}]", name, end - 1, first);
   };
@@ -72,7 +75,25 @@ Signal Signals::at(const Node& node, const Region& region, int stage) {
   if (node.op == Op::kLoad && node.latency() > 0) {
     return {node, text("{0}_q{1}", node.storage->name, node.port)};
   }
-  return {node, node.op == Op::kUnit && node.width == 64 ? unit_name(node) + "_y" : name_of(node)};
+  if (node.op == Op::kUnit && node.width == 64) return {node, unit_name(node) + "_y"};
+  return {node, name_of(node), deferred_.count(&node) ? this : nullptr};
+}
+
+void Signals::define_temporary(const Node& node, const std::string& value) {
+  StageText& stage = module_.stages[{node.region, node.stage}];
+  stage.temporaries += "      " + declare("reg", node.width, name_of(node)) + ";\n";
+  stage.statements += text("      {0} = {1};\n", name_of(node), value);
+}
+
+std::string Signals::settle(const Node& node, bool needs_name) {
+  const auto entry = deferred_.find(&node);
+  if (entry == deferred_.end()) return name_of(node);
+  // Braces keep the expression at its own width and unsigned, whatever it stands in.
+  if (!needs_name)
+    return entry->second.find(' ') == std::string::npos ? entry->second : "{" + entry->second + "}";
+  define_temporary(node, entry->second);
+  deferred_.erase(entry);
+  return name_of(node);
 }
 
 // In a pipeline, a register holds a value for II cycles; copy k takes it over from copy k - 1.
@@ -80,7 +101,7 @@ std::string Signals::delayed(const Node& node, int copy) {
   const std::string name = text("{0}_r{1}", name_of(node), copy);
   if (delayed_.insert({&node, copy}).second) {
     const int stage = node.result_stage() + copy * node.region->interval;
-    const std::string source = at(node, *node.region, stage).name;
+    const std::string source = at(node, *node.region, stage).low(node.width);
     module_.declarations += "  " + declare("reg", node.width, name) + ";\n";
     module_.stages[{node.region, stage}].captures += text("      {0} <= {1};\n", name, source);
   }

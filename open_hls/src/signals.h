@@ -28,6 +28,7 @@ struct StageText {
   std::string statements;
   std::string captures;  // of values that later stages use
   std::string checks;    // for simulation only
+  bool writes_shared_registers = false;
 };
 
 struct ModuleText {
@@ -36,10 +37,14 @@ struct ModuleText {
   std::map<std::pair<const Region*, int>, StageText> stages;
 };
 
+class Signals;
+
 // A value in one stage.
 struct Signal {
   const Node& node;
   std::string name;
+  Signals* deferred_by =
+      nullptr;  // set while it has only an expression, and `name` is not declared
 
   // `count` bits from `low` upwards, extended as its C++ type would be by a cast.
   std::string bits(unsigned low, unsigned count, bool signed_type = false) const;
@@ -61,6 +66,14 @@ class Signals {
   std::string and_guard(const Node& node, int stage);
   std::string expression(const Node& node);
 
+  // Defines the node's result as a temporary of its stage.
+  void define_temporary(const Node& node, const std::string& value);
+  // For a result with one user, which takes the expression itself unless it needs only some bits.
+  // Yosys's time grows with the square of the number of temporaries.
+  void defer(const Node& node, const std::string& value) { deferred_[&node] = value; }
+  // Returns the text of a deferred result: its expression, or else the name that it now has.
+  std::string settle(const Node& node, bool needs_name);
+
  private:
   std::string delayed(const Node& node, int copy);
   std::string comparison(const Node& node);
@@ -69,6 +82,7 @@ class Signals {
   Design& design_;
   ModuleText& module_;
   std::unordered_map<const Node*, std::string> names_;
+  std::unordered_map<const Node*, std::string> deferred_;
   std::set<std::pair<const Node*, int>> delayed_;
 };
 
