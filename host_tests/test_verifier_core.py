@@ -5,6 +5,7 @@ import random
 
 import pytest
 import verifier_cases as cases
+from bit_strings import compress
 from raw_jobs import JOB, WHOLE, open_core
 
 from kat import reference
@@ -68,6 +69,9 @@ def test_encodings_that_only_their_own_rule_refuses(core, degree):
         for value, status in [(2047, 0), (-2047, 0), (-2048, refused)]:
             assert status_of(core, cases.forge(rng, degree, bound, [value]).case(format)) == status
     assert status_of(core, cases.minus_zero(rng, degree)) == refused
+    for excess in (2048, 4096):  # a counter of zeros that wrapped would read these as 5
+        assert status_of(core, cases.recoded(rng, degree, 5, compress(5 + excess))) == refused
+    assert status_of(core, cases.ct_without_its_final_zero(rng, degree)) == refused
     assert status_of(core, cases.unreduced_key(rng, degree)) == JOB.STATUS_KEY_COEFFICIENT
     for extra_bits, status in [(0, JOB.STATUS_OK), (1, refused)]:
         case = cases.filling_the_padded_length(rng, degree, extra_bits)

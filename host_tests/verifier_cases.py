@@ -122,13 +122,24 @@ def _damage(rng, case):
     )()
 
 
-def minus_zero(rng, degree):
-    """Short, and wrong only in that one zero has its sign set."""
-    forged = forge(rng, degree, NORM_BOUND[degree], planted=[0])
-    codes = [bit_strings.compress(value) for value in forged.s2]
-    codes[forged.s2.index(0)] = "100000001"
+def recoded(rng, degree, value, code):
+    """Short, and wrong only in that one `value` is written as `code`."""
+    forged = forge(rng, degree, NORM_BOUND[degree], planted=[value])
+    codes = [bit_strings.compress(coefficient) for coefficient in forged.s2]
+    codes[forged.s2.index(value)] = code
     case = forged.case("compressed")
     return case._replace(signature=case.signature[:41] + bit_strings.to_bytes("".join(codes)))
+
+
+def minus_zero(rng, degree):
+    return recoded(rng, degree, 0, "100000001")
+
+
+def ct_without_its_final_zero(rng, degree):
+    """What a decoder would accept if it took missing bytes for zeros."""
+    while (case := forge(rng, degree, NORM_BOUND[degree], [256]).case("ct")).signature[-1]:
+        pass
+    return case._replace(signature=case.signature[:-1])
 
 
 def unreduced_key(rng, degree):
