@@ -47,7 +47,7 @@ def test_damaged_signatures(flow, count):
         inputs = cases.random_cases(random.Random(count), count)
         statuses = collections.Counter(status_of(core, *pair) for pair in inputs)
     print({f"{status:#04x}": times for status, times in sorted(statuses.items())})
-    for name in ("OK", "SIGNATURE_HEADER", "SIGNATURE_ENCODING", "SIGNATURE_TOO_LONG"):
+    for name in ("OK", "SIGNATURE_HEADER", "SIGNATURE_ENCODING", "SIGNATURE_MISMATCH"):
         assert statuses[getattr(JOB, f"STATUS_{name}")] > count // 20, name
 
 
@@ -58,7 +58,7 @@ def test_norm_at_and_over_the_bound(core, degree, format):
     assert status_of(core, cases.forge(rng, degree, bound).case(format), format) == JOB.STATUS_OK
     for norm in (bound + 1, *(1 << bits for bits in (27, 31, 32, 34))):
         case = cases.forge(rng, degree, norm).case(format)
-        assert status_of(core, case, format) == JOB.STATUS_SIGNATURE_TOO_LONG
+        assert status_of(core, case, format) == JOB.STATUS_SIGNATURE_MISMATCH
 
 
 @pytest.mark.parametrize("degree", DEGREES)

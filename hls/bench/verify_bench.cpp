@@ -45,7 +45,7 @@ void check_vector(const kat::Vector& vector, bench::Checks& checks) {
 
   bench::Job job = job_for(vector);
   job.message[0] ^= 1;
-  expect(job, FALCON_STATUS_SIGNATURE_TOO_LONG, " with another message");
+  expect(job, FALCON_STATUS_SIGNATURE_MISMATCH, " with another message");
   job = job_for(vector);
   job.signature.pop_back();
   expect(job, FALCON_STATUS_SIGNATURE_ENCODING, " cut short");

@@ -87,7 +87,7 @@ enum falcon_job_status {
   /* The signature does not verify. */
   FALCON_STATUS_SIGNATURE_HEADER = 0x20,
   FALCON_STATUS_SIGNATURE_ENCODING = 0x21,
-  FALCON_STATUS_SIGNATURE_TOO_LONG = 0x22, /* its norm is over the bound */
+  FALCON_STATUS_SIGNATURE_MISMATCH = 0x22, /* to the key and message: its norm is over the bound */
 
   /* The core gave up. */
   FALCON_STATUS_RETRY_LIMIT = 0x30,

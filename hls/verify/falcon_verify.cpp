@@ -162,7 +162,7 @@ Status verify_piece(WordStream& job, const JobHeader& header) {
   if (!header.last_piece()) return FALCON_STATUS_OK;
   Shake(job).feed({decoded.logn, decoded.constant_time});
   return norm <= squared_norm_bound(decoded.logn) ? FALCON_STATUS_OK
-                                                  : FALCON_STATUS_SIGNATURE_TOO_LONG;
+                                                  : FALCON_STATUS_SIGNATURE_MISMATCH;
 }
 
 void serve_job(WordStream& job, WordStream& result) {

@@ -102,8 +102,8 @@ void fuzz_signature(const Bytes& input) {
   }
   require(job.empty(), "left part of a signature unread");
 
-  // Under the key h = 0 every signature is too long. The reference has one code for that and for
-  // some wrong headers, and another for a wrong encoding.
+  // Under the key h = 0 every signature is over the bound. The reference has one code for that and
+  // for some wrong headers, and another for a wrong encoding.
   Bytes key(FALCON_PUBKEY_SIZE(logn));
   key[0] = uint8_t(logn);
   const bool valid =

@@ -106,7 +106,7 @@ def random_job(rng, signers=3, longest=400):
         core=rng.randrange(signers) if opcode == Op.SIGN else 0,
         **{name: section() for name in ("message", "key", "signature", "context", "nonce", "seed")},
         answer=(len(section()), len(section())),
-        status=rng.choice([Status.OK, Status.SIGNATURE_TOO_LONG]),
+        status=rng.choice([Status.OK, Status.SIGNATURE_MISMATCH]),
         work=rng.randrange(8),
         pace=rng.choice([0, 0, 1, 3]),
     )

@@ -75,7 +75,7 @@ static const job_error job_errors[] = {
     ON(SIGNATURE_HEADER, INVALID_SIGNATURE,
        "the signature's header byte does not match the key's degree or the format"),
     ON(SIGNATURE_ENCODING, INVALID_SIGNATURE, "the signature's encoding or length is invalid"),
-    ON(SIGNATURE_TOO_LONG, INVALID_SIGNATURE, "the signature does not match this key and message"),
+    ON(SIGNATURE_MISMATCH, INVALID_SIGNATURE, "the signature does not match this key and message"),
     ON(RETRY_LIMIT, ERROR_INTEGRITY, "the core reached its limit of retries"),
     ON(KEY_INTEGRITY, ERROR_INTEGRITY, "the expanded key failed its parity check and was wiped"),
     ON(NO_SUCH_CORE, ERROR_NO_CORE, "this design does not have the core that the job names"),
@@ -93,7 +93,7 @@ falcon_fpga_status fail_for_job_status(unsigned job_status) {
                 job_status);
   }
   const job_error* error = &job_errors[job_status];
-  /* A verdict is for end users, whom a code such as SIGNATURE_TOO_LONG would mislead. */
+  /* A verdict is for end users, who have no use for the name of its code. */
   if (error->status == FALCON_FPGA_INVALID_SIGNATURE)
     return fail(error->status, "%s", error->cause);
   return fail(error->status, "%s (%s)", error->cause, error->name);
