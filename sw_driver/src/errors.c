@@ -93,7 +93,7 @@ falcon_fpga_status fail_for_job_status(unsigned job_status) {
                 job_status);
   }
   const job_error* error = &job_errors[job_status];
-  /* A verdict is for end users, who have no use for the name of its code. */
+  /* A verdict is for end users, who have no use for the hardware's code. */
   if (error->status == FALCON_FPGA_INVALID_SIGNATURE)
     return fail(error->status, "%s", error->cause);
   return fail(error->status, "%s (%s)", error->cause, error->name);
