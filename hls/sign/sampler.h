@@ -241,7 +241,9 @@ until_both_accepted:
 #pragma HLS PIPELINE off
     // If the exact test completed the pair, this returns after one cycle.
     const Undecided undecided = scan_candidates(pair, centres, leaf, logn);
-    if (!undecided.candidate.valid) return {Real(pair.first), Real(pair.second)};
+    if (!undecided.candidate.valid) {
+      return {real_from_small<kCentreBits>(pair.first), real_from_small<kCentreBits>(pair.second)};
+    }
     judge_exactly(pair, undecided, centres, leaf, logn);
   }
 }

@@ -94,6 +94,7 @@ void products() {
 void rounding() {
   CHECK((floor_fixed<19, 0>(-0.0) == -1));
   CHECK(bits_of(half(-0.0)) == 0);
+  for (int x = 1 - (1 << 19); x < 1 << 19; ++x) CHECK(bits_of(real_from_small<19>(x)) == fpr_of(x));
   std::mt19937_64 random(3);
   std::vector<double> cases = {0.0, -0.0, 1e-40, -1e-40};
   for (int quarters = -40; quarters <= 40; ++quarters) {
