@@ -28,7 +28,7 @@ static bool are_slots_short() {
   Real sum = 0;
 sum_of_squares:
   for (unsigned i = 0; i < 4 * words; ++i) {
-#pragma HLS PIPELINE II = 3
+#pragma HLS PIPELINE II = 4
     const Complex word = read_word(slots, (i & 1 ? words : 0) | ((i >> 1) & (words - 1)));
     const Real x = i & (2 * words) ? +word.im : +word.re;
     sum = sum + x * x;
