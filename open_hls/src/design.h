@@ -106,9 +106,10 @@ struct Node : Shape {
   Storage* storage = nullptr;        // kRead, kWrite, kLoad, kStore
   const Operator* unit = nullptr;    // kUnit
   bool negated[2] = {false, false};  // kUnit: flips that input's sign on the way in
-  unsigned integer_width = 0;        // kUnit: the WIDTH of a conversion; 0 for other units
-  std::vector<Region*> targets;      // kExit; none ends the call of the top function
-  std::vector<Storage*> moves;       // kExit
+  bool is_buffered = false;      // kUnit: a register stands between its multiplexers and the unit
+  unsigned integer_width = 0;    // kUnit: the WIDTH of a conversion; 0 for other units
+  std::vector<Region*> targets;  // kExit; none ends the call of the top function
+  std::vector<Storage*> moves;   // kExit
 
   unsigned live_bits = 0;    // that are not always zero
   unsigned users = 0;        // counted through wiring
@@ -123,7 +124,7 @@ struct Node : Shape {
   bool is_stream_access() const { return op == Op::kStreamRead || op == Op::kStreamWrite; }
   bool is_memory_access() const { return op == Op::kLoad || op == Op::kStore; }
   int latency() const {
-    if (op == Op::kUnit) return unit->latency;
+    if (op == Op::kUnit) return unit->latency + (is_buffered ? 1 : 0);
     return op == Op::kLoad && storage->is_block_ram() ? 1 : 0;
   }
   int result_stage() const { return stage + latency(); }

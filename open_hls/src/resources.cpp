@@ -104,12 +104,28 @@ class PortWriter {
       if (index & 2) llvm::append_range(upper, input.when);
     }
     define_select(name + "_pick", "{" + disjunction(upper) + ",\n      " + disjunction(odd) + "}");
+    const bool is_urgent = selects_ahead() && !users_.front()->is_buffered;
+    define(name, width,
+           is_urgent ? as_tree(name + "_pick", group) : as_chain(name + "_pick", group));
+    return joined;
+  }
+
+  // ABC maps this form to the fewest LUTs, but at worst to three levels.
+  static std::string as_chain(const std::string& pick, const std::vector<Input>& group) {
     std::string choice;
     for (size_t index = 0; index + 1 < group.size(); ++index) {
-      choice += text("{0}_pick == 2'd{1} ? {2} : ", name, index, group[index].source);
+      choice += text("{0} == 2'd{1} ? {2} : ", pick, index, group[index].source);
     }
-    define(name, width, choice + group.back().source);
-    return joined;
+    return choice + group.back().source;
+  }
+
+  // At worst two levels.
+  static std::string as_tree(const std::string& pick, const std::vector<Input>& group) {
+    const auto pair = [&](size_t first) {
+      if (first + 1 == group.size()) return group[first].source;
+      return text("({0}[0] ? {1} : {2})", pick, group[first + 1].source, group[first].source);
+    };
+    return group.size() > 2 ? text("{0}[1] ? {1} : {2}", pick, pair(2), pair(0)) : pair(0);
   }
 
   ModuleText& module_;
@@ -199,7 +215,14 @@ void emit_unit(ModuleText& module, Signals& signals, const Users& users) {
       return (user.negated[position] ? "~" : "") +
              signals.operand(user, position).bits(input_width - 1, 1);
     });
-    pins += text(".{0}({{{1}_sign, {1}_low}), ", letter, wire);
+    std::string operand = text("{{{0}_sign, {0}_low}", wire);
+    if (users.front()->is_buffered) {
+      module.declarations += "  " + declare("reg", input_width, wire) + ";\n";
+      module.logic +=
+          text("  always @(posedge ap_clk) if ({0}_ce) {1} <= {2};\n", name, wire, operand);
+      operand = wire;
+    }
+    pins += text(".{0}({1}), ", letter, operand);
   }
   module.declarations += text("  wire [{0}:0] {1}_y;\n", output_width - 1, name);
   module.logic +=

@@ -318,6 +318,9 @@ int fewest_units(const Region& region, const Operator* unit) {
 }  // namespace
 
 void schedule(Design& design) {
+  for (Node& node : design.node_pool) {
+    node.is_buffered = node.op == Op::kUnit && needs_buffer(node, design.period_ns);
+  }
   design.unit_counts = design.allocations;
   for (const Operator& unit : kOperators) {
     if (design.allocations.count(&unit)) continue;

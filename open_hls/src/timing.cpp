@@ -17,8 +17,9 @@ constexpr unsigned kUncascadedDepth = 1024;  // deeper block RAMs add decoding a
 // A stream's guard decides whether its whole region stalls.
 constexpr double kStallNs = 1.5;
 constexpr double kNeverLateNs = 1000;
-// Shared units are bound during scheduling, so their multiplexers get a flat allowance.
-constexpr double kUnitMultiplexerNs = 1.0;
+// Units are bound during scheduling, so their multiplexers get a flat allowance: 16 inputs, mapped
+// as four levels of two.
+constexpr double kUnitMultiplexerNs = 1.7;
 
 double levels(unsigned inputs, unsigned per_level) {
   return inputs <= 1 ? 0 : std::ceil(std::log(inputs) / std::log(per_level) - 1e-9);
@@ -103,7 +104,7 @@ double delay_ns(const Node& node) {
     case Op::kStore:
       return access_ns(node);
     case Op::kUnit:
-      return unit_timing(node).input_ns + kUnitMultiplexerNs;
+      return kUnitMultiplexerNs + (node.is_buffered ? 2 * kLutNs : unit_timing(node).input_ns);
     case Op::kStreamWrite:
       return node.region->logic_margin * 3 * kLutNs;
     case Op::kWrite:
@@ -113,6 +114,11 @@ double delay_ns(const Node& node) {
     default:
       return 0;
   }
+}
+
+bool needs_buffer(const Node& unit_use, double period_ns) {
+  return kClockToOutputNs + kUnitMultiplexerNs + unit_timing(unit_use).input_ns + kCaptureNs >
+         period_ns;
 }
 
 double output_ns(const Node& node) {

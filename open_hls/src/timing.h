@@ -19,6 +19,8 @@ inline constexpr int kMarginStepPercent = 10;
 // From the node's latest operand to its result; to the register that ends the cycle for nodes with
 // a latency or an effect.
 double delay_ns(const Node& node);
+// Whether a unit leaves no room for multiplexers in its first cycle.
+bool needs_buffer(const Node& unit_use, double period_ns);
 // When, within its cycle, the result of a stream or of a node with a latency is valid.
 double output_ns(const Node& node);
 // What an operand passes through first, beyond delay_ns.
