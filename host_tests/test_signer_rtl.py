@@ -1,4 +1,4 @@
-"""The signer's C bench on its Verilog, from a random state and with streams that stall at random."""
+"""The signer's C bench on its Verilog, from a random state and under random stalls."""
 
 import subprocess
 

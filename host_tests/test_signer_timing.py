@@ -1,4 +1,4 @@
-"""On the signer's RTL, cycles follow from public inputs and the sampler's trace, and nothing else."""
+"""On the signer's RTL, cycles follow from public inputs and the sampler's trace alone."""
 
 import random
 import re
