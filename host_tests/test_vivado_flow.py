@@ -33,7 +33,7 @@ def properties(machine):
 @pytest.mark.parametrize(
     ("board", "part", "board_part", "mhz", "cores", "high_memory"),
     [
-        ("zcu104", "xczu7ev-ffvc1156-2-e", "zcu104", "200", "311", False),
+        ("zcu104", "xczu7ev-ffvc1156-2-e", "zcu104", "200", "411", False),
         ("kv260", "xck26-sfvc784-2LV-c", "kv260_som", "150", "111", True),
         ("ultra96", "xczu3eg-sbva484-1-i", "ultra96v2", "150", "101", False),
     ],

@@ -22,11 +22,11 @@ class Area(NamedTuple):
     bram36: int
 
 
-# Upper limits for the open flow's cores; docs/results.md has the figures themselves.
+# The estimates of docs/results.md for the open flow's cores, with the LUTs rounded up.
 CORE_AREAS = {
-    "sign": Area(45_000, 182, 60),
-    "keygen": Area(40_000, 400, 50),
-    "verify": Area(13_000, 32, 10),
+    "sign": Area(37_000, 88, 50),
+    "keygen": Area(31_000, 222, 39),
+    "verify": Area(11_000, 20, 2),
 }
 WRAPPER_AREA = Area(4_000, 0, 0)
 # The rest of the chip is for the interconnect, and for the router to work in.
