@@ -4,15 +4,17 @@ REPORT := build/report
 REPORT_AREAS := $(CORE_KINDS:%=$(REPORT)/falcon_%.txt) $(REPORT)/falcon_accel.txt
 REFERENCE_BUILDS := native $(if $(shell grep -sw -m1 avx2 /proc/cpuinfo),avx2)
 REFERENCE_TIMERS := $(REFERENCE_BUILDS:%=$(REPORT)/time_%)
-ESTIMATE = $(PYTHON) scripts/fabric_estimate.py --top $(basename $(@F))
+# Yosys's warnings run to thousands of lines, so they go to a log.
+ESTIMATE = mkdir -p $(@D) && $(PYTHON) scripts/fabric_estimate.py --top $(basename $(@F)) $^ \
+  > $@ 2> $(@:.txt=.log) || { tail $(@:.txt=.log); exit 1; }
 
 $(CORE_KINDS:%=$(REPORT)/falcon_%.txt): $(REPORT)/%.txt: $(OPERATOR_RTL) build/rtl/%.v
 	@echo "== Synthesizing $* (minutes)"
-	@mkdir -p $(@D) && $(ESTIMATE) $^ > $@
+	@$(ESTIMATE)
 
 $(REPORT)/falcon_accel.txt: $(DESIGN_RTL)
 	@echo "== Synthesizing falcon_accel with all three cores (many minutes)"
-	@mkdir -p $(@D) && $(ESTIMATE) $^ > $@
+	@$(ESTIMATE)
 
 $(REPORT)/cycles.json: scripts/measure_cycles.py $(DRIVER_LIB) $(RTL_BACKEND) $(VECTOR_FILES)
 	@echo "== Counting cycles on RTL"

@@ -7,7 +7,7 @@ TYPED_PYTHON = $(filter-out host_tests/% open_hls/tests/%,$(call sources,$(CODE_
 LINTS += lint-python lint-format
 .PHONY: lint-python lint-format format
 
-lint-python: | $(TOOLCHAIN)
+lint-python: | $(TOOLCHAIN) $(TEST_PACKAGES)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	@echo "mypy --strict"

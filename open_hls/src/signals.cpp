@@ -35,7 +35,7 @@ std::string Signal::bits(unsigned low, unsigned count, bool signed_type) const {
   }
   const bool is_whole =
       low == 0 && (count == node.width || (count > node.width && !node.is_signed && !signed_type));
-  const std::string source = deferred_by ? deferred_by->settle(node, !is_whole) : name;
+  std::string source = deferred_by ? deferred_by->settle(node, !is_whole) : name;
   const auto select = [&](unsigned first, unsigned end) {
     if (end - first == node.width) return source;
     return end - first == 1 ? text("{0}[{1}]", name, first)
