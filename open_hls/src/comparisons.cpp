@@ -9,6 +9,8 @@ namespace {
 constexpr unsigned kLutInputs = 5;  // the sixth costs a mapper nearly as much as a second LUT
 constexpr unsigned kFewestGroups = 3;
 constexpr unsigned kNarrowestBorrow = 6;
+// Against a constant, logic is much the smaller, and up to a word it is shallow enough.
+constexpr unsigned kNarrowestBorrowWithConstant = 33;
 
 // The low bits in which the two sides can differ, if the rest only extends those.
 unsigned compared_bits(const Node& a, const Node& b) {
@@ -38,7 +40,8 @@ Node* equal_by_carry(Graph& graph, Node* a, Node* b) {
 Node* less_by_borrow(Graph& graph, const Node& comparison) {
   Node* a = comparison.inputs[0];
   Node* b = comparison.inputs[1];
-  if (a->is_constant() || b->is_constant() || compared_bits(*a, *b) < kNarrowestBorrow)
+  const bool with_constant = a->is_constant() || b->is_constant();
+  if (compared_bits(*a, *b) < (with_constant ? kNarrowestBorrowWithConstant : kNarrowestBorrow))
     return nullptr;
   const Op extend = comparison.op == Op::kLessSigned ? Op::kSignExtend : Op::kResize;
   Node* left = graph.add(extend, a->bits + 1, {a});
