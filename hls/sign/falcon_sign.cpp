@@ -133,15 +133,21 @@ constexpr int16_t kRehearsalF = 107;
 void zeroize(WordStream& job, WordStream& result) {
   key_handle = 0;
   key_damaged = false;
-  wipe_memories(kWholeSweep);
-  Shake(job).wipe();
+  // In its idle slots the divider takes in whatever the adders carry, which in the first round can
+  // still come from the registers of signing. By the second, those are public too.
+rounds:
+  for (uint8_t round = 0; round != 2; ++round) {
+#pragma HLS PIPELINE off
+    wipe_memories(kWholeSweep);
+    Shake(job).wipe();
 
-  decode_key(job, 0);
-  send_public_key(result, true);
-  store_integer(kIntegerSmallF, kMinLogn, 0, kRehearsalF);
-  expand_key(kRehearsalLogn);
-  sign_point(job, kRehearsalLogn, FALCON_FORMAT_COMPRESSED);
-  send_signature(result, FALCON_FORMAT_COMPRESSED, 0);
+    decode_key(job, 0);
+    send_public_key(result, true);
+    store_integer(kIntegerSmallF, kMinLogn, 0, kRehearsalF);
+    expand_key(kRehearsalLogn);
+    sign_point(job, kRehearsalLogn, FALCON_FORMAT_COMPRESSED);
+    send_signature(result, FALCON_FORMAT_COMPRESSED, 0);
+  }
 }
 
 // ---- LOAD_KEY

@@ -4,6 +4,7 @@ import functools
 import gc
 import random
 import re
+import re
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,13 @@ COUNTERS = {
     "wrapper.engine.job_table.start_cycles",
     "wrapper.engine.job_table.completions.entries",
     "wrapper.regs.axil_resp_buffer_rdata",  # the last reads of done_cycles
+    # These follow the number of register accesses, and so how long a job was polled.
+    "wrapper.regs.axil_resp_wptr",
+    "wrapper.regs.axil_resp_rptr",
+    "wrapper.regs.axil_resp_buffer_is_wr",
 }
+# Wires that the simulator keeps as variables: its own, and those local to a stage of a core.
+TEMPORARY = re.compile(r"\.__V|_s\d+\.")
 
 
 def test_the_dma_buffer_holds_a_key_only_during_its_job():
@@ -120,7 +127,7 @@ def secret_dependent_state(scenario):
             scenario(sim, hw, vector(512, count))
             states.append({name: bytes(view) for name, view in sim.variables().items()})
     differing = [name for name in states[0] if states[0][name] != states[1][name]]
-    return [name for name in differing if name not in COUNTERS and ".__V" not in name]
+    return [name for name in differing if name not in COUNTERS and not TEMPORARY.search(name)]
 
 
 def sign_padded(signer, known):
