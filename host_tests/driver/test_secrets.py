@@ -4,7 +4,6 @@ import functools
 import gc
 import random
 import re
-import re
 from pathlib import Path
 
 import pytest
