@@ -27,7 +27,7 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def both_degrees(values: Sequence[float | None], style: str) -> str:
-    return " / ".join(format(value, style) for value in values if value is not None)
+    return " / ".join(format(value, style).rstrip(".") for value in values if value is not None)
 
 
 def comparison(entries: dict[str, list[Entry]]) -> Iterator[list[str]]:
