@@ -27,31 +27,44 @@ struct DecodedByte {
 class Decompressor {
  public:
   DecodedByte step(uint8_t previous, uint8_t byte) {
-    const uint8_t ones = byte & unary_;
-    const uint8_t after_end =
-        (ones >> 1 | ones >> 2) | (ones >> 3 | ones >> 4) | (ones >> 5 | ones >> 6 | ones >> 7);
-    const unsigned head_bits = leading_zeros(unary_);
-    const bool head_ends = (unary_ & 0x80) == 0;
+    const uint8_t bits = mirrored(byte);
+    const unsigned ones = bits & unary_;
+    const unsigned up_to_end = ones ^ ((ones - 1) & 0x1FF);  // with bit 8 if there is no end
+    const bool ends = (up_to_end & 0x100) == 0;
+    const uint8_t after_end = uint8_t(~up_to_end);
+    const unsigned head_bits = zeros_before(unary_);
+    const bool head_ends = (unary_ & 1) == 0;
     if (head_ends) head_ = uint8_t((previous << 8 | byte) << head_bits >> 8);
-    const unsigned zeros =
-        ((head_ends ? 0 : zeros_) + ((leading_zeros(ones | after_end) - head_bits) & 15)) & 31;
+    const unsigned before_end = zeros_before(uint8_t(~(up_to_end >> 1)));
+    const unsigned zeros = ((head_ends ? 0 : zeros_) + ((before_end - head_bits) & 15)) & 31;
     zeros_ = zeros & 15;
     too_large_ |= zeros > 15;
     // The next head takes the rest of this byte, and as much of the next as lies before that rest.
-    unary_ = ones != 0 ? after_end : 0xFF;
+    unary_ = ends ? after_end : 0xFF;
 
     const bool negative = (head_ & 0x80) != 0;
     const int magnitude = zeros_ << 7 | (head_ & 0x7F);
-    return {ones != 0, !too_large_ && !(negative && magnitude == 0), (byte & after_end) == 0,
+    return {ends, !too_large_ && !(negative && magnitude == 0), (bits & after_end) == 0,
             int16_t(negative ? -magnitude : magnitude)};
   }
 
  private:
-  // Of a byte that is some zeros and then only ones.
-  static unsigned leading_zeros(uint8_t mask) {
-    const unsigned first_one = (mask << 1 | 1) & ~mask;  // bit 8 - count
-    return ((first_one & 0x001) != 0 ? 8 : 0) | ((first_one & 0x01E) != 0 ? 4 : 0) |
-           ((first_one & 0x066) != 0 ? 2 : 0) | ((first_one & 0x0AA) != 0 ? 1 : 0);
+  // Masks have a byte's first bit lowest, so that a subtraction finds its first one. That runs on a
+  // carry chain; as gates, a mapper may string it out over a LUT for each bit.
+  static uint8_t mirrored(uint8_t byte) {
+    uint8_t bits = 0;
+    for (unsigned bit = 0; bit < 8; ++bit) {
+#pragma HLS UNROLL
+      bits |= (byte >> bit & 1) << (7 - bit);
+    }
+    return bits;
+  }
+
+  // Of a mask that is some zeros and then only ones.
+  static unsigned zeros_before(uint8_t mask) {
+    const unsigned first_one = (mask | 0x100) & ~(mask << 1);
+    return ((first_one & 0x100) != 0 ? 8 : 0) | ((first_one & 0x0F0) != 0 ? 4 : 0) |
+           ((first_one & 0x0CC) != 0 ? 2 : 0) | ((first_one & 0x0AA) != 0 ? 1 : 0);
   }
 
   uint8_t unary_ = 0;  // the bits of the next byte that come after the head

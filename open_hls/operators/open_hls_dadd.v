@@ -23,7 +23,7 @@ module open_hls_dadd (
   reg [3:0] nibbles_dropped;
 
   // The bit of `values` at the highest place that is `used`, or 1 if none is.
-  function first(input [20:0] used, input [20:0] values);
+  function automatic first(input [20:0] used, input [20:0] values);
     reg [20:0] unused_difference;
     reg borrow;
     begin
@@ -32,7 +32,7 @@ module open_hls_dadd (
     end
   endfunction
 
-  function at_least(input [62:0] p, input [62:0] q);
+  function automatic at_least(input [62:0] p, input [62:0] q);
     reg [20:0] differs, greater;
     integer i;
     begin
@@ -46,7 +46,7 @@ module open_hls_dadd (
 
   // Whether `bits` is zero, then its leading zeros. Each constant lists one bit of the count of
   // nibbles above each nibble.
-  function [6:0] leading_zeros(input [55:0] bits);
+  function automatic [6:0] leading_zeros(input [55:0] bits);
     reg [20:0] used, two, one;
     integer i;
     begin
@@ -63,14 +63,14 @@ module open_hls_dadd (
   endfunction
 
   // A chain of tests maps to one LUT a bit; a tree of 2:1 multiplexers, or `>>`, takes up to two.
-  function [54:0] right(input [54:0] bits, input fill, input [1:0] steps, input integer step);
+  function automatic [54:0] right(input [54:0] bits, input fill, input [1:0] steps, input integer step);
     right = steps == 0 ? bits
           : steps == 1 ? bits >> step | {55{fill}} << 55 - step
           : steps == 2 ? bits >> 2 * step | {55{fill}} << 55 - 2 * step
           : bits >> 3 * step | {55{fill}} << 55 - 3 * step;
   endfunction
 
-  function [53:0] left(input [53:0] bits, input [1:0] steps, input integer step);
+  function automatic [53:0] left(input [53:0] bits, input [1:0] steps, input integer step);
     left = steps == 0 ? bits : steps == 1 ? bits << step
          : steps == 2 ? bits << 2 * step : bits << 3 * step;
   endfunction

@@ -49,14 +49,14 @@ module open_hls_ddiv (
   // Whether the result is zero, whether it is positive, and its exponent.
   reg [12:0] head_2, head_3, head_4, head_5, head_6, head_7, head_8, head_9, head_10;
 
-  function [13:0] next_digit(input [16:0] remainder_top, input [19:0] reciprocal);
+  function automatic [13:0] next_digit(input [16:0] remainder_top, input [19:0] reciprocal);
     reg [21:0] unused_fraction;
     reg unused_overflow;
     {unused_overflow, next_digit, unused_fraction} = remainder_top * reciprocal;
   endfunction
 
   // digit * 1.fraction modulo 2^55, in two DSPs.
-  function [54:0] times_divisor(input [14:0] digit, input [51:0] fraction);
+  function automatic [54:0] times_divisor(input [14:0] digit, input [51:0] fraction);
     reg [40:0] low;
     reg [28:0] high;
     begin

@@ -9,7 +9,7 @@ module open_hls_dptosi #(
     output reg [WIDTH-1:0] y
 );
   // A chain of tests maps to one LUT a bit; `>>` takes up to two.
-  function [63:0] lower(input [63:0] bits, input [1:0] steps, input integer step);
+  function automatic [63:0] lower(input [63:0] bits, input [1:0] steps, input integer step);
     lower = steps == 0 ? bits : steps == 1 ? bits >> step
           : steps == 2 ? bits >> 2 * step : bits >> 3 * step;
   endfunction

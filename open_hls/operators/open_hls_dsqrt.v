@@ -21,7 +21,7 @@ module open_hls_dsqrt (
   // The tangent to f(m) = 1 / sqrt(2m) (index below 256) or 1 / sqrt(m) at the right end of each
   // 256th of [1, 2): 2^20 f and -2^13 f', both rounded down. f is convex, so the estimate never
   // exceeds it.
-  function [31:0] tangent(input integer index);
+  function automatic [31:0] tangent(input integer index);
     reg [63:0] m, square, base, next;
     integer step;
     begin
@@ -67,7 +67,7 @@ module open_hls_dsqrt (
   // Whether the result is zero, whether it is positive, and its exponent.
   reg [12:0] head_2, head_3, head_4, head_5, head_6, head_7, head_8, head_9, head_10;
 
-  function [14:0] estimate(input [16:0] remainder_top, input [19:0] reciprocal);
+  function automatic [14:0] estimate(input [16:0] remainder_top, input [19:0] reciprocal);
     reg [20:0] unused_fraction;
     reg unused_overflow;
     {unused_overflow, estimate, unused_fraction} = remainder_top * reciprocal;

@@ -17,7 +17,7 @@ module open_hls_sitodp #(
 
   // The bit of `values` at the highest nibble that is `used`, or 0 if none is. A subtraction puts
   // this on a carry chain, whose depth no mapper changes.
-  function highest(input [15:0] used, input [15:0] values);
+  function automatic highest(input [15:0] used, input [15:0] values);
     reg [16:0] difference;
     begin
       difference = {1'b0, ~values >> 16 - NIBBLES} - {1'b0, (~values ^ used) >> 16 - NIBBLES};
@@ -25,7 +25,7 @@ module open_hls_sitodp #(
     end
   endfunction
 
-  function [63:0] raise(input [63:0] bits, input [1:0] steps, input integer step);
+  function automatic [63:0] raise(input [63:0] bits, input [1:0] steps, input integer step);
     raise = steps == 0 ? bits : steps == 1 ? bits << step
           : steps == 2 ? bits << 2 * step : bits << 3 * step;
   endfunction

@@ -88,8 +88,16 @@ module falcon_dispatcher
   logic [7:0] version, opcode, core;
   logic has_flags, long_message, read_failed;
   job_words_t queued_words;
-  logic [29:0] header_and_message_words;  // at most 3 + 2^29
-  logic [15:0] other_words;  // five sections of at most 8,192
+  // The queued words that the header has not accounted for, above -2^30 and below 2^29. Counting
+  // down leaves CHECK only a test for zero: a sum and a comparison together miss the clock.
+  logic [30:0] surplus;
+  logic [15:0] key_words, word2_words;  // one section, and four, of at most 8,192
+  logic [3:0] has_word2_section;
+  logic has_key;
+
+  assign key_words = section_words(word1.key_bytes);
+  assign word2_words = (section_words(word2.signature_bytes) + section_words(word2.context_bytes)) +
+      (section_words(word2.nonce_bytes) + section_words(word2.seed_bytes));
 
   always_ff @(posedge clk_i) begin
     if (grant_i) queued_words <= job_words_i;
@@ -98,15 +106,14 @@ module falcon_dispatcher
       has_flags <= word0.flags != 0;
     end
     if (beat_i && word_index == 1) begin
-      header_and_message_words <= 30'(word1.message_bytes[31:3]) +
-          (word1.message_bytes[2:0] == 0 ? 30'(JOB_HEADER_WORDS) : 30'(JOB_HEADER_WORDS + 1));
+      surplus <= 31'(queued_words) - 31'(word1.message_bytes[31:3]) -
+          31'(key_words + 16'(JOB_HEADER_WORDS) + 16'(word1.message_bytes[2:0] != 0));
       long_message <= word1.message_bytes[31:16] != 0;
-      other_words <= section_words(word1.key_bytes);
+      has_key <= word1.key_bytes != 0;
     end
     if (beat_i && word_index == 2) begin
-      other_words <= other_words + section_words(word2.signature_bytes) +
-          section_words(word2.context_bytes) + section_words(word2.nonce_bytes) +
-          section_words(word2.seed_bytes);
+      surplus <= surplus - 31'(word2_words);
+      for (int i = 0; i < 4; i++) has_word2_section[i] <= word2[16*i+:16] != 0;
     end
   end
 
@@ -134,10 +141,10 @@ module falcon_dispatcher
     else if (version != 8'(JOB_VERSION)) verdict = STATUS_BAD_VERSION;
     else if (!(loops_back || signs || generates || verifies)) verdict = STATUS_BAD_OPCODE;
     else if (lane == 0) verdict = STATUS_NO_SUCH_CORE;
-    else if (header_and_message_words + 30'(other_words) != 30'(queued_words))
-      verdict = STATUS_JOB_LENGTH;
+    else if (surplus != 0) verdict = STATUS_JOB_LENGTH;
     else if (loops_back && has_flags) verdict = STATUS_BAD_FLAGS;
-    else if (loops_back && (long_message || other_words != 0)) verdict = STATUS_BAD_SECTION;
+    else if (loops_back && (long_message || has_key || has_word2_section != 0))
+      verdict = STATUS_BAD_SECTION;
     else verdict = STATUS_OK;
   end
 
