@@ -63,7 +63,7 @@ class Simulator(Transport):
         assert self.sim("write", offset, value) == 0
 
     def wait(self, seconds):
-        self.sim("wait_irq", round(seconds * CYCLES_PER_SECOND))
+        return bool(self.sim("wait_irq", round(seconds * CYCLES_PER_SECOND)))
 
     def now(self):
         return self.sim("edges") / CYCLES_PER_SECOND

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import pynq
@@ -15,6 +16,7 @@ from falcon_fpga import (
     BackendError,
     BitstreamError,
     DeviceBusyError,
+    DeviceTimeoutError,
     FalconError,
     benchmark,
     cli,
@@ -80,10 +82,7 @@ def test_the_stand_ins_buffers_really_stay_stale(board, bitstream, monkeypatch, 
             assert hw.loopback(DATA[::-1]) == DATA[::-1]
 
 
-@pytest.mark.parametrize("delivered", [True, False])
-def test_a_job_that_waits_for_its_interrupt_leaves_the_loop_free(board, bitstream, delivered):
-    board.delivers_interrupts = delivered
-
+def test_a_job_that_waits_for_its_interrupt_leaves_the_loop_free(board, bitstream):
     async def main():
         with FalconOverlay(bitstream).open(interrupts=True) as hw:
             assert hw.loopback(DATA) == DATA, "on the loop's own thread, by polling"
@@ -94,6 +93,32 @@ def test_a_job_that_waits_for_its_interrupt_leaves_the_loop_free(board, bitstrea
                 assert not job.done()
                 board.sim("clear_faults")
                 assert await job == DATA
+
+    asyncio.run(main())
+
+
+def test_an_interrupt_that_never_arrives_is_named(board, bitstream):
+    board.delivers_interrupts = False
+
+    def jobs(hw):
+        # A loop that is slow to answer on a loaded machine lets a job pass.
+        with pytest.raises(DeviceTimeoutError, match="lost interrupt"):
+            for _ in range(100):
+                hw.loopback(DATA)
+        assert hw.loopback(DATA) == DATA
+
+    async def main():
+        with FalconOverlay(bitstream).open(interrupts=True) as hw:
+            await asyncio.to_thread(jobs, hw)
+
+    asyncio.run(main())
+
+
+def test_a_busy_loop_is_not_taken_for_a_lost_interrupt(board, bitstream):
+    async def main():
+        with FalconOverlay(bitstream).open(interrupts=True) as hw, ThreadPoolExecutor() as pool:
+            assert pool.submit(hw.loopback, DATA).result() == DATA  # blocks the loop
+            pool.submit(hw.self_test).result()
 
     asyncio.run(main())
 

@@ -74,8 +74,9 @@ class Observed(Simulator):
             self.after_doorbell(job)
 
     def wait(self, seconds):
-        super().wait(seconds)
+        raised = super().wait(seconds)
         self._woke_at = self.sim("edges")
+        return raised
 
     def read32(self, offset):
         value = super().read32(offset)

@@ -1,5 +1,6 @@
 """Bus and device faults on RTL: each is named, leaves no data behind, and spares the next job."""
 
+import math
 import os
 
 import pytest
@@ -15,7 +16,7 @@ from falcon_fpga import (
 )
 
 from host_tests.driver.support import Observed, observed, resign, vector
-from host_tests.simulator import Simulator
+from host_tests.simulator import CYCLES_PER_SECOND, Simulator
 from host_tests.wrapper.jobs import Op, Reg
 from host_tests.wrapper.toy_device import QUEUE_DEPTH, Fault
 
@@ -105,21 +106,56 @@ def test_another_program_fills_the_queue(bench, foreign_jobs, cause):
         hw.loopback(DATA)
 
 
-def test_a_lost_interrupt_delays_jobs_and_fails_the_self_test():
-    class Deaf(Simulator):
-        waited = 0
+class Deaf(Observed):
+    """The next `misses` waits run their course, whatever the interrupt line does."""
 
-        def wait(self, seconds):
-            self.sim("run", 1000)
-            self.waited += seconds
+    misses = 0
 
-        def now(self):
-            return self.waited
+    def wait(self, seconds):
+        if not self.misses:
+            return super().wait(seconds)
+        self.misses -= 1
+        self.sim("run", round(seconds * CYCLES_PER_SECOND))
+        return False
 
-    with Deaf("s0k0v0") as sim, Accelerator(sim) as hw:
+
+def test_a_lost_interrupt_is_named_once_and_later_jobs_are_polled():
+    with Deaf("s0k0v0") as sim, Accelerator(sim, timeout=0.002) as hw:
+        sim.misses, start = math.inf, sim.now()
+        with pytest.raises(DeviceTimeoutError, match="lost interrupt"):
+            hw.loopback(DATA)
+        assert sim.now() - start < 0.0031 and sim.memory_is_clean()  # one wait, and the time-out
+        start = sim.now()
+        assert hw.loopback(DATA) == hw.loopback(DATA) == DATA
+        assert sim.now() - start < 0.0001
         with pytest.raises(DeviceTimeoutError, match="lost interrupt"):
             hw.self_test()
-        assert hw.loopback(DATA) == DATA
+
+        sim.misses = 0
+        hw.self_test()
+        sim.misses = math.inf
+        with pytest.raises(DeviceTimeoutError, match="lost interrupt"):
+            hw.loopback(DATA)
+
+
+@pytest.mark.parametrize("misses", [1, 5])
+def test_a_late_interrupt_is_no_error(misses):
+    with Deaf("s0k0v0") as sim, Accelerator(sim, timeout=0.002) as hw:
+        sim.misses = misses
+        assert hw.loopback(DATA) == DATA and not sim.misses
+
+
+def test_a_reset_is_not_taken_for_a_lost_interrupt():
+    class ResetWhileProbing(Deaf):
+        def wait(self, seconds):
+            if self.misses == 1:
+                self.sim("reset")
+            return super().wait(seconds)
+
+    with ResetWhileProbing("s0k0v0") as sim, Accelerator(sim, timeout=0.002) as hw:
+        sim.misses = 2
+        with pytest.raises(DeviceResetError):
+            hw.loopback(DATA)
 
 
 @pytest.mark.parametrize(("register", "value"), [(Reg.ID, 0), (Reg.CAPABILITIES, 0x10_01_01_01)])

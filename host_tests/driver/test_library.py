@@ -42,6 +42,7 @@ def test_python_agrees_with_the_header():
         word = name.removeprefix("ERROR_")
         expected = aliases.get(word, word.title().replace("_", "")) + "Error"
         assert errors.BY_STATUS[int(number)].__name__.endswith(expected)
+    assert f"FALCON_FPGA_NO_INTERRUPT = {_native.NO_INTERRUPT:#x} " in HEADER
     assert f'FALCON_FPGA_VERSION "{falcon_fpga.__version__}"' in HEADER
 
 

@@ -296,6 +296,9 @@ enum falcon_fpga_transport_flag {
   FALCON_FPGA_TRANSPORT_NO_CLOCK = 1, /* cycle counts mean nothing */
 };
 
+/* From `wait`: it listened until the time was up, and no interrupt came. Not a failure. */
+enum { FALCON_FPGA_NO_INTERRUPT = 0x10000 };
+
 /* Access to one falcon_accel. Callbacks that return int give 0 on success. They are called from
  * any thread that uses the device, one at a time, and must not call this library. */
 typedef struct falcon_fpga_transport {
@@ -319,7 +322,8 @@ typedef struct falcon_fpga_transport {
   /* The rest may be NULL. Cache maintenance covers whole 64-byte lines of the buffer. */
   int (*sync_for_device)(void* context, size_t offset, size_t bytes);
   int (*sync_for_cpu)(void* context, size_t offset, size_t bytes);
-  /* Returns when the interrupt line is high or the time is up, or sooner. NULL: poll. */
+  /* Returns when the interrupt line is high or the time is up, or sooner. NULL: poll. A lost
+   * interrupt is reported only if this returns FALCON_FPGA_NO_INTERRUPT when the time is up. */
   int (*wait)(void* context, uint32_t microseconds);
   /* The clock for time-outs. NULL: the system's monotonic clock. */
   uint64_t (*now_microseconds)(void* context);

@@ -90,7 +90,8 @@ struct falcon_fpga_device {
   core cores[1 + (KIND_COUNT - 1) * MAX_CORES_OF_A_KIND];
   unsigned jobs_in_flight;
   uint64_t jobs_started;
-  bool needs_restart; /* also means that the hardware may still use the DMA buffer */
+  bool interrupt_is_lost; /* and that has been reported */
+  bool needs_restart;     /* also means that the hardware may still use the DMA buffer */
 };
 
 /* Gives the task a status, and this thread's error if that is a failure. */

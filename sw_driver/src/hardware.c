@@ -29,10 +29,11 @@ uint64_t now_microseconds(port port) {
   return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
-falcon_fpga_status wait_for_interrupt(port port, uint32_t microseconds) {
-  if (port->wait) return transport_did(port, "wait", port->wait(port->context, microseconds));
-  sched_yield();
-  return FALCON_FPGA_OK;
+falcon_fpga_status wait_for_interrupt(port port, uint32_t microseconds, bool* in_vain) {
+  if (!port->wait) sched_yield();
+  const int outcome = port->wait ? port->wait(port->context, microseconds) : 0;
+  *in_vain = outcome == FALCON_FPGA_NO_INTERRUPT;
+  return transport_did(port, "wait", *in_vain ? 0 : outcome);
 }
 
 static dma_word* words_at(port port, size_t offset) { return (dma_word*)port->memory + offset / 8; }
@@ -102,7 +103,8 @@ falcon_fpga_status restart(port port, uint64_t timeout_microseconds) {
                   drained ? "the cores have not finished wiping themselves"
                           : "the bus has not drained, and the DMA buffer stays out of use");
     }
-    TRY(wait_for_interrupt(port, RESTART_POLL_MICROSECONDS));
+    bool in_vain; /* as it must be, with the interrupt disabled */
+    TRY(wait_for_interrupt(port, RESTART_POLL_MICROSECONDS, &in_vain));
   }
   TRY(wipe(port, 0, port->memory_bytes));
   TRY(write_register(port, REGISTER(events), all_events));

@@ -23,7 +23,8 @@ typedef const falcon_fpga_transport* port;
 falcon_fpga_status read_register(port port, uint32_t offset, uint32_t* value);
 falcon_fpga_status write_register(port port, uint32_t offset, uint32_t value);
 uint64_t now_microseconds(port port);
-falcon_fpga_status wait_for_interrupt(port port, uint32_t microseconds);
+/* `in_vain` is set only by a transport that listens for the interrupt, never by one that polls. */
+falcon_fpga_status wait_for_interrupt(port port, uint32_t microseconds, bool* in_vain);
 
 /* Refuses, without writing to it, anything but a falcon_accel that this driver knows. */
 falcon_fpga_status identify(port port, uint32_t* version, uint32_t* capabilities);

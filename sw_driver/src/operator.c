@@ -5,12 +5,15 @@
 #include "device.h"
 
 enum {
-  /* The registers are read at least this often, so a lost interrupt only delays a job. */
+  /* The registers are read at least this often, so a lost interrupt is soon noticed. */
   WAIT_MICROSECONDS = 1000,
-  /* While threads share the device, waits are short, so that a new task soon finds an idle core. */
-  CONTENDED_WAIT_MICROSECONDS = 20,
+  /* While threads share the device, so that a new task soon finds an idle core; and once the
+   * interrupt is known to be lost. */
+  SHORT_WAIT_MICROSECONDS = 20,
   CONTENDED_ROUNDS = 1000,
-  INTERRUPT_PROBE_MICROSECONDS = 250000,
+  /* Several waits, so that a host that stalls during one is not taken for a broken wire. */
+  INTERRUPT_PROBES = 5,
+  INTERRUPT_PROBE_MICROSECONDS = 50000,
 };
 
 void record_outcome(task* task, falcon_fpga_status status) {
@@ -124,18 +127,23 @@ static falcon_fpga_status start_waiting_tasks(falcon_fpga_device* device) {
   return FALCON_FPGA_OK;
 }
 
-/* With a completion waiting, the line is high, and a wait that runs its course has missed it. */
-static falcon_fpga_status probe_interrupt(port port) {
-  const uint64_t before = now_microseconds(port);
-  TRY(wait_for_interrupt(port, INTERRUPT_PROBE_MICROSECONDS));
-  if (now_microseconds(port) - before < INTERRUPT_PROBE_MICROSECONDS) return FALCON_FPGA_OK;
+/* Called with a completion waiting. The line is then high, and any wait must end at once. */
+static falcon_fpga_status probe_interrupt(falcon_fpga_device* device) {
+  uint64_t each = device->timeout_microseconds / INTERRUPT_PROBES;
+  if (each > INTERRUPT_PROBE_MICROSECONDS) each = INTERRUPT_PROBE_MICROSECONDS;
+  bool in_vain = true;
+  for (unsigned probe = 0; in_vain && probe < INTERRUPT_PROBES; probe++) {
+    TRY(wait_for_interrupt(&device->transport, (uint32_t)each, &in_vain));
+  }
+  if (in_vain) TRY(check_events(device)); /* a reset lowers the line too */
+  device->interrupt_is_lost = in_vain;
+  if (!in_vain) return FALCON_FPGA_OK;
   return fail(FALCON_FPGA_ERROR_TIMEOUT,
-              "lost interrupt: jobs complete, but only polling finds them");
+              "lost interrupt: a job completed without one, so the driver polls from now on");
 }
 
 static falcon_fpga_status complete(falcon_fpga_device* device, core* core, completion done) {
   task* const task = core->task;
-  if (task->probes_interrupt) TRY(probe_interrupt(&device->transport));
   TRY(pop_completion(&device->transport));
   falcon_fpga_status outcome;
   TRY(collect(&device->transport, &core->slot, &core->job, done.status, &outcome));
@@ -181,7 +189,8 @@ static falcon_fpga_status work_one_round(falcon_fpga_device* device, uint32_t wa
   TRY(check_events(device));
   TRY(start_waiting_tasks(device));
   if (!device->jobs_in_flight) return FALCON_FPGA_OK;
-  TRY(wait_for_interrupt(&device->transport, wait_microseconds));
+  bool waited_in_vain;
+  TRY(wait_for_interrupt(&device->transport, wait_microseconds, &waited_in_vain));
   /* The clock is read first, so that a host that was slow is not taken for slow hardware. */
   const uint64_t now = now_microseconds(&device->transport);
   completion done;
@@ -190,7 +199,11 @@ static falcon_fpga_status work_one_round(falcon_fpga_device* device, uint32_t wa
   TRY(check_events(device));
   if (!done.valid) return check_deadlines(device, now);
   for (core* each = device->cores; each < device->cores + device->core_count; each++) {
-    if (each->task && each->tag == done.tag) return complete(device, each, done);
+    if (!each->task || each->tag != done.tag) continue;
+    /* The job may just have ended after the wait, which the probe tells apart. */
+    const bool suspicious = waited_in_vain && !device->interrupt_is_lost;
+    if (suspicious || each->task->probes_interrupt) TRY(probe_interrupt(device));
+    return complete(device, each, done);
   }
   return fail(FALCON_FPGA_ERROR_BUSY,
               "an unknown job completed: another program is submitting jobs");
@@ -210,7 +223,8 @@ static void operate(falcon_fpga_device* device, const size_t* unfinished) {
     device->contended_rounds -= contended;
     pthread_mutex_unlock(&device->lock);
     const falcon_fpga_status fault =
-        work_one_round(device, contended ? CONTENDED_WAIT_MICROSECONDS : WAIT_MICROSECONDS);
+        work_one_round(device, contended || device->interrupt_is_lost ? SHORT_WAIT_MICROSECONDS
+                                                                      : WAIT_MICROSECONDS);
     if (fault) fail_everything(device, fault);
     pthread_mutex_lock(&device->lock);
   }

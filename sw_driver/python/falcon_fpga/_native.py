@@ -27,6 +27,7 @@ NONCE_BYTES = 40
 MAX_OUTPUT_BYTES = 2305  # a Falcon-1024 private key; public keys and signatures are shorter
 SKIP_VERIFY_AFTER_SIGN = 1
 INVALID_SIGNATURE = 1
+NO_INTERRUPT = 0x10000
 FORMATS = {"compressed": 1, "padded": 2, "ct": 3}
 
 Read32 = CFUNCTYPE(c_int, c_void_p, c_uint32, POINTER(c_uint32))

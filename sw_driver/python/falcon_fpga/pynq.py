@@ -164,17 +164,25 @@ class _InterruptWaiter:
             raise BackendError(f"PYNQ cannot set up the interrupt: {error}") from error
         self._loop_thread = threading.current_thread()
         self._pending: concurrent.futures.Future[None] | None = None
+        self._loop_is_free = threading.Event()
+        self._loop_is_free.set()
 
     def can_wait(self) -> bool:
         """False if waiting would block the very loop that delivers the interrupt."""
         return threading.current_thread() is not self._loop_thread and self._loop.is_running()
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float) -> bool | None:
+        """None if other work kept the loop busy, which says nothing about the interrupt."""
+        if self._loop_is_free.is_set():
+            self._loop_is_free.clear()
+            self._loop.call_soon_threadsafe(self._loop_is_free.set)
         if self._pending is None:
             self._pending = asyncio.run_coroutine_threadsafe(self._interrupt.wait(), self._loop)
-        if concurrent.futures.wait([self._pending], seconds).done:
-            pending, self._pending = self._pending, None
-            pending.result()
+        if not concurrent.futures.wait([self._pending], seconds).done:
+            return False if self._loop_is_free.is_set() else None
+        pending, self._pending = self._pending, None
+        pending.result()
+        return True
 
     def close(self) -> None:
         if self._pending and not self._loop.is_closed():
@@ -202,11 +210,10 @@ class _PynqTransport(Transport):
     def sync_for_cpu(self, offset: int, size: int) -> None:
         self.memory[offset : offset + size].invalidate()
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float) -> bool | None:
         if self._interrupt and self._interrupt.can_wait():
-            self._interrupt.wait(seconds)
-        else:
-            super().wait(seconds)
+            return self._interrupt.wait(seconds)
+        return super().wait(seconds)
 
     def close(self) -> None:
         if self._interrupt:

@@ -43,9 +43,13 @@ class Transport(abc.ABC):
     def sync_for_cpu(self, offset: int, size: int) -> None:  # noqa: B027
         """Makes the accelerator's writes to this part of the buffer visible to the processor."""
 
-    def wait(self, seconds: float) -> None:
-        """Returns when the interrupt line is high or the time is up, or sooner. This one polls."""
+    def wait(self, seconds: float) -> bool | None:
+        """Returns when the interrupt line is high or the time is up, or sooner. This one polls.
+
+        One that listens returns whether the interrupt came, so that a lost one is reported.
+        """
         time.sleep(min(seconds, _POLL_SECONDS))
+        return None
 
     def now(self) -> float:
         """The clock for time-outs, in seconds."""
@@ -65,6 +69,9 @@ class Bridge:
 
         def read32(offset: int, value: Any) -> None:
             value[0] = int(transport.read32(offset))
+
+        def wait(microseconds: int) -> int:
+            return _native.NO_INTERRUPT if transport.wait(microseconds / 1e6) is False else 0
 
         def read_clock() -> None:
             self._seconds = transport.now()
@@ -90,19 +97,19 @@ class Bridge:
             write32=_native.Write32(self._guarded(transport.write32)),
             sync_for_device=_native.Sync(self._guarded(transport.sync_for_device)),
             sync_for_cpu=_native.Sync(self._guarded(transport.sync_for_cpu)),
-            wait=_native.Wait(self._guarded(lambda micro: transport.wait(micro / 1e6))),
+            wait=_native.Wait(self._guarded(wait, returns=True)),
             now_microseconds=_native.Now(now_microseconds),
             close=_native.Close(self._guarded(close)),
         )
 
-    def _guarded(self, method: Callable[..., None]) -> Callable[..., int]:
+    def _guarded(self, method: Callable[..., Any], returns: bool = False) -> Callable[..., int]:
         def callback(_context: int, *arguments: object) -> int:
             try:
-                method(*arguments)
+                outcome = method(*arguments)
             except BaseException as failure:  # nothing can unwind through C, not even Ctrl-C
                 self._thread.failure = self.take_failure() or failure
                 return -1
-            return 0
+            return int(outcome) if returns else 0
 
         return callback
 

@@ -1,5 +1,6 @@
 /* The rtl backend: the Verilated falcon_accel, reached only through its AXI ports and interrupt. */
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "falcon_sim.h"
@@ -33,8 +34,8 @@ static int rtl_write(void* context, uint32_t offset, uint32_t value) {
 
 static int rtl_wait(void* context, uint32_t microseconds) {
   simulation* rtl = context;
-  rtl->wait_irq(rtl->sim, (uint64_t)microseconds * CYCLES_PER_MICROSECOND);
-  return 0;
+  const bool raised = rtl->wait_irq(rtl->sim, (uint64_t)microseconds * CYCLES_PER_MICROSECOND);
+  return raised ? 0 : FALCON_FPGA_NO_INTERRUPT;
 }
 
 static uint64_t rtl_now(void* context) {

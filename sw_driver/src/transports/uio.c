@@ -43,7 +43,8 @@ static int uio_wait(void* context, uint32_t microseconds) {
   struct pollfd interrupt = {.fd = device->interrupt, .events = POLLIN};
   const struct timespec limit = {microseconds / 1000000, microseconds % 1000000 * 1000L};
   const int ready = ppoll(&interrupt, 1, &limit, NULL);
-  if (ready <= 0) return ready < 0 && errno != EINTR;
+  if (ready == 0) return FALCON_FPGA_NO_INTERRUPT;
+  if (ready < 0) return errno != EINTR;
   uint32_t count;
   return read(device->interrupt, &count, sizeof count) < 0 && errno != EINTR && errno != EAGAIN;
 }
