@@ -4,7 +4,7 @@ RUN_VECTORS = $(PYTHON) -m scripts.run_vectors --backend rtl --jobs $(JOBS)
 OPS ?= keygen,load,sign,verify
 VECTORS ?= 0-99
 
-.PHONY: kat soak test-system
+.PHONY: kat soak test-guards test-system
 
 all: $(DRIVER_LIB) $(RTL_BACKEND) $(KAT_FILES) build/rtl/files.f
 	@echo "== Running NIST's vectors on the RTL"
@@ -16,6 +16,11 @@ kat: $(DRIVER_LIB) $(RTL_BACKEND) $(KAT_FILES) ## All vectors on RTL; resumes (O
 
 soak: $(DRIVER_LIB) $(RTL_BACKEND) $(VECTOR_FILES) ## 10,000 mixed jobs on the model and 300 on RTL
 	$(RUN) pytest -m slow host_tests/driver/test_soak.py
+
+GUARDS ?=
+.SECONDEXPANSION:
+test-guards: $$(TEST_NEEDS) ## Take out each guard and see its tests fail (GUARDS=pattern narrows it)
+	$(RUN) pytest --numprocesses=$(JOBS) --verbose -m slow -k '$(GUARDS)' host_tests/guards
 
 # Only the driver is instrumented; the cores have their own runs under sanitizers.
 $(eval $(call driver_variant,build/driver/thread,-O1 -g -fsanitize=thread))

@@ -9,9 +9,10 @@ import stat
 import pytest
 from falcon_fpga import files
 from falcon_fpga.files import FileFormatError, Output
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
+from host_tests.fuzzing import fuzzed
 from kat import nist, reference
 from kat.vectors import DEGREES, nist_vectors
 
@@ -33,7 +34,6 @@ FORMS = {
     "wrapped base64": base64.encodebytes,
     "unpadded base64url": lambda data: base64.urlsafe_b64encode(data).rstrip(b"="),
 }
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 def read(kind, content):
@@ -127,7 +127,7 @@ def test_a_stream_that_trickles_is_read_to_its_end():
     assert files.read_public_key(Trickle(key)) == key
 
 
-@seeded
+@fuzzed
 @given(st.sampled_from(list(READERS)), st.binary() | st.text().map(str.encode))
 def test_any_short_content_is_refused_by_name_or_is_a_damaged_signature(kind, content):
     try:
@@ -138,7 +138,7 @@ def test_any_short_content_is_refused_by_name_or_is_a_damaged_signature(kind, co
         assert kind == "signature"
 
 
-@seeded
+@fuzzed
 @given(
     kind=st.sampled_from(list(READERS)),
     encode=st.sampled_from([FORMS["hex"], FORMS["base64"]]),
@@ -153,7 +153,7 @@ def test_white_space_anywhere_changes_nothing(kind, encode, gaps, codec):
     assert read(kind, text.encode(codec)) == clean
 
 
-@seeded
+@fuzzed
 @given(st.sampled_from(list(FORMS)), st.integers(0, 3000), st.integers(0, 3), st.binary(max_size=3))
 def test_a_damaged_key_file_gives_a_whole_key_or_an_error_that_quotes_nothing(form, at, cut, new):
     content = FORMS[form](nist_vectors(512)[2].private_key)

@@ -9,6 +9,7 @@ import pytest
 import verifier_cases
 from raw_jobs import JOB, ROOT, WHOLE, open_core, pack_job
 
+from host_tests.fuzzing import SECONDS
 from kat import reference
 from kat.vectors import DEGREES, nist_vectors
 
@@ -64,8 +65,7 @@ def test_fuzz(target, tmp_path):
     first_inputs, runs = TARGETS[target]
     for number, data in enumerate(first_inputs()):
         (tmp_path / str(number)).write_bytes(data)
-    seconds = os.environ.get("FUZZ_SECONDS")
-    limit = [f"-max_total_time={seconds}"] if seconds else [f"-runs={runs}", "-seed=1"]
+    limit = [f"-max_total_time={SECONDS}"] if SECONDS else [f"-runs={runs}", "-seed=1"]
     options = ["-max_len=5000", "-timeout=60", f"-artifact_prefix={FOLDER}/{target}-"]
     fuzzer = subprocess.run(
         [FOLDER / "fuzz_parsers", tmp_path, *limit, *options],

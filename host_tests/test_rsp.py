@@ -6,12 +6,11 @@ import re
 import pytest
 from falcon_fpga import rsp
 from falcon_fpga.files import FileFormatError
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
+from host_tests.fuzzing import fuzzed
 from kat.vectors import DEGREES, FOLDER, nist_vectors
-
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 def two_vectors():
@@ -75,14 +74,14 @@ def test_a_broken_file_gets_the_line_and_the_cause(pattern, replacement, message
         read(re.sub(pattern, replacement, two_vectors(), count=1))
 
 
-def test_an_oversized_file_is_refused_without_being_read_whole():
+def test_an_oversized_rsp_file_is_refused_without_being_read_whole():
     stream = io.BytesIO(bytes(2 * rsp.MAX_RSP_FILE_BYTES))
     with pytest.raises(FileFormatError, match=r"too large to be a \.rsp file"):
         rsp.read_rsp(stream)
     assert stream.tell() == rsp.MAX_RSP_FILE_BYTES + 1
 
 
-@seeded
+@fuzzed
 @given(st.integers(0, 12_000))
 def test_a_cut_file_gives_only_whole_vectors_or_an_error(length):
     try:
@@ -93,7 +92,7 @@ def test_a_cut_file_gives_only_whole_vectors_or_an_error(length):
         assert records == read(two_vectors())[: len(records)]
 
 
-@seeded
+@fuzzed
 @given(st.integers(0, 18), st.integers(0, 10), st.integers(0, 3), st.binary(max_size=4))
 def test_damage_gives_well_formed_vectors_or_an_error(line, column, cut, new):
     lines = two_vectors().encode().split(b"\n")

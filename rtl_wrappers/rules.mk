@@ -69,9 +69,6 @@ estimate-wrapper: $(WRAPPER_RTL) rtl_wrappers/bare_cores.sv ## Estimate the area
 
 TEST_NEEDS += build/rtl/wrapper.f
 
-.PHONY: prove test-wrapper-guards
+.PHONY: prove
 prove: build/rtl/wrapper.f ## Prove the wrapper's AXI rules and bounds; PARAMETERS="SIGNERS=3 SLOTS=4"
 	$(PYTHON) rtl_wrappers/formal/prove.py --trace build/counterexample.vcd $< $(PARAMETERS)
-
-test-wrapper-guards: | $(TOOLCHAIN) ## Take out each of the wrapper's guards and see its test fail
-	$(RUN) pytest --verbose -m slow host_tests/wrapper/test_wrapper_guards.py

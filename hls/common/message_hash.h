@@ -46,11 +46,13 @@ read_nonce:
 template <typename Reader>
 Status read_context(WordStream& job, bool nonce_known) {
   using Shake = Shake256<Reader>;
+  static_assert(kContextWords < Shake::kBufferWords, "the buffer has a spare word");
   bool valid = true;
+// A last word of zeros flushes the loop's registers, which no zeroize can reach without a job.
 read_context:
-  for (unsigned index = 0; index < kContextWords; ++index) {
+  for (unsigned index = 0; index <= kContextWords; ++index) {
 #pragma HLS PIPELINE II = 1
-    const uint64_t word = job.read();
+    const uint64_t word = index < kContextWords ? job.read() : 0;
     if (index == 0) {
       valid = word >> 5 == kContextTag >> 5 && (word & 31) < kShakeRateWords;
     } else if (nonce_known && index < kScratchIndex && word != Shake::buffer(index)) {

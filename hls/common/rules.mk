@@ -18,5 +18,6 @@ build/fuzz/fuzz_parsers: $(FUZZ_SOURCE) hls/verify/falcon_verify.cpp $(HLS_COMMO
 
 FUZZ_SECONDS ?= 600
 .PHONY: fuzz-parsers
-fuzz-parsers: build/fuzz/fuzz_parsers build/csim/falcon_verify_runner vectors-for-benches ## Fuzz the job parser and each decoder for FUZZ_SECONDS (600)
-	FUZZ_SECONDS=$(FUZZ_SECONDS) $(RUN) pytest --numprocesses=$(JOBS) -rP host_tests/test_fuzz_parsers.py
+fuzz-parsers: build/fuzz/fuzz_parsers build/csim/falcon_verify_runner vectors-for-benches ## Fuzz the job parser, each decoder and the file readers for FUZZ_SECONDS (600)
+	FUZZ_SECONDS=$(FUZZ_SECONDS) $(RUN) pytest --numprocesses=$(JOBS) -rP -m "" \
+	  host_tests/test_fuzz_parsers.py host_tests/test_fuzz_readers.py

@@ -21,3 +21,13 @@ SEED ?= $(shell date +%s)
 fresh-signatures: build/signer/fresh_signatures ## Compare SIGNATURES (200,000) fresh signatures of the model with the reference
 	@seed=$(SEED); seq $(JOBS) | \
 	  xargs -P $(JOBS) -I '{}' $< $$(( ($(SIGNATURES) + $(JOBS) - 1) / $(JOBS) )) $$seed'{}'
+
+# A flipped exponent can put a centre anywhere before the walk stops, which the model's assertion on
+# the sampler's estimate does not allow for.
+build/signer/parity_sweep: HLS_CXXFLAGS += -DNDEBUG
+
+.PHONY: sweep-parity
+sweep-parity: build/signer/parity_sweep build/driver/libfalcon_fpga.so build/sim/libfalcon_sim_s1k1v1.so \
+    vectors-for-benches ## Flip a bit in every word of an expanded key on the model, and in 180 on RTL
+	$<
+	$(RUN) pytest --numprocesses=$(JOBS) -m slow host_tests/driver/test_secrets.py

@@ -1,0 +1,119 @@
+"""Takes each guard out of a copy of the checkout, and expects its tests to fail."""
+
+import functools
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from host_tests.guards import cores, host, wrapper
+from host_tests.raw_jobs import ROOT
+
+GUARDS = {
+    f"{part.__name__.rpartition('.')[2]}-{name}": guard
+    for part in (cores, host, wrapper)
+    for name, guard in part.GUARDS.items()
+}
+
+DRIVER = "build/driver/libfalcon_fpga.so"
+SIMULATORS = [f"build/sim/libfalcon_sim_{cores}.so" for cores in ("s1k1v1", "s0k0v0", "s3k0v1")]
+# What to build for a test, by the start of its pytest ID; the first match counts. Building all that
+# `make test` needs would take minutes for each guard.
+NEEDS = {
+    "wrapper/test_wrapper_proof": ["build/rtl/wrapper.f"],
+    "wrapper/": ["build/sim/libfalcon_toy_s3k1v1.so"],
+    "driver/test_library": ["build/driver/api_test", "build/driver/threads_test"],
+    "driver/": [DRIVER, *SIMULATORS],
+    "test_pynq": [DRIVER, *SIMULATORS],
+    "test_signer_core.py::test_part": ["build/signer/core_test"],
+    "test_signer_core.py::test_fresh": ["build/signer/fresh_signatures"],
+    "test_signer_core": ["build/csim/falcon_sign_runner"],
+    "test_signer_timing": ["build/cosim/falcon_sign_runner", "build/signer/sampler_trace"],
+    "test_keygen.py::test_gives_up": ["build/csim/impatient_keygen_runner"],
+    "test_keygen.py::test_cycles": ["build/cosim/falcon_keygen_runner"],
+    "test_verifier_core": ["build/csim/falcon_verify_runner"],
+    "test_common_parts": ["build/cosim/common_probe_runner"],
+    "test_fuzz_parsers": ["build/fuzz/fuzz_parsers"],
+    "test_files": [DRIVER],
+    "test_rsp": [DRIVER],
+}
+
+
+@functools.cache
+def definitions():
+    """The pytest ID of each test in host_tests/, the signer's C++ ones included."""
+    folder = ROOT / "host_tests"
+    found = {
+        name: f"{path.relative_to(folder)}::{name}"
+        for path in folder.rglob("test_*.py")
+        for name in re.findall(r"^def (test_\w+)\(", path.read_text(), re.MULTILINE)
+    }
+    for name in re.findall(r'\{"(\w+)",\s+\1\}', (folder / "signer/core_test.cpp").read_text()):
+        found[name] = f"test_signer_core.py::test_part[core_test-{name}]"
+    return found
+
+
+def pytest_id(test):
+    name, bracket, case = test.partition("[")
+    return definitions()[name] + bracket + case
+
+
+def needs_of(test):
+    return next(needs for start, needs in NEEDS.items() if pytest_id(test).startswith(start))
+
+
+def test_every_guard_is_in_its_file_and_has_tests():
+    for name, guard in GUARDS.items():
+        assert (ROOT / guard.file).read_text().count(guard.present) == 1, name
+        assert guard.tests and all(map(needs_of, guard.tests)), name
+
+
+def test_every_test_that_the_security_page_cites_has_a_guard():
+    rows = re.findall(r"^\|.*\|(.*)\|$", (ROOT / "docs/security.md").read_text(), re.MULTILINE)
+    cited = set(re.findall(r"`([a-z0-9]+_\w+)`", "".join(rows)))
+    guarded = {test.partition("[")[0] for guard in GUARDS.values() for test in guard.tests}
+    assert len(cited) > 40 and cited - guarded == set()
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """The checkout with its build, so that only what a guard changes is built again."""
+    root = tmp_path / "copy"
+    left_out = {ROOT / name for name in (".git", "build/toolchain", "build/bootstrap")}
+    ignore = lambda folder, names: [n for n in names if Path(folder, n) in left_out]  # noqa: E731
+    shutil.copytree(ROOT, root, symlinks=True, ignore=ignore)
+    (root / "build/toolchain").symlink_to(ROOT / "build/toolchain")
+    yield root
+    shutil.rmtree(root)
+
+
+def outcome(root, tests):
+    # A guard that is gone leaves unused names behind. --old-file keeps the copy from ever
+    # installing into the shared toolchain.
+    make = ["make", "JOBS=1", "WARNINGS=-w", "--old-file=build/toolchain/.python-packages"]
+    subprocess.run([*make, *{need for t in tests for need in needs_of(t)}], cwd=root, check=True)
+    ids = [f"host_tests/{pytest_id(test)}" for test in tests]
+    command = ["scripts/run", "pytest", "-qx", "--tb=line", "--durations=1", *ids]
+    run = subprocess.run(command, cwd=root, stdout=subprocess.PIPE, text=True, timeout=1200)
+    print(run.stdout[-1500:])
+    # A test that could not even start has noticed nothing.
+    assert not re.search(r"^ERROR ", run.stdout, re.MULTILINE) or "\nFAILED " in run.stdout
+    return run.returncode
+
+
+@pytest.mark.slow
+def test_with_every_guard_in_place_the_copy_passes(copy):
+    tests = sorted({test for guard in GUARDS.values() for test in guard.tests})
+    assert outcome(copy, tests) == pytest.ExitCode.OK
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GUARDS)
+def test_a_missing_guard_is_noticed(copy, name):
+    guard = GUARDS[name]
+    source = copy / guard.file
+    source.write_text(source.read_text().replace(guard.present, guard.absent))
+    for test in guard.tests:
+        assert outcome(copy, [test]) == pytest.ExitCode.TESTS_FAILED, f"{test} did not notice"
