@@ -48,7 +48,7 @@ Status read_context(WordStream& job, bool nonce_known) {
   using Shake = Shake256<Reader>;
   static_assert(kContextWords < Shake::kBufferWords, "the buffer has a spare word");
   bool valid = true;
-// A last word of zeros flushes the loop's registers, which no zeroize can reach without a job.
+// A last word of zeros flushes this loop, which no zeroize can run without reading from the job.
 read_context:
   for (unsigned index = 0; index <= kContextWords; ++index) {
 #pragma HLS PIPELINE II = 1

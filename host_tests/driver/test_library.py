@@ -23,7 +23,8 @@ def test_the_c_interface_under_address_sanitizer():
     assert run(ROOT / "build/driver/api_test") == "passed\n"
 
 
-def test_threads_under_thread_sanitizer():
+def test_threads_under_thread_sanitizer(monkeypatch):
+    monkeypatch.setenv("TSAN_OPTIONS", "halt_on_error=1")  # after a race, it might hang
     assert run(ROOT / "build/driver/threads_test") == "passed\n"
 
 

@@ -15,7 +15,7 @@ from host_tests.wrapper.toy_device import Fault
 
 FLUSH = Op.VERIFY  # of zeros, to overwrite the verification core
 WIPE_CYCLES = 60_000  # more than the cores take to wipe themselves
-# These hold how long jobs took, which is public. Names with __V are Verilator's own temporaries.
+# These hold how long jobs took, which is public.
 COUNTERS = {
     "wrapper.cycles",
     "wrapper.engine.job_table.start_cycles",
@@ -26,8 +26,9 @@ COUNTERS = {
     "wrapper.regs.axil_resp_rptr",
     "wrapper.regs.axil_resp_buffer_is_wr",
 }
-# Wires that the simulator keeps as variables: its own, and those local to a stage of a core.
-TEMPORARY = re.compile(r"\.__V|_s\d+\.")
+# Wires that the simulator keeps as variables, and hardware does not: Verilator's own, and the
+# subtraction inside the stage that compares a candidate's Gram-Schmidt norm with its bound.
+TEMPORARY = re.compile(r"\.__V|^keygen0\.falcon_keygen_\d+_s0\.cmp2_")
 
 
 def test_the_dma_buffer_holds_a_key_only_during_its_job():

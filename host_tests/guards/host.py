@@ -6,6 +6,7 @@ from host_tests.guards.guard import Guard, no_trace
 FILES = "sw_driver/python/falcon_fpga/files.py"
 OVERSIZED = "test_an_oversized_file_is_refused_without_being_read_whole"
 STALLED = "test_a_stalled_bus_keeps_the_buffer_out_of_use"
+THREADS = "test_threads_under_thread_sanitizer"
 LOST = "test_a_lost_interrupt_is_named_once_and_later_jobs_are_polled"
 
 
@@ -28,11 +29,11 @@ GUARDS = {
     "self_test": driver("diagnostics", "if (right) return", "if (true) return", ["test_the_self_test_names_a_core_that_is_wrong"]),
 
     "job_status": driver("hardware", "job_status == FALCON_STATUS_OK", "true", ["test_an_error_on_any_beat", "test_malformed_jobs_are_named_and_keep_the_key"]),
-    "result_header": driver("job", "(uint32_t)header != FALCON_STATUS_OK || total > result_capacity(job) ||\n      !", "false && !", ["test_a_damaged_result_header"]),
+    "result_header": driver("job", "!(job->raw.data || (fits(", "!(true || (fits(", ["test_a_damaged_result_header"]),
     "wait_for_drain": driver("hardware", "if (drained && status & MASK(STATUS__IDLE)) break;", "if (late || status & MASK(STATUS__IDLE)) break;", [STALLED]),
     "keep_buffer": driver("device", "device->needs_restart || belongs_to_parent_process(device)", "false", ["test_the_buffer_is_not_released_while_the_bus_is_stalled"]),
     "notice_reset": driver("operator", "was_reset = events & MASK(EVENTS__WAS_RESET)", "was_reset = false", ["test_a_reset_at_any_register_access"]),
-    "short_buffer": driver("errors", "*capacity < needed", "false", ["test_the_c_interface_under_address_sanitizer"]),
+    "short_buffer": driver("errors", "*capacity < needed", "0", ["test_the_c_interface_under_address_sanitizer"]),
     "buffer_address": driver("device", "TRY(check_transport(&device->transport));", "", ["test_an_unfit_dma_buffer"]),
     "notice_full_queue": driver("operator", " && !(events & MASK(EVENTS__QUEUE_FULL))", "", ["test_another_program_fills_the_queue"]),
     "bitstream_id": driver("hardware", "id != RESET_VALUE(ID__MAGIC)", "false", ["test_a_wrong_bitstream_is_refused_and_never_written_to"]),
@@ -41,7 +42,8 @@ GUARDS = {
     "probe_again": driver("operator", "INTERRUPT_PROBES = 5", "INTERRUPT_PROBES = 1", ["test_a_late_interrupt_is_no_error"]),
     "busy_loop": Guard("sw_driver/python/falcon_fpga/pynq.py", " if self._loop_is_free.is_set() else None", "", ["test_a_busy_loop_is_not_taken_for_a_lost_interrupt"]),
     "device_lock": driver("device", "TRY(lock_device(device));", "", ["test_only_one_handle_and_process_holds_a_device"]),
-    "thread_lock": driver("keys", "pthread_mutex_lock(&device->lock);\n  signer->id = ++device->signers_made;", "signer->id = ++device->signers_made;\n  pthread_mutex_lock(&device->lock);", ["test_threads_under_thread_sanitizer"]),
+    "thread_lock": driver("operator", "pthread_mutex_lock(&device->lock);\n  *device->incoming_end = mine;", "*device->incoming_end = mine;\n  pthread_mutex_lock(&device->lock);", [THREADS]),
+    "error_of_each_thread": driver("errors", "_Thread_local char", "char", [THREADS]),
     "free_signers": driver("keys", "free(signer);", "", ["test_soak"]),
     "free_streams": driver("streams", "  free(stream);", "", ["test_soak"]),
 

@@ -36,7 +36,7 @@ GUARDS = {
     "zeroize_after_bad_read": rtl("lane", "(read_failed || write_failed)", "write_failed", ["test_a_failed_load_leaves_no_key"]),
     "zeroize_after_bad_write": rtl("lane", "(read_failed || write_failed)", "read_failed", ["test_a_failed_load_leaves_no_key"]),
     "wipe_input": rtl("lane", "(fed),", "(1'b0),", [CLEAN]),
-    "wait_for_wipe": rtl("lane", "SETTLE && !wiping_o", "SETTLE", [CLEAN]),
+    "wait_for_wipe": rtl("lane", "SETTLE && !wiping_o", "SETTLE", ["test_a_short_result_on_a_fast_bus_waits_for_the_wipe_of_its_job"]),
     "wait_for_core": rtl("lane", " && !core_running", "", ["test_a_completion_waits_for_the_core_to_finish_wiping"]),
     "wipe_after_reset": rtl("secret_fifo", "if (wipe_i || !rst_ni) wiping_o <= 1'b1;", "if (wipe_i || !rst_ni) wiping_o <= rst_ni;", ["test_a_reset_or_abort_wipes_the_wrapper_and_the_cores"]),
     "wipe_output": rtl("writer", "(flushed),", "(1'b0),", [CLEAN]),

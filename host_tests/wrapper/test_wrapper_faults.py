@@ -204,9 +204,10 @@ def test_an_abort_waits_for_a_stalled_bus(fault):
         device.check(SIGN)
 
 
-def test_an_abort_does_not_wait_for_the_rest_of_a_long_job():
+@pytest.mark.parametrize("opcode", [Op.LOOPBACK, Op.VERIFY], ids=["writes too", "only reads"])
+def test_an_abort_does_not_wait_for_the_rest_of_a_long_job(opcode):
     with ToyDevice() as device:
-        device.submit(Job(Op.LOOPBACK, bytes(60_000)))
+        device.submit(Job(opcode, bytes(60_000)))
         device.sim("run", 500)
         device.write(Reg.CONTROL, 1)
         device.sim("run", 120)

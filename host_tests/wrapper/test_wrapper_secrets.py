@@ -18,11 +18,11 @@ def secret_jobs(secret):
     ]
 
 
-def differences(scenario, owners=("wrapper.",)):
+def differences(scenario, owners=("wrapper.",), **memory):
     """The variables whose values after scenario(device, jobs) depend on the secrets in the jobs."""
     states = []
     for secret in 1, 2:
-        with ToyDevice() as device:
+        with ToyDevice(**memory) as device:
             scenario(device, secret_jobs(secret))
             states.append(device.state())
     return [n for n in states[0] if n.startswith(owners) and states[0][n] != states[1][n]]
@@ -50,6 +50,14 @@ def test_the_wrapper_is_clean_when_it_raises_the_interrupt(job, fault):
     # The data pins of the cores and of the memory are theirs, not the wrapper's. Toys leave a
     # function of the key on them.
     assert [name for name in differences(scenario) if "result_" not in name] == []
+
+
+def test_a_short_result_on_a_fast_bus_waits_for_the_wipe_of_its_job():
+    def scenario(device, jobs):
+        device.submit(Job(Op.LOAD_KEY, key=jobs[0].key))
+        assert device.sim("wait_irq", 10_000)
+
+    assert [name for name in differences(scenario, latency=1) if "result_" not in name] == []
 
 
 def test_a_completion_waits_for_the_core_to_finish_wiping():

@@ -245,7 +245,7 @@ class Program:
             inner.counters += scope.variables
             inner.variables = []
             inner.jumps = ["continue;"]
-        first = self.declare(inner, "in.read()" if scope.streams else f"b + {i}")
+        first = self.declare(inner, "in.read()" if scope.streams else f"uint64_t(b) + {i}")
         if self.chance(30):
             first += [f"if (({inner.variables[-1]} & 7) == 5) break;"]
         if scope.stores and self.chance(50):
