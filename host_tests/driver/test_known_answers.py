@@ -127,6 +127,6 @@ def test_the_vector_run_fails_on_a_wrong_answer_every_time(tmp_path):
 
 def test_random_state_and_stalls_change_no_result():
     known = vector(512, 7)
-    with observed(seed=7, stalls=40) as (_, hw):
+    with observed(seed=7, stalls=40, timeout=0.01) as (_, hw):
         assert resign(hw.load_key(known.private_key), known)
         assert hw.generate_keypair(512, known.key_seed).private_key == known.private_key

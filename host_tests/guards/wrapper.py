@@ -51,7 +51,7 @@ GUARDS = {
     "drain_before_clearing": rtl("accel", "aborting && bus_idle", "aborting", ["test_an_abort_waits_for_a_stalled_bus", PROOF]),
     "unknown_opcode": rtl("dispatcher", "!(loops_back || signs || generates || verifies)", "1'b0", [BAD_JOB]),
     "surplus_sections": rtl("dispatcher", " || has_word2_section != 0", "", ["test_malformed_jobs_are_named_and_keep_the_key[rtl]"]),
-    "reset_of_slots": rtl("job_table", "taken <= '0;", "", ["test_a_reset_or_abort_at_any_moment_drops_jobs_and_keys"]),
+    "reset_of_slots": rtl("job_table", "taken <= '0;", "", [MIXED]),
     "reset_of_bursts": rtl("writer", "{awvalid_o, wvalid_o, open_bursts} <= '0", "{awvalid_o, wvalid_o} <= '0", ["test_random_state_and_stalls_change_no_result"]),
     "zeroize_real_cores": rtl("lane", "(state == RESET ||", "(1'b0 ||", [no_trace("reset_while_signing")]),
 }
