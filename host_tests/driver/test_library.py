@@ -94,6 +94,12 @@ def test_the_checker_finds_a_wrong_answer(check, field, start, failures):
     assert "1 of 2 vectors match" in output
 
 
+def test_the_checker_refuses_an_oversized_file_before_its_first_vector(tmp_path):
+    (path := tmp_path / "long.rsp").write_text(two_vectors())
+    os.truncate(path, (64 << 20) + 1)
+    assert run(CHECK_RSP, "model", path, expect=2) == f"{path}: the file is longer than 64 MiB\n"
+
+
 def test_the_checker_refuses_what_it_cannot_check(check):
     text, key = two_vectors(), vector().public_key.hex().upper()
     for bad, cause in [

@@ -52,6 +52,7 @@ GUARDS = {
     "key_file_length": Guard(FILES, "len(data) == size and data.startswith(header)", "data.startswith(header)", ["test_a_damaged_key_file_gives_a_whole_key_or_an_error_that_quotes_nothing"]),
     "file_size": Guard(FILES, "stream.read(limit + 1 - len(data))", "stream.read()", [OVERSIZED]),
     "rsp_size": Guard("sw_driver/python/falcon_fpga/rsp.py", "(source, MAX_RSP_FILE_BYTES,", "(source, 4 * MAX_RSP_FILE_BYTES,", ["test_an_oversized_rsp_file_is_refused_without_being_read_whole"]),
+    "rsp_size_in_c": Guard("sw_driver/tools/check_rsp.c", "status.st_size > MAX_FILE_BYTES", "false", ["test_the_checker_refuses_an_oversized_file_before_its_first_vector"]),
     "rsp_hex": Guard("sw_driver/python/falcon_fpga/rsp.py", "except ValueError:", "except KeyError:", ["test_damage_gives_well_formed_vectors_or_an_error"]),
 }
 # fmt: on

@@ -24,6 +24,7 @@ SIMULATORS = [f"build/sim/libfalcon_sim_{cores}.so" for cores in ("s1k1v1", "s0k
 NEEDS = {
     "wrapper/test_wrapper_proof": ["build/rtl/wrapper.f"],
     "wrapper/": ["build/sim/libfalcon_toy_s3k1v1.so"],
+    "driver/test_library.py::test_the_checker": ["build/driver/check_rsp"],
     "driver/test_library": ["build/driver/api_test", "build/driver/threads_test"],
     "driver/": [DRIVER, *SIMULATORS],
     "test_pynq": [DRIVER, *SIMULATORS],

@@ -7,10 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { EXIT_MISMATCH = 1, EXIT_ERROR = 2 };
 enum { FIELD_BYTES = 16384, LINE_BYTES = 4 * FIELD_BYTES, MAX_FILE_BYTES = 64 << 20 };
 enum { SEED, MSG, PK, SK, SM, FIELD_COUNT };
+static const char too_long[] = "the file is longer than 64 MiB";
 static const char* const field_names[FIELD_COUNT] = {"seed", "msg", "pk", "sk", "sm"};
 
 typedef struct {
@@ -132,7 +134,7 @@ static int check_file(const falcon_fpga_info* info, FILE* file, const char* path
     file_bytes += strlen(line);
     const bool whole = strchr(line, '\n') || feof(file);
     problem = whole ? parse_line(line, fields) : "the line is too long, or is not text";
-    if (file_bytes > MAX_FILE_BYTES) problem = "the file is longer than 64 MiB";
+    if (file_bytes > MAX_FILE_BYTES) problem = too_long; /* a pipe has no size to check first */
     if (problem || !fields[SM].present) continue;
     unsigned degree = 0;
     problem = find_degree(fields, &degree);
@@ -177,6 +179,11 @@ int main(int argc, char** argv) {
   const long limit = argc == 4 ? strtol(argv[3], &end, 10) : MAX_FILE_BYTES;
   if (argc < 3 || argc > 4 || limit < 1 || (end && *end)) {
     fputs(usage, stderr);
+    return EXIT_ERROR;
+  }
+  struct stat status;
+  if (stat(argv[2], &status) == 0 && status.st_size > MAX_FILE_BYTES) {
+    fprintf(stderr, "%s: %s\n", argv[2], too_long);
     return EXIT_ERROR;
   }
   FILE* file = fopen(argv[2], "r");
