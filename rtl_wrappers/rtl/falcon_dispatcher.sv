@@ -107,7 +107,7 @@ module falcon_dispatcher
     end
     if (beat_i && word_index == 1) begin
       surplus <= 31'(queued_words) - 31'(word1.message_bytes[31:3]) -
-          31'(key_words + 16'(JOB_HEADER_WORDS) + 16'(word1.message_bytes[2:0] != 0));
+          (31'(key_words) + 31'(JOB_HEADER_WORDS) + 31'(word1.message_bytes[2:0] != 0));
       long_message <= word1.message_bytes[31:16] != 0;
       has_key <= word1.key_bytes != 0;
     end
