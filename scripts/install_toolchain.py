@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -32,6 +33,8 @@ def main() -> None:
     parser.add_argument("prefix", type=Path)
     args = parser.parse_args()
     asyncio.run(install_environment(args.description, args.prefix.resolve()))
+    # Rattler's worker threads outlive the installation, and can crash the interpreter's shutdown.
+    os._exit(0)
 
 
 if __name__ == "__main__":
