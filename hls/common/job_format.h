@@ -56,19 +56,29 @@ enum falcon_job_result {
   FALCON_RESULT_SECOND_BYTES = FALCON_FIELD(0, 48, 16),
 };
 
-/* An entry of the submission ring. */
+/* An entry of the submission ring. The last piece of a SIGN may ask for a check: the wrapper then
+ * has that verifier judge the signature in the result buffer, and completes the job only after the
+ * verdict. Unless the piece is also the first, the verifier's context stands right behind the job.
+ */
 enum falcon_job_descriptor {
   FALCON_DESCRIPTOR_JOB_ADDRESS = FALCON_FIELD(0, 0, 64),
   FALCON_DESCRIPTOR_RESULT_ADDRESS = FALCON_FIELD(1, 0, 64),
   FALCON_DESCRIPTOR_JOB_BYTES = FALCON_FIELD(2, 0, 32),
   FALCON_DESCRIPTOR_RESULT_BYTES = FALCON_FIELD(2, 32, 32),
   FALCON_DESCRIPTOR_TAG = FALCON_FIELD(3, 0, 16),
+  FALCON_DESCRIPTOR_CHECK_CORE = FALCON_FIELD(3, 16, 4),
+  /* Of the public key. Zero asks for no check, and the other two fields are then zero too. */
+  FALCON_DESCRIPTOR_CHECK_KEY_BYTES = FALCON_FIELD(3, 20, 12),
+  /* From the job's address to the public key, in bytes: signed, and a multiple of 8. */
+  FALCON_DESCRIPTOR_CHECK_KEY_OFFSET = FALCON_FIELD(3, 32, 32),
 };
 
 /* An entry of the completion ring. The phase is 1 on the first lap of the ring, then alternates. */
 enum falcon_job_completion {
   FALCON_COMPLETION_TAG = FALCON_FIELD(0, 0, 16),
   FALCON_COMPLETION_STATUS = FALCON_FIELD(0, 16, 8),
+  /* A verifier has accepted the signature. */
+  FALCON_COMPLETION_CHECKED = FALCON_FIELD(0, 24, 1),
   FALCON_COMPLETION_PHASE = FALCON_FIELD(0, 31, 1),
   FALCON_COMPLETION_CYCLES = FALCON_FIELD(0, 32, 32),
 };
@@ -169,6 +179,7 @@ enum falcon_job_status {
   FALCON_STATUS_BUS_READ_ERROR = 0x44,
   FALCON_STATUS_BUS_WRITE_ERROR = 0x45,
   FALCON_STATUS_BAD_DESCRIPTOR = 0x46, /* it could not be read, or sets a reserved bit */
+  FALCON_STATUS_CHECK_FAILED = 0x47,   /* the verifier did not accept the signature */
 };
 
 #endif /* FALCON_JOB_FORMAT_H_ */

@@ -206,7 +206,8 @@ falcon_sim* falcon_sim_create(const falcon_sim_config* config) {
   auto* const sim = new falcon_sim;
   sim->config = *config;
   sim->reg(REGISTER(id)) = RESET_VALUE(ID__MAGIC);
-  sim->reg(REGISTER(version)) = PUT_FIELD(VERSION__MAJOR, 1) | PUT_FIELD(VERSION__MINOR, 1) |
+  sim->reg(REGISTER(version)) = PUT_FIELD(VERSION__MAJOR, 1) |
+                                PUT_FIELD(VERSION__MINOR, RESET_VALUE(VERSION__MINOR)) |
                                 PUT_FIELD(VERSION__JOB_FORMAT, FALCON_JOB_VERSION);
   sim->reg(REGISTER(capabilities)) = PUT_FIELD(CAPABILITIES__SIGNERS, kSigners) |
                                      PUT_FIELD(CAPABILITIES__VERIFIERS, 1) |

@@ -9,6 +9,9 @@ BAD_JOB = "test_a_bad_job_is_named_and_keeps_the_key"
 CLEAN = "test_the_wrapper_is_clean_when_it_raises_the_interrupt"
 BAD_DOORBELL = "test_an_impossible_doorbell_is_flagged_and_ignored"
 BAD_DESCRIPTOR = "test_a_damaged_descriptor_is_answered_with_its_number"
+LEASE = "test_no_burst_starts_after_the_lease_and_an_access_lets_all_go_on"
+IDLE_TIMER = "test_the_idle_timer_wipes_the_keys_once"
+DEAD_PROGRAM = "test_the_idle_timer_ends_the_jobs_that_the_lease_holds"
 MIXED = "test_a_full_queue_of_mixed_jobs_keeps_each_cores_order"
 
 # fmt: off
@@ -24,7 +27,14 @@ GUARDS = {
     "read_boundary": Guard(arguments("words_to_boundary", "4'd0"), ["test_loopback_returns_every_length_at_every_alignment", PROOF]),
     "read_end": Guard(condition(False), [PROOF]),
     "arvalid_holds": Guard(condition(True), [MIXED, PROOF]),
-    "halt_reads": Guard(term("halt_i", True), ["test_an_abort_does_not_wait_for_the_rest_of_a_long_job", PROOF]),
+    "halt_reads": Guard(term("halt_i", False), ["test_an_abort_does_not_wait_for_the_rest_of_a_long_job", PROOF]),
+    "memory_lease": Guard(term("held", False), [LEASE]),
+    "identity_renews_no_lease": Guard(term("IDENTITY_BYTES", True), ["test_a_new_program_can_abort_without_waking_a_dead_ones_jobs"]),
+    "wipe_without_lease": Guard(term("replays", True), [DEAD_PROGRAM]),
+    "idle_timeout": Guard(value(False), [IDLE_TIMER]),
+    "idle_timeout_once": Guard(term("has_had_a_job", True), [IDLE_TIMER]),
+    "idle_spares_work": Guard(term("idle_i", False), ["test_the_idle_timer_spares_a_long_job_and_a_steady_trickle"]),
+    "idle_ends_held_work": Guard(term("held_o", "!idle_i"), [DEAD_PROGRAM]),
     "blank_beats": Guard(instead("{beat_o, beat_failed_o} <= '0"), [CLEAN]),
     "gaps_for_wiping": Guard(term("needs_blanks_i", False), ["test_a_saturated_bus_does_not_hold_up_the_wipe_of_a_short_job"]),
     "input_credit": Guard(term("granted", "granted - fed <= word_count_t'(BUFFER_WORDS)"), [MIXED]),

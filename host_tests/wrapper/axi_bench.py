@@ -143,7 +143,7 @@ async def registers(dut):
     await ClockCycles(dut.aclk, 400)
     after_reset = dict.fromkeys([*Reg, 0x8C, 0x100, 0x840, 0xFFC], 0) | {
         Reg.ID: int.from_bytes(b"FALC", "big"),
-        Reg.VERSION: 0x01_01_01,
+        Reg.VERSION: 0x01_01_02,
         Reg.CAPABILITIES: QUEUE_DEPTH << 24 | 1 << 16 | SIGNERS,
         Reg.FEATURES: features(),
         Reg.RING_CAPABILITIES: (RING_DEPTH - QUEUE_DEPTH) << 16 | RING_DEPTH,
@@ -153,7 +153,9 @@ async def registers(dut):
     del after_reset[Reg.CYCLES_LOW]
     assert {offset: await bench.read(offset) for offset in after_reset} == after_reset
 
-    arguments = [register for register in Reg if re.match("JOB_|RESULT_", register.name)]
+    arguments = [
+        register for register in Reg if re.match("JOB_|RESULT_|IDLE_|MEMORY_", register.name)
+    ]
     acting = Reg.EVENTS, Reg.CONTROL, Reg.IRQ_ENABLE, Reg.DOORBELL
     acting += Reg.RING_CONTROL, Reg.RING_DOORBELL
     values = {offset: bench.rng.getrandbits(32) for offset in after_reset if offset not in acting}

@@ -51,6 +51,7 @@ class ToyDevice:
     ):
         self.library = ctypes.CDLL(ROOT / f"build/sim/libfalcon_toy_{cores}.so")
         self.library.falcon_sim_create.restype = ctypes.c_void_p
+        self.library.falcon_sim_edges.restype = ctypes.c_uint64
         self.library.falcon_sim_violation.restype = ctypes.c_char_p
         self.address = address
         self.memory = bytearray(FENCE * size)
@@ -162,6 +163,11 @@ class ToyDevice:
         while self.sim("state", index, ctypes.byref(variable := Variable())) == 0:
             yield variable
             index += 1
+
+    def view(self, name):
+        """The bytes of one variable, which follow the simulation."""
+        (found,) = (v for v in self.variables() if v.name.decode() == name)
+        return (ctypes.c_uint8 * found.bytes).from_address(found.data)
 
     def keys(self, core):
         return list(struct.unpack("<4Q", self.state()[f"{core}.toy.keys"]))

@@ -119,7 +119,7 @@ module falcon_accel
 
   logic [63:0] cycles;
   logic [16:0] stalled_cycles;  // saturates at 2^16
-  logic rung, ring_rung, aborting, clearing, idle, bus_idle, bus_moves;
+  logic rung, ring_rung, aborting, clearing, idle, bus_idle, bus_moves, held, times_out;
 
   assign bus_moves = (m_axi_rvalid && m_axi_rready) || (m_axi_wvalid && m_axi_wready) ||
       m_axi_bvalid;
@@ -136,11 +136,36 @@ module falcon_accel
     // The engine starts no transfer while aborting, so the bus is still idle when it is cleared.
     // GUARD: drain_before_clearing
     clearing <= aborting && bus_idle && !clearing;
-    if (from_regs.control.abort.value) aborting <= 1'b1;
+    if (from_regs.control.abort.value || times_out) aborting <= 1'b1;
     if (clearing) aborting <= 1'b0;
 
     if (!aresetn) {cycles, stalled_cycles, rung, ring_rung, aborting, clearing} <= '0;
   end
+
+  // A new program can see what design this is, and then abort, without waking a dead one's jobs.
+  localparam logic [11:0] IDENTITY_BYTES = 12'h10;
+  logic accessed;
+  // GUARD: identity_renews_no_lease
+  assign accessed = s_axi_bvalid ||
+      (s_axi_arvalid && s_axi_arready && s_axi_araddr >= IDENTITY_BYTES);
+
+  falcon_watchdog watchdog (
+      .clk_i                (aclk),
+      .rst_ni               (aresetn),
+      .lease_cycles_i       (from_regs.memory_lease.cycles.value),
+      .accessed_i           (accessed),
+      .held_o               (held),
+      .idle_cycles_i        (from_regs.idle_timer.cycles.value),
+      .idle_cycles_written_i(from_regs.idle_timer.cycles.swmod),
+      .job_arrives_i        (rung || ring_rung),
+      .idle_i               (idle),
+      .clearing_i           (clearing),
+      .times_out_o          (times_out)
+  );
+
+  logic halt;
+  // GUARD: memory_lease
+  assign halt = aborting || held;
 
   request_t request;
   done_t completion;
@@ -192,7 +217,7 @@ module falcon_accel
       .clk_i             (aclk),
       .rst_ni            (aresetn && !clearing),
       .now_i             (cycles[31:0]),
-      .halt_i            (aborting),
+      .halt_i            (halt),
       .idle_o            (idle),
       .bus_idle_o        (bus_idle),
       .rung_i            (rung && !aborting),
@@ -250,6 +275,7 @@ module falcon_accel
   assign to_regs.status.aborting.next = aborting;
   assign to_regs.status.free_slots.next = 8'(free_places);
   assign to_regs.events.was_reset.hwset = clearing;
+  assign to_regs.events.idle_timeout.hwset = times_out;
   assign to_regs.events.queue_full.hwset = rung && (aborting || free_places == 0);
   assign to_regs.cycles_low.value.next = cycles[31:0];
   assign to_regs.cycles_high.value.next = cycles[63:32];

@@ -90,7 +90,8 @@ module falcon_rings
           tag: bad_descriptor_o ? fetched : descriptor.tag
       };
   // GUARD: unreadable_descriptor
-  assign bad_descriptor_o = unreadable || descriptor.zero != 0;
+  assign bad_descriptor_o = unreadable ||
+      {descriptor.check_core, descriptor.check_key_bytes, descriptor.check_key_offset} != 0;
 
   always_ff @(posedge clk_i) begin
     if (starts_fetch) {fetching, want_o, unreadable} <= 3'b110;

@@ -42,6 +42,13 @@ class AxiMemory {
 
   void clear_faults() { read_fault_ = write_fault_ = {}; }
 
+  // Whether nothing is open or asked for, and no pause is drawn.
+  bool at_rest() const {
+    return config_.stall_percent == 0 && reads_.empty() && writes_.empty() && responses_.empty() &&
+           !(top_.m_axi_arvalid || top_.m_axi_awvalid || top_.m_axi_wvalid || top_.m_axi_rvalid ||
+             top_.m_axi_bvalid);
+  }
+
   void reset() {
     reads_.clear();
     writes_.clear();

@@ -39,7 +39,7 @@ def bundle(folder: Path, model: str) -> None:
         for high, low, member, name in members
     )
     (folder / "model.h").write_text(
-        f'#include "{model}.h"\n#include "{model}___024root.h"\n#include "core.h"\n'
+        f'#pragma once\n#include "{model}.h"\n#include "{model}___024root.h"\n#include "core.h"\n'
         f"static const falcon_sim_detail::Member kModelMembers[] = {{\n{rows}}};\n"
         # Otherwise Verilator computes a wire only when the clock changes what feeds it.
         f"bool {model}___024root___eval_stl({model}___024root*, CData first_iteration);\n"

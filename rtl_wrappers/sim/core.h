@@ -49,6 +49,8 @@ class Core {
   virtual ~Core() = default;
   // One rising edge: from the inputs just before it to the outputs after it.
   virtual Pins clock(Pins inputs) = 0;
+  // Whether further edges change nothing, as long as the inputs stay.
+  virtual bool asleep() const = 0;
   // To be called when the state may have been changed from outside.
   virtual void wake() = 0;
   // The same, when the change must reach the wires at once.
@@ -57,7 +59,7 @@ class Core {
 };
 
 // These act on the simulator that is running on this thread.
-int add_core(const std::string& kind, std::unique_ptr<Core> core);
+int add_core(const std::string& kind, const std::string& instance_path, std::unique_ptr<Core> core);
 void report_violation(const char* rule);
 // Takes the place of printf in Verilator's runtime.
 int report_printed(const char* format, ...);

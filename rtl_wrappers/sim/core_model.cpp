@@ -33,6 +33,8 @@ class VerilatedCore final : public Core {
     return outputs_;
   }
 
+  bool asleep() const override { return asleep_; }
+
   void wake() override {
     asleep_ = false;
     steady_cycles_ = 0;
@@ -83,7 +85,7 @@ class VerilatedCore final : public Core {
 }  // namespace
 }  // namespace falcon_sim_detail
 
-extern "C" int FALCON_ADD_FUNCTION(CORE_KIND)() {
+extern "C" int FALCON_ADD_FUNCTION(CORE_KIND)(const char* instance_path) {
   using namespace falcon_sim_detail;
-  return add_core(FALCON_NAME_OF(CORE_KIND), std::make_unique<VerilatedCore>());
+  return add_core(FALCON_NAME_OF(CORE_KIND), instance_path, std::make_unique<VerilatedCore>());
 }

@@ -8,13 +8,13 @@ module falcon_``kind ( \
     input logic [63:0] job_TDATA, input logic job_TVALID, output logic job_TREADY, \
     output logic [63:0] result_TDATA, output logic result_TVALID, input logic result_TREADY \
 ); \
-  import "DPI-C" function int falcon_sim_add_``kind(); \
+  import "DPI-C" function int falcon_sim_add_``kind(input string instance_path); \
   import "DPI-C" function void falcon_sim_clock_core( \
       input int core, input longint unsigned job, input byte unsigned inputs, \
       output longint unsigned result, output byte unsigned outputs); \
   int number; \
   logic [5:0] unused; \
-  initial number = falcon_sim_add_``kind(); \
+  initial number = falcon_sim_add_``kind($sformatf("%m")); \
   always @(posedge ap_clk) begin \
     automatic longint unsigned result; \
     automatic byte unsigned outputs; \

@@ -1,13 +1,14 @@
 #include "falcon_sim.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdarg>
 #include <cstdio>
-#include <map>
 
 #include "axi_memory.h"
 #include "core.h"
 #include "model.h"
+#include "time_jump.h"
 
 using falcon_sim_detail::Core;
 using falcon_sim_detail::Variable;
@@ -17,6 +18,7 @@ namespace {
 constexpr int kResetCycles = 4;
 // The registers answer in three cycles, whatever the rest of the design is doing.
 constexpr int kRegisterTimeoutCycles = 100;
+constexpr uint64_t kCyclesBetweenJumps = 1024;
 
 // The cores' proxies call back from inside Verilator, and this is how they find their simulator.
 thread_local falcon_sim* running = nullptr;
@@ -77,6 +79,28 @@ struct falcon_sim {
     rise();
   }
 
+  void run(uint64_t cycles, bool until_irq) {
+    while (cycles != 0 && !(until_irq && top.irq)) {
+      if (edges % kCyclesBetweenJumps == 0 && only_the_wrapper_moves()) {
+        const uint64_t jumped = falcon_sim_detail::cycle_and_jump(top, cycles - 1, [this] {
+          cycle();
+          return only_the_wrapper_moves();
+        });
+        edges += jumped;
+        cycles -= jumped;
+      } else {
+        cycle();
+      }
+      --cycles;
+    }
+  }
+
+  bool only_the_wrapper_moves() const {
+    return stuck.value > 1 && memory.at_rest() &&
+           std::all_of(cores.begin(), cores.end(),
+                       [](auto& core) { return core.second->asleep(); });
+  }
+
   void reset() {
     top.s_axi_awvalid = top.s_axi_wvalid = top.s_axi_arvalid = 0;
     top.s_axi_awprot = top.s_axi_arprot = 0;
@@ -131,7 +155,6 @@ struct falcon_sim {
   Vwrapper top;
   falcon_sim_detail::AxiMemory<Vwrapper> memory;
   std::vector<std::pair<std::string, std::unique_ptr<Core>>> cores;
-  std::map<std::string, int> cores_of_kind;
   std::vector<Variable> state;  // empty until someone asks for it
   std::vector<Core*> owners;    // of each variable; null for the wrapper's
   struct {
@@ -142,8 +165,10 @@ struct falcon_sim {
   std::string violation;
 };
 
-int falcon_sim_detail::add_core(const std::string& kind, std::unique_ptr<Core> core) {
-  const int number = running->cores_of_kind[kind]++;
+// Cores come in any order, so the number is taken from the path, which ends as in sign[2].core.
+int falcon_sim_detail::add_core(const std::string& kind, const std::string& instance_path,
+                                std::unique_ptr<Core> core) {
+  const int number = std::stoi(instance_path.substr(instance_path.rfind('[') + 1));
   running->cores.emplace_back(kind + std::to_string(number), std::move(core));
   return static_cast<int>(running->cores.size()) - 1;
 }
@@ -209,12 +234,12 @@ int falcon_sim_write(falcon_sim* sim, uint32_t offset, uint32_t value) {
 
 void falcon_sim_run(falcon_sim* sim, uint64_t cycles) {
   sim->enter();
-  for (uint64_t i = 0; i < cycles; ++i) sim->cycle();
+  sim->run(cycles, false);
 }
 
 int falcon_sim_wait_irq(falcon_sim* sim, uint64_t cycles) {
   sim->enter();
-  for (uint64_t i = 0; i < cycles && !sim->top.irq; ++i) sim->cycle();
+  sim->run(cycles, true);
   return sim->top.irq;
 }
 

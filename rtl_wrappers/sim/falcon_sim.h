@@ -41,7 +41,7 @@ void falcon_sim_destroy(falcon_sim* sim);
 int falcon_sim_read(falcon_sim* sim, uint32_t offset, uint32_t* value);
 int falcon_sim_write(falcon_sim* sim, uint32_t offset, uint32_t value);
 
-/* Runs for `cycles`. */
+/* Runs for `cycles`. Unless the memory pauses at random, an idle design takes no time. */
 void falcon_sim_run(falcon_sim* sim, uint64_t cycles);
 /* Runs until irq is high, for at most `cycles`, and returns irq. With 0 cycles it only looks. */
 int falcon_sim_wait_irq(falcon_sim* sim, uint64_t cycles);
