@@ -1,5 +1,6 @@
 """What the tests of files share."""
 
+import base64
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -44,3 +45,18 @@ def public_key_info(number, key):
 
 def private_key_info(number, inner, *more):
     return tlv(0x30, tlv(2, b"\0"), algorithm(number), tlv(4, inner), *more)
+
+
+def pem(label, der):
+    return f"-----BEGIN {label}-----\n{base64.encodebytes(der).decode()}-----END {label}-----\n"
+
+
+def certificate(key, subject=b"a", issuer=b"a", *extensions):
+    def name(text):
+        return tlv(0x30, tlv(0x31, tlv(0x30, tlv(6, b"\x55\x04\x03"), tlv(12, text))))
+
+    validity = tlv(0x30, tlv(0x17, b"260101000000Z") * 2)
+    fields = tlv(2, b"\1"), algorithm(11), name(issuer), validity, name(subject)
+    more = [tlv(0xA3, tlv(0x30, *extensions))] if extensions else []
+    signed = tlv(0x30, *fields, public_key_info(11, key), *more)
+    return tlv(0x30, signed, algorithm(11), tlv(3, b"\0", case("raw512.sig")))

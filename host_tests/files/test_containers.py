@@ -20,13 +20,14 @@ from host_tests.files.samples import (
     PUBLIC_KEY_FILES,
     algorithm,
     case,
+    certificate,
+    pem,
     private_key_info,
     public_key_info,
     raw,
     tlv,
 )
 from host_tests.support.fuzzing import fuzzed
-from kat.vectors import nist_vectors
 
 PRIVATE = [*PRIVATE_KEY_FILES, "pair512.bin", "ssh512.key"]
 PUBLIC = [*PUBLIC_KEY_FILES, *CERTIFICATES, "ssh512.pub"]
@@ -40,20 +41,6 @@ def read(content, private):
 
 def expected(name):
     return raw(name, "key" if name in PRIVATE else "pub")
-
-
-def pem(label, der):
-    return f"-----BEGIN {label}-----\n{base64.encodebytes(der).decode()}-----END {label}-----\n"
-
-
-def certificate(key, subject=b"a", issuer=b"a"):
-    def name(text):
-        return tlv(0x30, tlv(0x31, tlv(0x30, tlv(6, b"\x55\x04\x03"), tlv(12, text))))
-
-    validity = tlv(0x30, tlv(0x17, b"260101000000Z") * 2)
-    fields = tlv(2, b"\1"), algorithm(11), name(issuer), validity, name(subject)
-    signed = tlv(0x30, *fields, public_key_info(11, key))
-    return tlv(0x30, signed, algorithm(11), tlv(3, b"\0", case("raw512.sig")))
 
 
 @pytest.mark.parametrize("name", PRIVATE + PUBLIC)
@@ -115,18 +102,6 @@ def test_pkcs8_may_have_attributes_and_its_own_field_for_the_public_key():
     attributes = tlv(0xA0, tlv(0x30, tlv(6, b"\x55\x1d\x0f"), tlv(0x31, tlv(3, b"\0\x80"))))
     found = read(private_key_info(11, tlv(4, KEY), attributes, tlv(0x81, b"\0", PUB)), True)
     assert (found.private_key, found.public_key) == (KEY, PUB)
-
-
-def test_a_servers_file_gives_its_key_and_the_end_of_its_chain():
-    other = nist_vectors(512)[0].public_key
-    leaf = pem("CERTIFICATE", certificate(PUB, b"host", b"root"))
-    root = pem("CERTIFICATE", certificate(other, b"root", b"root"))
-    joined = b"".join(part.encode("utf-8-sig") for part in (leaf, root)) + case("pkcs8-pair512.pem")
-    assert read(joined, False).standard == PUB and read(joined, True).standard == KEY
-    assert read(case("spki512.pem") + case("cert512.pem"), False).standard == PUB
-    for ambiguous in (root + leaf, leaf + pem("PUBLIC KEY", public_key_info(11, other))):
-        with pytest.raises(FileFormatError, match="holds 2 different keys"):
-            read(ambiguous.encode(), False)
 
 
 def foreign(form, encoding=forms.Encoding.PEM, password=None, key=None):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from typing import Any, NamedTuple
 
@@ -36,8 +37,8 @@ def _sequence(*, optional: dict[str, Any] | None = None, **required: Any) -> Any
     return univ.Sequence(componentType=namedtype.NamedTypes(*fields))
 
 
-def _tagged(number: int, kind: Any) -> Any:
-    return kind.subtype(implicitTag=tag.Tag(tag.tagClassContext, tag.tagFormatSimple, number))
+def _tagged(number: int, kind: Any, how: str = "implicitTag") -> Any:
+    return kind.subtype(**{how: tag.Tag(tag.tagClassContext, tag.tagFormatSimple, number)})
 
 
 _OCTETS, _BITS, _INTEGER = univ.OctetString(), univ.BitString(), univ.Integer()
@@ -63,35 +64,78 @@ _PRIVATE_PARTS = _sequence(
 )
 
 
+_EXTENSIONS = _tagged(3, univ.SequenceOf(componentType=_ANY_LIST), "explicitTag")
+# RFC 5280's extensions, by their OIDs in DER.
+_KEY_ID, _CONSTRAINTS, _ISSUER_KEY_ID = (b"\6\3\x55\x1d" + bytes([n]) for n in (14, 19, 35))
+# A SEQUENCE that starts with another or with an INTEGER, as all containers do.
+_START = re.compile(rb"\x30(?:[\x20-\x7f]|\x81.|\x82..)(?=[\x30\x02])", re.DOTALL)
+
+
 class Certificate(NamedTuple):
     issuer: bytes
     subject: bytes
     public_key_info: bytes
+    extensions: dict[bytes, bytes]
+
+    def is_from(self, other: Certificate) -> bool:
+        """By names and key identifiers. Two self-signed certificates of one name are no chain."""
+        is_authority = b"\1\1\xff" in other.extensions.get(_CONSTRAINTS, b"\1\1\xff")
+        named = _decode(self.extensions.get(_ISSUER_KEY_ID, b""), _ANY_LIST) or []
+        wanted = [bytes(field)[1:] for field in named if bytes(field).startswith(b"\x80")]
+        if self.issuer != other.subject or not is_authority:
+            return False
+        if wanted and _KEY_ID in other.extensions:
+            own = self.extensions.get(_KEY_ID, b"")[1:]
+            return wanted == [other.extensions[_KEY_ID][1:]] and wanted != [own]
+        return self.issuer != self.subject
 
 
-def _decode(data: bytes, layout: Any, *, may_go_on: bool = False) -> Any:
+def _decode(data: bytes, layout: Any) -> Any:
     """None if `data` is laid out otherwise. pyasn1's own messages would quote the key."""
     try:
         value, rest = decoder.decode(data, asn1Spec=layout)
     except (PyAsn1Error, OverflowError, ValueError):
         return None
-    return value if value.isValue and (may_go_on or not rest.strip(b"\r\n")) else None
+    return value if value.isValue and not rest else None
+
+
+def elements(data: bytes) -> list[bytes]:
+    """The containers anywhere in `data`. OpenSSL's trust settings, say, follow a certificate."""
+    found, position = [], 0
+    while start := _START.search(data, position):
+        position = start.start() + 1
+        end = start.end() + int.from_bytes(start[0][2:] or start[0][1:], "big")
+        element = data[start.start() : end]
+        if end <= len(data) and b"\6" in element and _is_container(element):
+            found.append(element)
+            position = end
+        elif start.start() == 0 and start[0][1] == 0x82:  # what is inside it is not the file's key
+            position = end
+    return found
+
+
+def _is_container(data: bytes) -> bool:
+    layouts = _PRIVATE_KEY_INFO, _PUBLIC_KEY_INFO, _ENCRYPTED_PRIVATE_KEY_INFO, _PKCS12
+    return bool(certificate(data)) or any(_decode(data, each) is not None for each in layouts)
 
 
 def certificate(data: bytes) -> Certificate | None:
-    signed = _decode(data, _SIGNED, may_go_on=True)  # OpenSSL's trust settings may follow
+    signed = _decode(data, _SIGNED)
     fields = [] if signed is None else [bytes(field) for field in signed["fields"]]
     if fields and fields[0].startswith(b"\xa0"):  # the version, which the first one lacks
         del fields[0]
     if len(fields) < 6 or _decode(fields[5], _PUBLIC_KEY_INFO) is None:
         return None
-    return Certificate(issuer=fields[2], subject=fields[4], public_key_info=fields[5])
+    extensions = {
+        bytes(each[0]): bytes(_decode(bytes(each[-1]), _OCTETS) or b"")
+        for each in _decode(fields[-1], _EXTENSIONS) or []
+        if len(each)
+    }
+    return Certificate(fields[2], fields[4], fields[5], extensions)
 
 
 def read(data: bytes, name: str) -> Key | None:
     """The key in one of the three containers; None if `data` is none that is known."""
-    if not data.startswith(b"\x30"):
-        return None
     if (info := _decode(data, _PRIVATE_KEY_INFO)) is not None:
         return _private_key(info)
     found = certificate(data)

@@ -50,15 +50,15 @@ def _degree(key_type: bytes) -> int:
     raise ContentError(f"is an OpenSSH key of the type {key_type.decode()}, which is not supported")
 
 
-def read_public_keys(content: str) -> set[Key]:
+def read_public_keys(content: str) -> list[Key]:
     """The key of each line `TYPE BASE64 COMMENT`."""
-    keys = set()
+    keys = []
     for line in _LINE.finditer(content):
         key_type = line[1].encode()
         blob_bytes = 8 + len(key_type) + raw.PUBLIC.sizes[_degree(key_type)]
         # Mail programs break the line, so only its known length tells where the comment starts.
         digits = "".join(content[line.end() :].split())[: -(-blob_bytes * 4 // 3)]
-        keys.add(Key(None, _Fields(text.from_base64(digits) or b"").public_key()))
+        keys.append(Key(None, _Fields(text.from_base64(digits) or b"").public_key()))
     return keys
 
 
@@ -76,6 +76,6 @@ def read_private_key(data: bytes, name: str) -> Key:
             f"ssh-keygen -p -N '' -f {shlex.quote(name)}"
         )
     secret = _Fields(fields.string())
-    if secret.number() != secret.number() or secret.public_key() != public_key:
+    if secret.number() != secret.number() or secret.public_key() != public_key or fields.read():
         raise _damaged()
     return Key(secret.key(raw.PRIVATE, raw.key_degree(public_key)), public_key)

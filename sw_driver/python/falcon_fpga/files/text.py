@@ -33,9 +33,9 @@ def tidy(data: bytes) -> str:
     return _MAIL_QUOTES.sub("", "\n".join(lines))
 
 
-def pem_blocks(text: str) -> list[PemBlock]:
-    """The blocks in their order. Text around them is ignored, as RFC 7468 allows."""
-    blocks = []
+def split_pem(text: str) -> tuple[list[PemBlock], str]:
+    """The blocks in their order, and the text around them, which RFC 7468 allows."""
+    blocks, around, position = [], [], 0
     boundaries = _PEM_BOUNDARY.finditer(text)
     for begin in boundaries:
         label, end = " ".join(begin[2].split()), next(boundaries, None)
@@ -45,7 +45,9 @@ def pem_blocks(text: str) -> list[PemBlock]:
             raise ContentError(f"has a PEM block, {label}, without its END line")
         body = text[begin.end() : end.start()].strip("-\u2010\u2011\u2012\u2013\u2014\u2015")
         blocks.append(PemBlock(label, body))
-    return blocks
+        around.append(text[position : begin.start()].rstrip("-"))
+        position = end.end()
+    return blocks, "\n".join(part.lstrip("-") for part in [*around, text[position:]])
 
 
 def to_pem(label: str, der: bytes) -> bytes:
