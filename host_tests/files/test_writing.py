@@ -2,12 +2,25 @@
 
 import errno
 import os
+import signal
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from falcon_fpga import files
 from falcon_fpga.files import Output
+
+
+def as_on_fat(replace=setattr):
+    """No links, and no files without a name. Opening a folder to write to it fails as well."""
+
+    def refuse(*_, **__):
+        raise PermissionError(errno.EPERM, "as on FAT")
+
+    replace(os, "link", refuse)
+    replace(os, "O_TMPFILE", 0)
 
 
 def test_private_files_get_mode_0600_even_over_a_readable_one(tmp_path):
@@ -44,11 +57,8 @@ def test_a_full_disk_leaves_both_old_files_and_no_draft(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("has_links", [True, False])
 def test_a_file_that_appears_meanwhile_is_not_overwritten(tmp_path, monkeypatch, has_links):
-    def no_links(*_):
-        raise PermissionError(errno.EPERM, "as on FAT")
-
     if not has_links:
-        monkeypatch.setattr(os, "link", no_links)
+        as_on_fat(monkeypatch.setattr)
     files.write_files(Output(tmp_path / "first", b"ours"))
     monkeypatch.setattr(os, "fsync", lambda _: (tmp_path / "second").write_bytes(b"theirs"))
     with pytest.raises(FileExistsError):
@@ -82,20 +92,58 @@ def test_a_second_file_that_cannot_get_its_name_takes_the_first_back(
 ):
     for name in existing:
         (tmp_path / name).write_text(f"old {name}")
+    if not has_links:
+        as_on_fat(monkeypatch.setattr)
     link, replace = os.link, Path.replace
 
     def refuse_new_pub(source, target):
         if target.name == "pub" and source.read_bytes() == b"new":
             raise failure
 
-    def failing_link(source, target):
-        if not has_links:
-            raise PermissionError(errno.EPERM, "as on FAT")
-        refuse_new_pub(source, target)
-        link(source, target)
+    def failing_link(source, target, **options):
+        if has_links:
+            refuse_new_pub(source, target)
+        link(source, target, **options)
 
     monkeypatch.setattr(os, "link", failing_link)
     monkeypatch.setattr(Path, "replace", lambda *both: refuse_new_pub(*both) or replace(*both))
     with pytest.raises(type(failure)):
         files.write_files(*(Output(tmp_path / n, b"new") for n in ("key", "pub")), force=True)
     assert {p.name: p.read_text() for p in tmp_path.iterdir()} == {n: f"old {n}" for n in existing}
+
+
+SIGNALLED_WRITER = """
+import os, pathlib, sys
+from falcon_fpga.files import Output, write_files
+from host_tests.files.test_writing import as_on_fat
+
+number, moment, has_links = int(sys.argv[1]), sys.argv[2], sys.argv[3] == "True"
+if not has_links:
+    as_on_fat()
+step = getattr(os, moment)
+setattr(os, moment, lambda *a, **k: (step(*a, **k), os.kill(os.getpid(), number)))
+write_files(*(Output(pathlib.Path(name), b"new", True) for name in ("key", "pub")), force=True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("number", "moment", "has_links", "content"),
+    [
+        (signal.SIGKILL, "fsync", True, "old"),
+        (signal.SIGTERM, "fsync", False, "old"),
+        (signal.SIGHUP, "fsync", False, "old"),
+        (signal.SIGTERM, "replace", True, "new"),
+        (signal.SIGHUP, "replace", False, "new"),
+    ],
+)
+def test_a_signal_leaves_a_whole_pair_and_no_hidden_copy(
+    tmp_path, number, moment, has_links, content
+):
+    for name in ("key", "pub"):
+        (tmp_path / name).write_text("old")
+    line = [sys.executable, "-c", SIGNALLED_WRITER, str(int(number)), moment, str(has_links)]
+    done = subprocess.run(
+        line, cwd=tmp_path, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    )
+    assert done.returncode == -number
+    assert {p.name: p.read_text() for p in tmp_path.iterdir()} == {"key": content, "pub": content}

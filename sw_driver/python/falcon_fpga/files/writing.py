@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import os
-import secrets
+import signal
 import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 _MAX_LINKS = 40  # as many as Linux follows
+_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 
 class Output(NamedTuple):
@@ -57,13 +58,15 @@ def write_files(*outputs: Output, force: bool = False) -> None:
                 streams.append((stack.enter_context(_open_stream(output.path)), output))
             else:
                 files.append((output.path.resolve(), output))
+        # GUARD: tidy_up_on_signals
+        stack.enter_context(_tidying_up_first())
         # GUARD: draft_first
         drafts = [stack.enter_context(_draft(path, output)) for path, output in files]
         for stream, output in streams:
             with _blaming(output):
                 stream.write(output.data)
                 stream.flush()
-        with contextlib.ExitStack() as undo:
+        with _undisturbed(), contextlib.ExitStack() as undo:
             for index, (draft, (path, output)) in enumerate(zip(drafts, files, strict=True)):
                 # Where case does not count, as on FAT, two new names may turn out to be one.
                 if path.exists() and any(path.samefile(other) for other, _ in files[:index]):
@@ -107,23 +110,77 @@ def _blaming(output: Output) -> Iterator[None]:
 
 
 def _spare_name(path: Path) -> Path:
-    return path.with_name(f".falcon-fpga-{secrets.token_hex(8)}")
+    return path.with_name(f".falcon-fpga-{os.urandom(8).hex()}")
+
+
+@contextlib.contextmanager
+def _removed_later(path: Path) -> Iterator[Path]:
+    try:
+        yield path
+    finally:
+        with contextlib.suppress(OSError):
+            path.unlink()
+
+
+@contextlib.contextmanager
+def _tidying_up_first() -> Iterator[None]:
+    """A signal that would end the process at once ends it after the block's own clean-up."""
+    caught, taken = [], []
+
+    def unwind(number: int, _: object) -> None:
+        caught.append(number)
+        if len(caught) == 1:
+            raise SystemExit(128 + number)
+
+    try:
+        for number in _ENDING_SIGNALS:
+            if signal.getsignal(number) == signal.SIG_DFL:
+                with contextlib.suppress(ValueError):  # only the main thread may
+                    signal.signal(number, unwind)
+                    taken.append(number)
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+        if caught:
+            signal.raise_signal(caught[0])
+
+
+@contextlib.contextmanager
+def _undisturbed() -> Iterator[None]:
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 @contextlib.contextmanager
 def _draft(path: Path, output: Output) -> Iterator[Path]:
-    draft, flags = _spare_name(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    """The data on disk. Where the file system allows, it has no name, so no crash leaves it."""
     # GUARD: private_mode
     mode = 0o600 if output.private else 0o666
-    try:
-        with _blaming(output), os.fdopen(os.open(draft, flags, mode), "wb") as file:
-            file.write(output.data)
-            file.flush()
-            os.fsync(file.fileno())
+    with contextlib.ExitStack() as stack:
+        with _blaming(output):
+            try:
+                # GUARD: nameless_draft
+                descriptor = os.open(path.parent, os.O_WRONLY | os.O_TMPFILE, mode)
+                draft = Path(f"/proc/self/fd/{descriptor}")
+            except OSError:  # as on FAT and NFS
+                draft = stack.enter_context(_removed_later(_spare_name(path)))
+                descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+            stack.callback(os.close, descriptor)
+            data = memoryview(output.data)  # a file object's buffer would keep a copy
+            while data:
+                data = data[os.write(descriptor, data) :]
+            os.fsync(descriptor)
         yield draft
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+
+
+def _link(source: Path, name: Path) -> None:
+    """Unlike a rename, this fails if the name has been taken meanwhile."""
+    # Only with a folder's descriptor, unused beside a whole path, does Python follow /proc's link.
+    os.link(source, name, src_dir_fd=0, follow_symlinks=True)
 
 
 @contextlib.contextmanager
@@ -133,17 +190,21 @@ def _published(draft: Path, path: Path, force: bool) -> Iterator[None]:
     try:
         if force and path.exists():
             try:
-                os.link(path, old)
+                _link(path, old)
             except OSError:  # FAT, as on a board's SD card, has no links
                 path.replace(old)
-            draft.replace(path)
+            with _removed_later(_spare_name(path)) as named:
+                if draft.is_symlink():  # only what has a name can replace a file
+                    _link(draft, named)
+                    draft = named
+                draft.replace(path)
         else:
             try:
-                os.link(draft, path)  # unlike a rename, fails if the name has been taken meanwhile
+                _link(draft, path)
                 created = True
-            except FileExistsError:
-                raise
-            except OSError:  # without links, claim the name instead
+            except OSError as error:  # without links, claim the name instead
+                if isinstance(error, FileExistsError) or draft.is_symlink():
+                    raise
                 path.touch(mode=0o600, exist_ok=False)
                 created = True
                 draft.replace(path)
