@@ -121,7 +121,8 @@ def test_the_vector_run_fails_on_a_wrong_answer_every_time(tmp_path):
         text = text.replace(right.hex().upper(), flipped(right, 100).hex())
         (tmp_path / f"falcon{degree}-KAT.rsp").write_text(text)
     for _ in range(2):
-        output = run_vectors("--vectors=0-1", "--folder", tmp_path, "--journal", tmp_path, expect=1)
+        places = "--folder", tmp_path, "--journal", tmp_path, "--design", __file__
+        output = run_vectors("--vectors=0-1", *places, expect=1)
         assert output.count("FAIL  1 of 2") == 8
 
 

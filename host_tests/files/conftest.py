@@ -18,6 +18,7 @@ class Result(NamedTuple):
 def run(tmp_path, monkeypatch, capsys):
     """Runs a command line in a folder that holds a NIST vector as key, pub, message and sig."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FALCON_FPGA_BACKEND", "model")
     vector = nist_vectors(512)[0]
     for name, data in {
         "key": vector.private_key,

@@ -135,6 +135,7 @@ def test_json_names_the_backend_wherever_the_options_stand(run):
 
 
 def test_the_default_backend_is_the_variable_then_the_board_then_the_model(run, monkeypatch):
+    monkeypatch.delenv("FALCON_FPGA_BACKEND")
     assert backends.default_backend() == "model"
     monkeypatch.setattr(backends, "_PYNQ_MARKER", Path("key"))
     assert backends.default_backend() == "pynq"
@@ -265,7 +266,7 @@ def test_info_describes_the_design(run):
 
 def test_bench_and_info_keep_to_the_degrees_that_the_design_has(run, model, monkeypatch):
     model.info = dataclasses.replace(model.info, degrees=(1024,), keygens=0, signers=0)
-    monkeypatch.setattr(checks, "open_accelerator", lambda _: contextlib.nullcontext(model))
+    monkeypatch.setattr(checks, "open_for_test_keys", lambda _: contextlib.nullcontext(model))
     timings = json.loads(run("bench --seconds 0.01 --batch 2 --json").out)["timings"]
     assert {timing["degree"] for timing in timings} == {1024}
     assert "degrees: 1024\n" in run("info").out

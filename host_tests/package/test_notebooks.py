@@ -32,14 +32,14 @@ board = power.enter_context(host_tests.package.pynq_board.simulated_board())
 """
 
 
-def execute(name, folder, before="", after=""):
+def execute(name, folder, before="", after="", **options):
     """The text that the notebook printed, and how many plots it showed."""
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells), "outputs are not committed"
     first, last = map(nbformat.v4.new_code_cell, (before, after))
     notebook.cells = [first, *notebook.cells, last]
     environment = os.environ | {"IPYTHONDIR": str(folder / "ipython")}
-    nbclient.NotebookClient(notebook, timeout=900).execute(cwd=folder, env=environment)
+    nbclient.NotebookClient(notebook, timeout=900, **options).execute(cwd=folder, env=environment)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     text = "".join(output.get("text", "") for output in outputs)
     assert "Warning" not in text
@@ -65,6 +65,13 @@ def test_nist_vectors_on_the_model_are_found_in_the_checkout(tmp_path, monkeypat
     monkeypatch.setenv("FALCON_FPGA_BACKEND", "model:keygens=0")
     text, _ = execute("2_nist_vectors", tmp_path)
     assert "on model" in text and text.count("100/100 match") == 4 and "sign: a different" in text
+
+
+def test_nist_vectors_claims_nothing_when_its_run_has_failed(tmp_path, monkeypatch):
+    monkeypatch.setenv("FALCON_FPGA_BACKEND", "model")
+    (tmp_path / "falcon512-KAT.rsp").touch()
+    text, _ = execute("2_nist_vectors", tmp_path, allow_errors=True)
+    assert "NIST's" not in text
 
 
 def test_missing_vectors_come_with_the_way_to_get_them(tmp_path, monkeypatch):

@@ -26,6 +26,7 @@ class Environment:
         path = [entry for entry in os.get_exec_path() if not Path(entry).is_relative_to(ROOT)]
         kept = os.environ.keys() - {"PYTHONPATH", "MAKEFLAGS", "CC", "CXX"}
         self._variables = {name: os.environ[name] for name in kept}
+        self._variables["FALCON_FPGA_BACKEND"] = "model"
         self._variables["PATH"] = os.pathsep.join([str(folder / "venv/bin"), *path])
 
     def run(self, *command, status=0):

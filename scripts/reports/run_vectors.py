@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from falcon_fpga import Accelerator, FalconError
+from falcon_fpga.cli.parser import StrictParser
 from falcon_fpga.known_answers import Outcome, check_record
 from falcon_fpga.rsp import Record, read_rsp
 
@@ -133,7 +134,13 @@ def print_summary(outcomes: Sequence[Outcome], backend: str, scheme: str) -> Non
 
 def run_all(arguments: argparse.Namespace) -> list[Outcome]:
     scheme = arguments.scheme
-    files = [read_rsp(arguments.folder / f"{scheme}{degree}-KAT.rsp") for degree in DEGREES]
+    paths = [arguments.folder / f"{scheme}{degree}-KAT.rsp" for degree in DEGREES]
+    files = [read_rsp(path) for path in paths]
+    for path, degree, file in zip(paths, DEGREES, files, strict=True):
+        held = [(record.scheme, record.degree, record.count) for record in file]
+        for count in arguments.vectors:
+            if held[count : count + 1] != [(scheme, degree, count)]:
+                raise ValueError(f"{path} lacks vector {count} of {SCHEMES[scheme]}-{degree}")
     pending = {
         (count, file[count].degree, operation): (file[count], operation)
         for operation in arguments.ops
@@ -143,7 +150,7 @@ def run_all(arguments: argparse.Namespace) -> list[Outcome]:
     total = len(pending)
     outcomes: list[Outcome] = []
     run = f"{arguments.backend} {scheme}"
-    journal = arguments.journal and Journal(arguments.journal, run, arguments.design)
+    journal = arguments.journal and Journal(arguments.journal, run, arguments.design + paths)
     if journal:
         outcomes = [outcome for outcome in journal.read() if pending.pop(outcome[:3], None)]
         print(f"{len(outcomes)} of {total} checks have already passed; see {journal.path}")
@@ -164,7 +171,7 @@ def run_all(arguments: argparse.Namespace) -> list[Outcome]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = StrictParser(description=__doc__)
     parser.add_argument("--backend", default="rtl")
     parser.add_argument("--scheme", choices=SCHEMES, default="falcon")
     parser.add_argument("--folder", type=Path, default=FOLDER, help="where the .rsp files are")
@@ -176,6 +183,8 @@ def main() -> int:
         "--design", type=Path, nargs="*", default=[], help="files whose change voids the journal"
     )
     arguments = parser.parse_args()
+    if arguments.journal and not arguments.design:
+        parser.error("--journal needs --design, or a changed design would pass unchecked")
     try:
         outcomes = run_all(arguments)
     except (FalconError, OSError, ValueError) as error:

@@ -129,11 +129,24 @@ static int check_vectors(falcon_fpga_device* device, const falcon_fpga_info* inf
   return passed == count ? EXIT_SUCCESS : EXIT_MISMATCH;
 }
 
+/* A vector's key protects nothing, so it may sign on a design that has no verifier. */
+static falcon_fpga_status open_for_test_keys(const char* backend, falcon_fpga_device** device,
+                                             falcon_fpga_info* info) {
+  falcon_fpga_status status = falcon_fpga_open(backend, NULL, device);
+  if (!status) status = falcon_fpga_get_info(*device, info);
+  if (status || info->verifiers || !info->signers) return status;
+  const falcon_fpga_options unchecked = {.size = sizeof unchecked,
+                                         .flags = FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN};
+  falcon_fpga_close(*device);
+  status = falcon_fpga_open(backend, &unchecked, device);
+  return status ? status : falcon_fpga_get_info(*device, info);
+}
+
 static int check_on(const char* backend, const rsp_vector* vectors, size_t count) {
   falcon_fpga_device* device;
   falcon_fpga_info info = {.size = sizeof info};
   int result = EXIT_ERROR;
-  if (falcon_fpga_open(backend, NULL, &device) || falcon_fpga_get_info(device, &info)) {
+  if (open_for_test_keys(backend, &device, &info)) {
     fprintf(stderr, "%s\n", falcon_fpga_last_error());
   } else if (!info.keygens && !info.signers && !info.verifiers) {
     fputs("this design has no core to check\n", stderr);

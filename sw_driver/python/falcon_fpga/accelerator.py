@@ -17,6 +17,7 @@ from falcon_fpga._buffers import LARGE_BYTES, BytesLike, Loans, Output, as_bytes
 from falcon_fpga._device import Device
 from falcon_fpga._mailbox import Mailboxes
 from falcon_fpga._native import format_code
+from falcon_fpga.backends import Unchosen
 from falcon_fpga.errors import ArgumentError, Failed, InvalidSignatureError
 from falcon_fpga.signer import Signer, as_nonce
 from falcon_fpga.streams import File, VerifyStream
@@ -79,6 +80,8 @@ def _resolve(backend: str | Transport | None) -> str | Transport | None:
     settings = [
         setting.partition("=") for setting in backend.partition(":")[2].split(",") if setting
     ]
+    if len({name for name, _, _ in settings}) < len(settings):
+        raise ArgumentError(f"a setting is given twice in {backend!r}")
     from falcon_fpga._pynq_board import open_transport
 
     return open_transport(**{name: value for name, _, value in settings})
@@ -104,6 +107,7 @@ class Accelerator:
         options = _native.Options(
             ctypes.sizeof(_native.Options), flags, round((timeout or 0) * 1e3)
         )
+        self._named = backend
         device = self._device = Device()
         self._mailboxes = Mailboxes(device)
         # At exit other threads may still be in a call, so the handles are then left as they are.
@@ -182,6 +186,7 @@ class Accelerator:
             raise ArgumentError(f"the degree must be 512 or 1024, not {degree}")
         if not isinstance(scheme, str) or scheme not in _native.SCHEMES:
             raise ArgumentError(f"the scheme must be 'falcon' or 'solmae', not {scheme!r}")
+        self._admit_keys()
         private_key, public_key = Output(), Output()
         with Loans() as loans:
             self._operate(
@@ -194,11 +199,17 @@ class Accelerator:
             )
         return KeyPair(private_key.take(), public_key.take(), int(degree), scheme)
 
+    def _admit_keys(self) -> None:
+        # GUARD: keys_need_a_chosen_backend
+        if isinstance(self._named, Unchosen):
+            raise self._named.refusal()
+
     def _operate(self, name: str, *arguments: object) -> None:
         self._device.operate(name, self._device.pointer, *arguments)
 
     def load_key(self, private_key: BytesLike) -> Signer:
         """Checks and expands a private key. A bad one raises InvalidKeyError, a ValueError."""
+        self._admit_keys()
         return Signer(self._device, self._mailboxes, self, private_key)
 
     def public_key_from_private(self, private_key: BytesLike) -> bytes:

@@ -3,17 +3,31 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
+
+from falcon_fpga.errors import BackendError
 
 __all__ = ["default_backend"]
 
 # PYNQ recognises its own images by this entry of the device tree.
-_PYNQ_MARKER = Path("/proc/device-tree/chosen/pynq_board")
+_PYNQ_MARKER = "/proc/device-tree/chosen/pynq_board"
 
 
-def default_backend() -> str:
-    """$FALCON_FPGA_BACKEND if set, else "pynq" on a PYNQ board, else "model".
+class Unchosen(str):
+    """The name of a backend that nobody chose. It verifies, and is given no private key."""
 
-    The choice never depends on whether a backend works: one that fails is an error.
+    def refusal(self) -> BackendError:
+        return BackendError(
+            "no backend was chosen for this private key. Name one with --backend, in "
+            "Accelerator() or in $FALCON_FPGA_BACKEND: pynq, uio, xrt or server for an FPGA; or "
+            "model or rtl, which run on this processor and are meant for tests"
+        )
+
+
+def default_backend(otherwise: str = Unchosen("model")) -> str:
+    """$FALCON_FPGA_BACKEND if set, else "pynq" on a PYNQ board, else `otherwise`.
+
+    By default that is a model which refuses private keys. The choice never depends on whether a
+    backend works: one that fails is an error.
     """
-    return os.environ.get("FALCON_FPGA_BACKEND") or ("pynq" if _PYNQ_MARKER.exists() else "model")
+    on_board = os.access(_PYNQ_MARKER, os.F_OK)
+    return os.environ.get("FALCON_FPGA_BACKEND") or ("pynq" if on_board else otherwise)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from falcon_fpga.accelerator import Accelerator, nist_seeds
-from falcon_fpga.errors import InvalidKeyError, InvalidSignatureError
+from falcon_fpga.errors import ArgumentError, InvalidKeyError, InvalidSignatureError
 from falcon_fpga.rsp import Record
 
 __all__ = ["OPERATIONS", "Outcome", "available_operations", "check_record"]
@@ -33,7 +33,10 @@ def check_record(
 ) -> Iterator[Outcome]:
     """Runs the operations (by default, all available) on a vector, each from the file's inputs."""
     checks = {"keygen": _check_keygen, "sign": _check_sign, "verify": _check_verify}
-    for operation in available_operations(hw) if operations is None else operations:
+    operations = available_operations(hw) if operations is None else operations
+    if not operations:
+        raise ArgumentError("there is no operation to check, or no core for one")
+    for operation in operations:
         try:
             failure, cycles = checks[operation](hw, record)
         except (InvalidKeyError, InvalidSignatureError) as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import ctypes
 import json
 import os
 import sys
@@ -19,6 +20,7 @@ from falcon_fpga.files import FileFormatError
 
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
+_PR_SET_DUMPABLE = 4
 
 
 def _describe(error: Exception) -> str:
@@ -64,8 +66,12 @@ def _flushed(stream: TextIO | None) -> bool:
 
 def main(argv: Sequence[str] | None = None) -> int:
     defaults = argparse.Namespace(backend=default_backend(), json=False, timeout=None)
+    defaults.skip_verify_after_sign = False
     status, last_words = EXIT_ERROR, ""
     try:
+        if argv is None:  # the process is ours, and Python cannot wipe what it makes of a key file
+            # GUARD: no_core_dump
+            ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, ctypes.c_ulong(0))
         status = _run(options.parser().parse_args(argv, defaults))
     except SystemExit:  # from --help, --version or a wrong option
         if all([_flushed(sys.stdout), _flushed(sys.stderr)]):

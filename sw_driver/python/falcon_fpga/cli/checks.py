@@ -8,7 +8,7 @@ import statistics
 import falcon_fpga
 from falcon_fpga import benchmark, known_answers, rsp
 from falcon_fpga.accelerator import Accelerator
-from falcon_fpga.cli.console import Progress, Report, UsageError, open_accelerator
+from falcon_fpga.cli.console import Progress, Report, UsageError, open_for_test_keys
 from falcon_fpga.cli.places import source
 from falcon_fpga.errors import IntegrityError
 from falcon_fpga.files.raw import SCHEME_NAMES
@@ -26,7 +26,7 @@ def kat(args: argparse.Namespace) -> Report:
     """check the accelerator against a NIST known-answer file"""
     records = rsp.read_rsp(source(args.file))[: args.count]
     outcomes: list[known_answers.Outcome] = []
-    with Progress("starting") as progress, open_accelerator(args) as hw:
+    with Progress("starting") as progress, open_for_test_keys(args) as hw:
         wanted = set().union(*args.ops or [known_answers.available_operations(hw)])
         operations = [operation for operation in known_answers.OPERATIONS if operation in wanted]
         if not operations:
@@ -71,7 +71,7 @@ def bench(args: argparse.Namespace) -> Report:
     """time each operation, alone and in batches"""
     timings: list[benchmark.Timing] = []
     name, batches = SCHEME_NAMES[args.scheme], {}
-    with Progress("starting") as progress, open_accelerator(args) as hw:
+    with Progress("starting") as progress, open_for_test_keys(args) as hw:
         simulated = _SIMULATED.get(benchmark.hardware_backend(hw))
         for degree in [args.degree] if args.degree else hw.info.degrees:
             progress.status = f"timing {name}-{degree}"
@@ -81,6 +81,8 @@ def bench(args: argparse.Namespace) -> Report:
             ):
                 progress.status = f"timing {name}-{degree}, {timing.operation} done"
                 timings.append(timing)
+    if not timings:
+        raise UsageError("this design has no cores, so there is nothing to time")
     row = "{:>6}  {:11} {:>7} {:>6} {:>11} {:>10} {:>11}".format
     lines = [row("degree", "operation", "runs", "batch", "cycles", "ms", "per s")]
     facts = []
@@ -101,7 +103,7 @@ def bench(args: argparse.Namespace) -> Report:
 
 def info(args: argparse.Namespace) -> Report:
     """show the cores, run the loopback job and, on a board, measure the clock"""
-    with Progress("testing"), open_accelerator(args) as hw:
+    with Progress("testing"), open_for_test_keys(args) as hw:
         server = hw.server_report()  # before this command's own jobs add to its counts
         simulated = _SIMULATED.get(benchmark.hardware_backend(hw))
         clock_mhz = benchmark.measure_clock_mhz(hw)

@@ -24,7 +24,17 @@ class Report(NamedTuple):
 
 
 def open_accelerator(args: argparse.Namespace) -> Accelerator:
-    return Accelerator(args.backend, timeout=args.timeout)
+    checks = not args.skip_verify_after_sign
+    return Accelerator(args.backend, timeout=args.timeout, verify_after_sign=checks)
+
+
+def open_for_test_keys(args: argparse.Namespace) -> Accelerator:
+    """Keys that protect nothing may go to any backend, and sign where there is no verifier."""
+    hw = Accelerator(str(args.backend), timeout=args.timeout)
+    if hw.info.verifiers or not hw.info.signers:
+        return hw
+    hw.close()
+    return Accelerator(str(args.backend), timeout=args.timeout, verify_after_sign=False)
 
 
 def say(stream: TextIO | None, text: str, end: str = "\n") -> None:

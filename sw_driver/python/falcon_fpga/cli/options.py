@@ -10,6 +10,7 @@ import falcon_fpga
 from falcon_fpga import files
 from falcon_fpga.cli import checks, signing
 from falcon_fpga.cli.console import Report
+from falcon_fpga.cli.parser import StrictParser
 from falcon_fpga.cli.places import FileOption
 from falcon_fpga.files.raw import SCHEME_NAMES
 from falcon_fpga.known_answers import OPERATIONS
@@ -67,7 +68,8 @@ def parser() -> argparse.ArgumentParser:
         "--backend",
         metavar="B",
         help="model, rtl, pynq, uio, xrt or server, with any settings after a colon "
-        "(default: $FALCON_FPGA_BACKEND, else pynq on a PYNQ board, else model)",
+        "(default: $FALCON_FPGA_BACKEND, else pynq on a PYNQ board; else model, "
+        "but never for your private keys)",
     )
     common.add_argument("--json", action="store_true", help="report as one JSON object")
     common.add_argument(
@@ -76,12 +78,11 @@ def parser() -> argparse.ArgumentParser:
     writing = argparse.ArgumentParser(add_help=False)
     writing.add_argument("--force", action="store_true", help="overwrite existing files")
 
-    top = argparse.ArgumentParser(
+    top: argparse.ArgumentParser = StrictParser(
         prog="falcon-fpga",
         description="Falcon and SOLMAE signatures on an FPGA, its simulation or its C model.",
         epilog=_EPILOG,
         parents=[common],
-        allow_abbrev=False,
     )
     top.add_argument("--version", action="version", version=falcon_fpga.__version__)
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -95,7 +96,6 @@ def parser() -> argparse.ArgumentParser:
             description=run.__doc__,
             epilog=_EPILOG,
             parents=[common, *parents],
-            allow_abbrev=False,
         )
         added.set_defaults(run=run, files=[])
         return added
@@ -114,6 +114,11 @@ def parser() -> argparse.ArgumentParser:
     _encoding(sign, files.ENCODINGS)
     sign.add_argument(
         "--format", choices=_FORMATS, help="default: compressed, or padded if the key says so"
+    )
+    sign.add_argument(
+        "--skip-verify-after-sign",
+        action="store_true",
+        help="release the signature unchecked, as a design without a verifier must",
     )
 
     verify = command(signing.verify)

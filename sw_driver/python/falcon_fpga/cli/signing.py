@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from falcon_fpga import files
@@ -62,7 +62,7 @@ def sign(args: argparse.Namespace) -> Report:
 
 def verify(args: argparse.Namespace) -> Report:
     """verify a file's signature"""
-    public_key = files.read_public_key(places.source(args.pub))
+    public_key = files.read_public_key(places.source(args.pub), _deriver(args))
     signature = files.read_signature(places.source(args.sig))
     degree, algorithm = files.key_degree(public_key), files.algorithm_name(public_key)
     if files.signature_degree(signature) not in (None, degree):
@@ -92,7 +92,7 @@ def verify(args: argparse.Namespace) -> Report:
 def convert(args: argparse.Namespace) -> Report:
     """write a key or a signature in another form"""
     content = files.read_key_or_signature(
-        places.source(args.original), prefer_private=not args.public
+        places.source(args.original), prefer_private=not args.public, derive=_deriver(args)
     )
     if isinstance(content, Key):
         files.check_encoding(args.encoding, files.key_scheme(content.standard))
@@ -106,6 +106,14 @@ def convert(args: argparse.Namespace) -> Report:
     what = content.description if isinstance(content, Key) else "signature"
     line = f"{what} in {places.shown(args.out, True)} ({args.encoding})"
     return Report([line], {"content": what, "out": args.out, "to": args.encoding})
+
+
+def _deriver(args: argparse.Namespace) -> Callable[[bytes], bytes]:
+    def derive(private_key: bytes) -> bytes:
+        with open_accelerator(args) as hw:
+            return hw.public_key_from_private(private_key)
+
+    return derive
 
 
 def _explain(reason: str, public_key: bytes, signature: bytes) -> str:
