@@ -58,8 +58,9 @@ def test_a_new_program_can_abort_without_waking_a_dead_ones_jobs():
 @pytest.mark.parametrize("cycles", [3000, 400_000_000, 2**32 - 1])
 def test_the_idle_timer_wipes_the_keys_once(cycles):
     with ToyDevice() as device:
-        device.write(Reg.IDLE_TIMER, cycles)
         for _ in range(2):
+            device.write(Reg.IDLE_TIMER, cycles)
+            device.sim("run", 3 * cycles)
             device.check(LOAD)
             device.sim("run", cycles - 100)
             assert device.read(Reg.EVENTS) == 0
@@ -103,15 +104,19 @@ def test_the_idle_timer_ends_the_jobs_that_the_lease_holds():
         assert unchanged
 
 
-def test_an_abort_keeps_both_settings_and_a_reset_turns_them_off():
+@pytest.mark.parametrize("stop", ["reset", "abort", "time-out"])
+def test_a_reset_or_abort_turns_both_off(stop):
     settings = {Reg.IDLE_TIMER: 2000, Reg.MEMORY_LEASE: 1000}
     with ToyDevice() as device:
         for register, value in settings.items():
             device.write(register, value)
-        device.write(Reg.CONTROL, 1)
-        device.start()
+        device.check(LOAD)
         assert {register: device.read(register) for register in settings} == settings
-        device.sim("reset")
+        if stop == "reset":
+            device.sim("reset")
+        elif stop == "abort":
+            device.write(Reg.CONTROL, 1)
+        device.sim("run", 3000)
         device.start()
         assert {device.read(register) for register in settings} == {0}
         device.check(LOAD)

@@ -151,7 +151,7 @@ module falcon_accel
 
   falcon_watchdog watchdog (
       .clk_i                (aclk),
-      .rst_ni               (aresetn),
+      .rst_ni               (aresetn && !clearing),
       .lease_cycles_i       (from_regs.memory_lease.cycles.value),
       .accessed_i           (accessed),
       .held_o               (held),
@@ -159,7 +159,6 @@ module falcon_accel
       .idle_cycles_written_i(from_regs.idle_timer.cycles.swmod),
       .job_arrives_i        (rung || ring_rung),
       .idle_i               (idle),
-      .clearing_i           (clearing),
       .times_out_o          (times_out)
   );
 
@@ -269,6 +268,9 @@ module falcon_accel
   assign to_regs.events.bad_ring_doorbell.hwset = ring_status.bad_doorbell;
   assign to_regs.events.ring_write_error.hwset = ring_status.write_error;
   assign to_regs.ring_control.enable.hwclr = clearing;
+  // GUARD: abort_ends_lease
+  assign to_regs.memory_lease.cycles.hwclr = clearing;
+  assign to_regs.idle_timer.cycles.hwclr = clearing;
   assign to_regs.status.idle.next = idle && !aborting;
   assign to_regs.status.bus_idle.next = bus_idle;
   assign to_regs.status.bus_stalled.next = stalled_cycles[16];

@@ -86,7 +86,7 @@ module falcon_reader
   errand_t errand;
   logic [ENTRY_BITS-1:0] entry;
   logic [1:0] replayed;
-  logic replays, for_rings, halted, granted;
+  logic replays, for_rings, granted;
   beats_t longest;
 
   logic burst_open;
@@ -101,10 +101,8 @@ module falcon_reader
 
   // GUARD: read_boundary
   assign longest = replays ? beats_t'(JOB_HEADER_WORDS) : words_to_boundary(address[3:0]);
-  // A replay is not on the bus, and the wipe after an idle time-out comes while the lease is over.
-  // GUARD: halt_reads, wipe_without_lease
-  assign halted = halt_i && !replays;
-  assign granted = state == GRANT && !halted && !open_bursts[$clog2(MAX_OPEN_BURSTS)];
+  // GUARD: halt_reads
+  assign granted = state == GRANT && !halt_i && !open_bursts[$clog2(MAX_OPEN_BURSTS)];
   assign grant_o = CLIENTS'(granted) << client;
 
   always_ff @(posedge clk_i) if (granted) offsets[client] <= offset + job_words_t'(grant_beats_o);

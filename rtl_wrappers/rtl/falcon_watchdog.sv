@@ -12,7 +12,6 @@ module falcon_watchdog (
     input  logic        idle_cycles_written_i,
     input  logic        job_arrives_i,
     input  logic        idle_i,
-    input  logic        clearing_i,
     output logic        times_out_o
 );
 
@@ -37,14 +36,13 @@ module falcon_watchdog (
       .expired_o(expired)
   );
 
-  // GUARD: idle_timeout, idle_timeout_once
+  // GUARD: idle_timeout, idle_timeout_needs_a_job
   assign times_out_o = expired && has_had_a_job && !restarts;
 
   always_ff @(posedge clk_i) begin
     accessed <= accessed_i;
     // GUARD: idle_spares_work, idle_ends_held_work
     restarts <= job_arrives_i || idle_cycles_written_i || (!idle_i && !held_o);
-    if (times_out_o || clearing_i) has_had_a_job <= 1'b0;
     if (job_arrives_i) has_had_a_job <= 1'b1;
     if (!rst_ni) {accessed, restarts, has_had_a_job} <= '0;
   end
