@@ -68,10 +68,13 @@ TEST_NEEDS += $(addprefix build/driver/,threads_test api_test lifetime_test chec
 include host_tests/independent/rules.mk
 # A design that only keeps the pace, and the program whose instructions are counted on it.
 PACED_DESIGN := build/sim/libfalcon_sim_paced.so
-$(PACED_DESIGN): $(patsubst %,build/driver/objects/%.o,host_tests/driver/paced_design.cpp \
-    sw_driver/src/local/known_answers/falcon512.c) | $(DRIVER_LIB)
+PACED_TWO := build/sim/libfalcon_sim_paced_two.so
+$(PACED_DESIGN) $(PACED_TWO): host_tests/driver/paced_design.cpp host_tests/driver/paced_cores.h \
+    build/driver/objects/sw_driver/src/local/known_answers/falcon512.c.o | $(DRIVER_LIB)
 	@mkdir -p $(@D)
-	@$(CXX) -shared $^ -L$(dir $(DRIVER_LIB)) -lfalcon_fpga -Wl,-rpath,'$$ORIGIN/../driver' -o $@
+	@$(CXX) -std=c++17 $(DRIVER_FLAGS) $(if $(filter $(PACED_TWO),$@),-DPACED_TWO) -O2 -fPIC \
+	  -fvisibility=hidden -shared $(filter-out %.h,$^) -L$(dir $(DRIVER_LIB)) -lfalcon_fpga \
+	  -Wl,-rpath,'$$ORIGIN/../driver' -o $@
 
 build/driver/host_cost: build/driver/objects/host_tests/driver/host_cost.c.o | $(DRIVER_LIB) $(PACED_DESIGN)
 	@$(CC) $^ -L$(dir $(DRIVER_LIB)) -lfalcon_fpga -L$(dir $(PACED_DESIGN)) -lfalcon_sim_paced \
@@ -85,7 +88,7 @@ BACKEND ?= rtl
 rates: $(DRIVER_LIB) $(if $(filter rtl,$(BACKEND)),$(RTL_BACKEND)) $(VECTOR_FILES) ## Rates and latencies through the driver (BACKEND=rtl:library=PATH)
 	@$(PYTHON) -m scripts.reports.rates '$(BACKEND)'
 
-TEST_NEEDS += $(PACED_DESIGN)
+TEST_NEEDS += $(PACED_DESIGN) $(PACED_TWO)
 SYSTEM_TEST_NEEDS += build/driver/host_cost
 
 # The tests that need Debian packages.

@@ -1,67 +1,30 @@
-// A design that keeps the pace of 60,000 signatures a second and computes nothing, as a library for
-// the rtl backend. It lets the scheduler be tested and counted over 100,000 jobs in a second.
+// A design that keeps the pace of 200,000 signatures and 330,000 verifications a second and
+// computes nothing, as a library for the rtl backend. It lets the scheduler be tested and counted
+// over 100,000 jobs in a second. With PACED_TWO it has two slower signers and two verifiers.
 //
-// Any key loads, as a public key of zeros; a signature is its header byte, its nonce and zeros; any
-// signature verifies. Only the driver's known answers are answered properly.
-#include <algorithm>
-#include <cstring>
+// This file is its wrapper: the rings, the window, checks and the interrupt. It stores the idle
+// timer and the memory lease, but neither acts. A job that the real wrapper would refuse is a
+// violation.
 #include <map>
-#include <vector>
 
-#include "falcon_registers.h"
 #include "falcon_sim.h"
-#include "local/known_answers.h"
+#include "paced_cores.h"
+
+using namespace paced;
 
 namespace {
 
-constexpr unsigned kSigners = 2, kContexts = 16, kSlots = 4, kDepth = 128, kWindow = 112;
-constexpr size_t kSignatureBytes = 666;
+constexpr unsigned kDepth = 128, kWindow = 112;
+constexpr uint64_t kAccessCycles = 4;
 
-// In cycles: from a job's start to its result, and between two results of a full core.
-struct Pace {
-  uint64_t latency, interval;
-};
-constexpr Pace kSigning{36000, 6600}, kVerifying{1600, 880}, kLoading{27000, 27000},
-    kWiping{5000, 5000}, kLoopback{200, 200};
-constexpr uint64_t kAccessCycles = 4, kMessageBytesPerCycle = 3;
+// A job between its descriptor and its completion.
+struct Pending {
+  uint64_t descriptor[FALCON_JOB_DESCRIPTOR_WORDS];
+  Result result;
+  uint64_t arrival = 0, cycles = 0;
+  bool is_with_verifier = false;
 
-using Bytes = std::vector<uint8_t>;
-
-const std::vector<Bytes>& known_signatures() {
-  static const std::vector<Bytes> signatures = [] {
-    std::vector<Bytes> made(KNOWN_SIGNATURES, Bytes(kSignatureBytes));
-    falcon_fpga_device* model;
-    falcon_fpga_signer* signer;
-    const span key = known_falcon512.private_key;
-    if (falcon_fpga_open("model", nullptr, &model) ||
-        falcon_fpga_load_key(model, key.data, key.bytes, &signer)) {
-      abort();
-    }
-    for (uint8_t seed = 0; seed < KNOWN_SIGNATURES; seed++) {
-      size_t bytes = kSignatureBytes;
-      if (falcon_fpga_sign_seeded(signer, FALCON_FPGA_FORMAT_PADDED, KNOWN_MESSAGE,
-                                  strlen(KNOWN_MESSAGE), &seed, 1, nullptr, made[seed].data(),
-                                  &bytes)) {
-        abort();
-      }
-    }
-    falcon_fpga_close(model);
-    return made;
-  }();
-  return signatures;
-}
-
-struct Core {
-  uint64_t last_result = 0, open_from = 0;
-  uint32_t handles[kSlots] = {};
-  bool holds_known_key[kSlots] = {};
-};
-
-struct Answer {
-  uint64_t result_address, arrival;
-  uint16_t tag;
-  uint8_t status;
-  Bytes section;
+  uint64_t operator[](falcon_job_descriptor field) const { return FALCON_GET(descriptor, field); }
 };
 
 }  // namespace
@@ -71,105 +34,103 @@ struct falcon_sim {
   uint64_t now = 0, write_edge = 0, waiting_since = 0;
   const char* violation = nullptr;
   uint32_t stored[sizeof(falcon_regs_t) / 4] = {};
-  uint16_t submitted = 0, completed = 0, collected = 0;
-  Core cores[KIND_COUNT][kSigners];
-  std::multimap<uint64_t, Answer> answers;  // by the cycle when each is due
+  uint16_t submitted = 0, fetched = 0, completed = 0, collected = 0;
+  Core cores[KIND_COUNT][std::max(kSigners, kVerifiers)];
+  std::multimap<uint64_t, Pending> answers;  // by the cycle when each is due
 
   uint32_t& reg(uint32_t offset) { return stored[offset / 4]; }
   uint64_t address_in(uint32_t low) { return uint64_t{reg(low + 4)} << 32 | reg(low); }
   uint64_t* at(uint64_t address) {
     return reinterpret_cast<uint64_t*>(config.memory + (address - config.memory_address));
   }
+  Job job_of(const Pending& pending) { return {at(pending[FALCON_DESCRIPTOR_JOB_ADDRESS])}; }
 
-  static Pace sign(Core& core, const uint64_t* job, Answer& answer) {
-    const unsigned flags = FALCON_GET(job, FALCON_HEADER_FLAGS);
-    const unsigned slot = (flags & FALCON_FLAG_KEY_SLOT) >> FALCON_JOB_KEY_SLOT_SHIFT;
-    const uint32_t handle = FALCON_GET(job, FALCON_HEADER_KEY_HANDLE);
-    const auto* const first_section =
-        reinterpret_cast<const uint8_t*>(job + FALCON_JOB_HEADER_WORDS);
-    const auto known = known_falcon512;
-    switch (FALCON_GET(job, FALCON_HEADER_OPCODE)) {
-      case FALCON_OP_LOAD_KEY:
-        core.handles[slot] = handle;
-        core.holds_known_key[slot] =
-            !memcmp(first_section, known.private_key.data, known.private_key.bytes);
-        answer.section.assign(known.public_key.bytes, 0);
-        answer.section[0] = 9;
-        if (core.holds_known_key[slot])
-          memcpy(answer.section.data(), known.public_key.data, known.public_key.bytes);
-        return kLoading;
-      case FALCON_OP_ZEROIZE:
-        for (unsigned i = 0; i < kSlots; i++) core.handles[i] *= handle && i != slot;
-        return kWiping;
-      default:
-        if (!(flags & FALCON_FLAG_LAST_PIECE)) return {};
-        if (core.handles[slot] != handle) {
-          answer.status = FALCON_STATUS_KEY_NOT_LOADED;
-        } else if (core.holds_known_key[slot]) {
-          answer.section = known_signatures()[*first_section];
-        } else {
-          answer.section.assign(kSignatureBytes, 0);
-          answer.section[0] = 0x39;
-          std::copy_n(first_section, FALCON_JOB_NONCE_BYTES, answer.section.begin() + 1);
-        }
-        return kSigning;
-    }
+  bool is_sound(const Pending& pending) {
+    const Job job = job_of(pending);
+    const unsigned counts[KIND_COUNT] = {1, kSigners, 0, kVerifiers};
+    const unsigned kind = job[FALCON_HEADER_OPCODE] >> 4;
+    const uint64_t core = pending[FALCON_DESCRIPTOR_CHECK_CORE];
+    const uint64_t offset = pending[FALCON_DESCRIPTOR_CHECK_KEY_OFFSET];
+    if (kind >= KIND_COUNT || job[FALCON_HEADER_CORE] >= counts[kind]) return false;
+    if (!pending[FALCON_DESCRIPTOR_CHECK_KEY_BYTES]) return !core && !offset;
+    return job[FALCON_HEADER_OPCODE] == FALCON_OP_SIGN && job.is_last_piece() &&
+           core < kVerifiers && offset % 8 == 0;
   }
 
-  void start(const uint64_t* descriptor) {
-    const uint64_t* const job = at(FALCON_GET(descriptor, FALCON_DESCRIPTOR_JOB_ADDRESS));
-    const unsigned opcode = FALCON_GET(job, FALCON_HEADER_OPCODE), kind = opcode >> 4;
-    const uint64_t message_bytes = FALCON_GET(job, FALCON_HEADER_MESSAGE_BYTES);
-    Core& core = cores[kind][FALCON_GET(job, FALCON_HEADER_CORE)];
-    Answer answer{FALCON_GET(descriptor, FALCON_DESCRIPTOR_RESULT_ADDRESS),
-                  now,
-                  uint16_t(FALCON_GET(descriptor, FALCON_DESCRIPTOR_TAG)),
-                  FALCON_STATUS_OK,
-                  {}};
-    const Pace pace = kind == KIND_SIGNER     ? sign(core, job, answer)
-                      : kind == KIND_VERIFIER ? kVerifying
-                                              : kLoopback;
-    const bool hashes = opcode == FALCON_OP_SIGN || opcode == FALCON_OP_VERIFY;
-    if (hashes && !(FALCON_GET(job, FALCON_HEADER_FLAGS) & FALCON_FLAG_LAST_PIECE)) {
-      answer.section.assign(FALCON_JOB_CONTEXT_BYTES, 0);
-    } else if (kind == KIND_LOOPBACK) {
-      const auto* const message = reinterpret_cast<const uint8_t*>(job + FALCON_JOB_HEADER_WORDS);
-      answer.section.assign(message, message + message_bytes);
+  void fetch() {
+    for (; fetched != submitted && answers.size() < kWindow && !violation; fetched++) {
+      Pending pending;
+      std::copy_n(at(address_in(REGISTER(submission_address_low))) +
+                      fetched % kDepth * FALCON_JOB_DESCRIPTOR_WORDS,
+                  FALCON_JOB_DESCRIPTOR_WORDS, pending.descriptor);
+      if (!is_sound(pending)) {
+        violation = "a job names a core that does not exist, or asks for an impossible check";
+        return;
+      }
+      const Job job = job_of(pending);
+      Core& core = cores[job[FALCON_HEADER_OPCODE] >> 4][job[FALCON_HEADER_CORE]];
+      pending.arrival = now;
+      const uint64_t due = core.run(job, now, pending.result);
+      answers.emplace(due, std::move(pending));
     }
-    core.last_result =
-        std::max(std::max(now, core.open_from) + pace.latency, core.last_result + pace.interval) +
-        message_bytes / kMessageBytesPerCycle;
-    // Any other job has the core to itself.
-    if (!hashes) core.open_from = core.last_result;
-    answers.emplace(core.last_result, std::move(answer));
   }
 
   void ring(uint16_t new_submitted, uint16_t new_collected) {
-    if (uint16_t(new_submitted - new_collected) > kWindow ||
+    if (!reg(REGISTER(ring_control)) || uint16_t(new_submitted - new_collected) > kDepth ||
+        uint16_t(new_submitted - submitted) > kDepth ||
         uint16_t(new_collected - collected) > uint16_t(completed - collected)) {
-      violation = "the doorbell's counts are impossible, or pass the window";
+      reg(REGISTER(events)) |= MASK(EVENTS__BAD_RING_DOORBELL);
+      if (reg(REGISTER(ring_control))) violation = "the doorbell's counts are impossible";
+      return;
     }
     if (new_collected != collected) waiting_since = now;
+    submitted = new_submitted;
     collected = new_collected;
-    for (; submitted != new_submitted && !violation; submitted++) {
-      start(at(address_in(REGISTER(submission_address_low))) +
-            submitted % kDepth * FALCON_JOB_DESCRIPTOR_WORDS);
-    }
+    fetch();
   }
 
-  void complete(const Answer& answer) {
-    uint64_t header = 0, completion = 0;
-    FALCON_PUT(&header, FALCON_RESULT_STATUS, answer.status);
-    FALCON_PUT(&header, FALCON_RESULT_FIRST_BYTES, answer.section.size());
-    uint64_t* const result = at(answer.result_address);
-    result[0] = header;
-    std::copy(answer.section.begin(), answer.section.end(), reinterpret_cast<uint8_t*>(result + 1));
-    FALCON_PUT(&completion, FALCON_COMPLETION_TAG, answer.tag);
-    FALCON_PUT(&completion, FALCON_COMPLETION_STATUS, answer.status);
+  void write_result(const Pending& pending) {
+    uint64_t* const words = at(pending[FALCON_DESCRIPTOR_RESULT_ADDRESS]);
+    const Result& result = pending.result;
+    words[0] = words[(result.section.size() + 7) / 8] = 0;
+    FALCON_PUT(words, FALCON_RESULT_STATUS, result.status);
+    FALCON_PUT(words, FALCON_RESULT_FIRST_BYTES, result.section.size());
+    std::copy(result.section.begin(), result.section.end(), reinterpret_cast<uint8_t*>(words + 1));
+  }
+
+  // Like the wrapper, it takes the key, the signature and the message from memory.
+  void check(Pending pending) {
+    const int32_t offset = int32_t(pending[FALCON_DESCRIPTOR_CHECK_KEY_OFFSET]);
+    const span key = {at(pending[FALCON_DESCRIPTOR_JOB_ADDRESS] + offset),
+                      pending[FALCON_DESCRIPTOR_CHECK_KEY_BYTES]};
+    const span signature = {at(pending[FALCON_DESCRIPTOR_RESULT_ADDRESS]) + 1,
+                            pending.result.section.size()};
+    const span message = job_of(pending).section(FALCON_SECTION_MESSAGE);
+    if (!verifies(key, signature, message)) pending.result.status = FALCON_STATUS_CHECK_FAILED;
+    pending.is_with_verifier = true;
+    Core& verifier = cores[KIND_VERIFIER][pending[FALCON_DESCRIPTOR_CHECK_CORE]];
+    answers.emplace(verifier.admit(kVerifying, message.bytes, now), std::move(pending));
+  }
+
+  void complete(const Pending& pending) {
+    const uint8_t status = pending.result.status;
+    uint64_t completion = 0;
+    FALCON_PUT(&completion, FALCON_COMPLETION_TAG, pending[FALCON_DESCRIPTOR_TAG]);
+    FALCON_PUT(&completion, FALCON_COMPLETION_STATUS, status);
+    FALCON_PUT(&completion, FALCON_COMPLETION_CHECKED, pending.is_with_verifier && !status);
     FALCON_PUT(&completion, FALCON_COMPLETION_PHASE, completed / kDepth % 2 == 0);
-    FALCON_PUT(&completion, FALCON_COMPLETION_CYCLES, now - answer.arrival);
+    FALCON_PUT(&completion, FALCON_COMPLETION_CYCLES, pending.cycles);
     if (completed == collected) waiting_since = now;
     at(address_in(REGISTER(completion_address_low)))[completed++ % kDepth] = completion;
+    fetch();
+  }
+
+  void leave_core(Pending pending) {
+    if (pending.is_with_verifier) return complete(pending);
+    write_result(pending);
+    pending.cycles = now - pending.arrival;
+    const bool is_checked = pending[FALCON_DESCRIPTOR_CHECK_KEY_BYTES] && !pending.result.status;
+    is_checked ? check(std::move(pending)) : complete(pending);
   }
 
   // When the completions that wait now raise the interrupt.
@@ -189,14 +150,15 @@ struct falcon_sim {
         return interrupt_time() == now;
       }
       now = std::max(now, answers.begin()->first);
-      complete(answers.extract(answers.begin()).mapped());
+      leave_core(std::move(answers.extract(answers.begin()).mapped()));
     }
   }
 
   void abort_jobs() {
     answers.clear();
-    submitted = completed = collected = 0;
-    for (auto& kind : cores) std::fill(kind, kind + kSigners, Core{});
+    submitted = fetched = completed = collected = reg(REGISTER(ring_control)) = 0;
+    reg(REGISTER(idle_timer)) = reg(REGISTER(memory_lease)) = 0;
+    for (auto& kind : cores) std::fill(std::begin(kind), std::end(kind), Core{});
     reg(REGISTER(events)) |= MASK(EVENTS__WAS_RESET);
   }
 };
@@ -210,14 +172,14 @@ falcon_sim* falcon_sim_create(const falcon_sim_config* config) {
                                 PUT_FIELD(VERSION__MINOR, RESET_VALUE(VERSION__MINOR)) |
                                 PUT_FIELD(VERSION__JOB_FORMAT, FALCON_JOB_VERSION);
   sim->reg(REGISTER(capabilities)) = PUT_FIELD(CAPABILITIES__SIGNERS, kSigners) |
-                                     PUT_FIELD(CAPABILITIES__VERIFIERS, 1) |
+                                     PUT_FIELD(CAPABILITIES__VERIFIERS, kVerifiers) |
                                      PUT_FIELD(CAPABILITIES__QUEUE_DEPTH, kDepth - kWindow);
   sim->reg(REGISTER(features)) = PUT_FIELD(FEATURES__SCHEMES, 1) | PUT_FIELD(FEATURES__DEGREES, 1) |
                                  PUT_FIELD(FEATURES__SIGN_CONTEXTS, kContexts) |
-                                 PUT_FIELD(FEATURES__KEY_SLOTS, kSlots);
+                                 PUT_FIELD(FEATURES__KEY_SLOTS, kSlots) |
+                                 PUT_FIELD(FEATURES__SIGN_LANES, kLanes);
   sim->reg(REGISTER(ring_capabilities)) =
       PUT_FIELD(RING_CAPABILITIES__DEPTH, kDepth) | PUT_FIELD(RING_CAPABILITIES__WINDOW, kWindow);
-  sim->reg(REGISTER(status)) = MASK(STATUS__IDLE) | MASK(STATUS__BUS_IDLE);
   return sim;
 }
 
@@ -227,6 +189,10 @@ int falcon_sim_read(falcon_sim* sim, uint32_t offset, uint32_t* value) {
   sim->run(kAccessCycles, false);
   sim->reg(REGISTER(cycles_low)) = uint32_t(sim->now);
   sim->reg(REGISTER(cycles_high)) = sim->now >> 32;
+  sim->reg(REGISTER(status)) =
+      PUT_FIELD(STATUS__IDLE, sim->answers.empty()) | MASK(STATUS__BUS_IDLE);
+  sim->reg(REGISTER(ring_progress)) = PUT_FIELD(RING_PROGRESS__FETCHED, sim->fetched) |
+                                      PUT_FIELD(RING_PROGRESS__COMPLETED, sim->completed);
   *value = sim->reg(offset);
   return 0;
 }

@@ -50,7 +50,7 @@ class Watched(Observed):
     """Knows whether a signing core may hold a key."""
 
     def __init__(self):
-        super().__init__("paced", size=160 << 10)
+        super().__init__("paced_two", size=160 << 10)
         self.keys, sim = set(), self.sim
 
         def follow(function, *arguments):  # no line of this file is interrupted
@@ -186,7 +186,7 @@ def test_progress_counts_up_to_the_total_and_may_stop_the_batch(model):
 
 
 def test_an_interrupt_in_the_transport_spares_other_threads_and_renews_their_seeds():
-    with observed("paced") as (sim, hw):
+    with observed("paced_two") as (sim, hw):
         signer, main, randomness = hw.load_key(vector().private_key), threading.get_ident(), []
         results = []
         other = threading.Thread(target=lambda: results.append(signer.sign(b"other")))

@@ -14,14 +14,14 @@ from host_tests.driver.support import PACED, observed, vector
 from host_tests.wrapper.jobs import Op
 from kat.vectors import rare_paths
 
-# As in paced_design.cpp.
+# As in paced_cores.h.
 SIGNERS, CONTEXTS, SLOTS, BEST_CYCLES = 2, 16, 4, 3300
 MILLISECOND = 200_000
 
 
 @pytest.fixture
 def bench():
-    with observed("paced") as pair:
+    with observed("paced_two") as pair:
         yield pair
 
 

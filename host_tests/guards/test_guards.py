@@ -21,7 +21,7 @@ GUARDS = {
 }
 
 DRIVER = "build/driver/libfalcon_fpga.so"
-PACED = "build/sim/libfalcon_sim_paced.so"
+PACED = [f"build/sim/libfalcon_sim_{name}.so" for name in ("paced", "paced_two")]
 SIMULATORS = [f"build/sim/libfalcon_sim_{cores}.so" for cores in ("s1k1v1", "s0k0v0", "s3k0v1")]
 # What to build for a test, by the start of its pytest ID; the first match counts. Building all that
 # `make test` needs would take minutes for each guard.
@@ -42,7 +42,7 @@ NEEDS = {
     "wrapper/": [f"build/sim/libfalcon_toy_{cores}.so" for cores in ("s3k1v1", "s1k1v1r")],
     "driver/test_library": [f"build/driver/{name}_test" for name in ("api", "lifetime", "threads")],
     **{
-        f"driver/test_{name}": [DRIVER, PACED]
+        f"driver/test_{name}": [DRIVER, *PACED]
         for name in (
             "forks",
             "health.py::test_a_core",

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include <mutex>
+#include <algorithm>
+#include <new>
 
-#include "common/job_format.h"
 #include "keygen/falcon_keygen.h"
 #include "sign/falcon_sign.h"
 #include "verify/falcon_verify.h"
@@ -12,74 +12,123 @@
 namespace model {
 namespace {
 
-std::mutex turns[KIND_COUNT];
-const Core* signer_owner = nullptr;  // under turns[KIND_SIGNER]; null while the signer is blank
+// More than any core's result, and than any job that is run again or run to wipe.
+constexpr size_t kPortWords = 1024;
 
-Words run_native(core_kind kind, const Words& job) {
-  // A core's units stay bound to the streams of its first call, and may run during exit().
-  static auto* const ports = new hls::stream<uint64_t>[KIND_COUNT][2];
-  hls::stream<uint64_t>&in = ports[kind][0], &out = ports[kind][1];
-  for (const uint64_t word : job) in.write(word);
-  (kind == KIND_SIGNER   ? falcon_sign
-   : kind == KIND_KEYGEN ? falcon_keygen
-                         : falcon_verify)(in, out);
-  Words result(out.size());
-  for (uint64_t* word = result.begin(); !out.empty(); word++) *word = out.read();
-  return result;
-}
+// A core's units take their stacks and FIFOs when it starts, and then need no memory. So only a
+// job that is longer than any before it can fail for lack of memory, and wiping never does.
+class NativeCore {
+ public:
+  static NativeCore& of(core_kind kind) {
+    // Never destroyed: the units stay bound to these ports, and may run during exit().
+    static auto* const cores =
+        new NativeCore[KIND_COUNT]{{nullptr}, {falcon_sign}, {falcon_keygen}, {falcon_verify}};
+    return cores[kind];
+  }
+
+  void run(std::initializer_list<Words> job) {
+    try {
+      if (!has_started) start();
+      for (const Words& part : job) {
+        std::for_each(part.first, part.first + part.count, [&](uint64_t word) { in.write(word); });
+      }
+    } catch (const std::bad_alloc&) {
+      drain();
+      throw;
+    }
+    top(in, out);
+  }
+
+  void (*top)(hls::stream<uint64_t>&, hls::stream<uint64_t>&);
+  hls::stream<uint64_t> in{}, out{};
+  bool has_started = false;
+
+ private:
+  void start() {
+    for (size_t i = 0; i < kPortWords; i++) {
+      in.write(0);
+      out.write(0);
+    }
+    drain();
+    top(in, out);
+    has_started = true;
+  }
+
+  void drain() {
+    while (!in.empty()) in.read();
+    while (!out.empty()) out.read();
+  }
+};
+
+const Signer* signer_owner = nullptr;  // null while the signer is blank
 
 void zeroize_signer() {
   uint64_t job[FALCON_JOB_HEADER_WORDS] = {};
   FALCON_PUT(job, FALCON_HEADER_VERSION, FALCON_JOB_VERSION);
   FALCON_PUT(job, FALCON_HEADER_OPCODE, FALCON_OP_ZEROIZE);
-  run_native(KIND_SIGNER, Words(job, FALCON_JOB_HEADER_WORDS));
+  run_native(KIND_SIGNER, {{job, FALCON_JOB_HEADER_WORDS}}).move_to(nullptr);
   signer_owner = nullptr;
 }
 
 }  // namespace
 
-Words::~Words() {
-  if (size()) explicit_bzero(words_.data(), size() * sizeof(uint64_t));
+Result::Result(core_kind kind)
+    : kind_(kind),
+      size_(NativeCore::of(kind).out.size()),
+      header_(NativeCore::of(kind).out.read()) {}
+
+void Result::move_to(uint64_t* words) const {
+  hls::stream<uint64_t>& port = NativeCore::of(kind_).out;
+  for (size_t i = 0; i < size_; i++) {
+    const uint64_t word = i == 0 ? header_ : port.read();
+    if (words) words[i] = word;
+  }
 }
 
-Words Core::run(core_kind kind, const Words& job) {
-  const std::lock_guard<std::mutex> turn(turns[kind]);
-  if (kind != KIND_SIGNER) return run_native(kind, job);
+Result run_native(core_kind kind, std::initializer_list<Words> job) {
+  NativeCore::of(kind).run(job);
+  return Result(kind);
+}
 
+Result Signer::run(Words job) {
   if (signer_owner != this) {
     if (signer_owner) zeroize_signer();
-    for (const Words& load : load_jobs_) {
-      if (load.size()) run_native(kind, load);
+    for (const LoadJob& load : load_jobs_) {
+      if (!load.count) continue;
+      run_native(KIND_SIGNER, {{load.words, load.count}}).move_to(nullptr);
+      signer_owner = this;
     }
   }
+  const Result result = run_native(KIND_SIGNER, {job});
   signer_owner = this;
-  Words result = run_native(kind, job);
-  note_keys(job, FALCON_GET(result.begin(), FALCON_RESULT_STATUS));
+  note_keys(job, result.status());
   return result;
 }
 
-void Core::note_keys(const Words& job, uint8_t status) {
-  const uint8_t opcode = FALCON_GET(job.begin(), FALCON_HEADER_OPCODE);
+void Signer::note_keys(Words job, uint8_t status) {
+  const uint8_t opcode = FALCON_GET(job.first, FALCON_HEADER_OPCODE);
   const bool zeroized = opcode == FALCON_OP_ZEROIZE && status == FALCON_STATUS_OK;
+  const bool loaded = opcode == FALCON_OP_LOAD_KEY && status == FALCON_STATUS_OK;
   const bool key_refused = status == FALCON_STATUS_BAD_DEGREE ||
                            status == FALCON_STATUS_NO_SUCH_SCHEME ||
                            status >= FALCON_STATUS_KEY_HEADER;
-  Words& load = load_jobs_[(FALCON_GET(job.begin(), FALCON_HEADER_FLAGS) & FALCON_FLAG_KEY_SLOT) >>
-                           FALCON_JOB_KEY_SLOT_SHIFT];
+  LoadJob& load = load_jobs_[(FALCON_GET(job.first, FALCON_HEADER_FLAGS) & FALCON_FLAG_KEY_SLOT) >>
+                             FALCON_JOB_KEY_SLOT_SHIFT];
   if (status == FALCON_STATUS_KEY_INTEGRITY ||
-      (zeroized && FALCON_GET(job.begin(), FALCON_HEADER_KEY_HANDLE) == 0)) {
-    for (Words& any : load_jobs_) any = Words();
-  } else if (opcode == FALCON_OP_LOAD_KEY && status == FALCON_STATUS_OK) {
-    load = Words(job.begin(), job.size());
-  } else if (zeroized || (opcode == FALCON_OP_LOAD_KEY && key_refused)) {
-    load = Words();
+      (zeroized && FALCON_GET(job.first, FALCON_HEADER_KEY_HANDLE) == 0)) {
+    explicit_bzero(load_jobs_, sizeof load_jobs_);
+  } else if (zeroized || loaded || (opcode == FALCON_OP_LOAD_KEY && key_refused)) {
+    explicit_bzero(&load, sizeof load);
   }
+  if (!loaded) return;
+  load.count = std::min(job.count, sizeof load.words / sizeof *load.words);
+  // Word by word, since memcpy leaves part of the key in vector registers, which dumps save.
+  std::copy_n(job.first, load.count, static_cast<volatile uint64_t*>(load.words));
 }
 
-void Core::reset() {
-  const std::lock_guard<std::mutex> turn(turns[KIND_SIGNER]);
+void Signer::reset() noexcept {
   if (signer_owner == this) zeroize_signer();
-  for (Words& load : load_jobs_) load = Words();
+  explicit_bzero(load_jobs_, sizeof load_jobs_);
 }
 
 }  // namespace model

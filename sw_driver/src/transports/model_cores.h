@@ -1,54 +1,65 @@
-// The cores' C++, run natively on behalf of any number of modelled cores.
+// The cores' C++, run natively on behalf of any number of modelled cores. One thread at a time may
+// be in here.
 #ifndef FALCON_DRIVER_MODEL_CORES_H_
 #define FALCON_DRIVER_MODEL_CORES_H_
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <initializer_list>
 
+#include "common/job_format.h"
 #include "falcon_registers.h"
+#include "service.h"
 
 namespace model {
 
-// Job or result words, which may hold a private key, and so are wiped before they are freed.
-class Words {
- public:
-  Words() = default;
-  Words(const uint64_t* first, size_t count) : words_(first, first + count) {}
-  explicit Words(size_t count) : words_(count) {}
-  Words(Words&&) = default;
-  Words& operator=(Words&& other) noexcept {
-    words_.swap(other.words_);
-    return *this;
-  }
-  ~Words();
+struct Words {
+  const uint64_t* first;
+  size_t count;
+};
 
-  size_t size() const { return words_.size(); }
-  uint64_t* begin() { return words_.data(); }
-  const uint64_t* begin() const { return words_.data(); }
-  const uint64_t* end() const { return words_.data() + words_.size(); }
+// A result whose sections are still in the core's port, so that no further copy needs wiping.
+class Result {
+ public:
+  explicit Result(core_kind kind);
+
+  size_t size() const { return size_; }
+  uint8_t status() const { return FALCON_GET(&header_, FALCON_RESULT_STATUS); }
+  // Empties the port, which must happen before the next job. With null, the words are dropped.
+  void move_to(uint64_t* words) const;
 
  private:
-  std::vector<uint64_t> words_;
+  core_kind kind_;
+  size_t size_;
+  uint64_t header_;
 };
+
+// The job is its parts, joined. Throws std::bad_alloc, having run nothing of it.
+Result run_native(core_kind kind, std::initializer_list<Words> job);
 
 // The C++ of a core keeps its state in statics, so a process has one of each kind, and modelled
 // cores take turns on it. The only state that outlives a job is the signer's keys: when the signer
-// changes hands, the new owner's last LOAD_KEY of each slot is run again.
-class Core {
+// changes hands, the new owner's last LOAD_KEY of each slot is run again. So a Signer belongs in
+// memory for secrets.
+class Signer {
  public:
-  Core() = default;
-  Core(const Core&) = delete;
-  Core& operator=(const Core&) = delete;
-  ~Core() { reset(); }
+  Signer() = default;
+  Signer(const Signer&) = delete;
+  Signer& operator=(const Signer&) = delete;
+  ~Signer() { reset(); }
 
-  Words run(core_kind kind, const Words& job);
-  void reset();
+  Result run(Words job);
+  void reset() noexcept;
 
  private:
-  void note_keys(const Words& job, uint8_t status);
+  struct LoadJob {
+    size_t count;  // zero when the slot holds no key
+    uint64_t words[FALCON_JOB_HEADER_WORDS + (MAX_KEY_BYTES + 7) / 8];
+  };
 
-  Words load_jobs_[4];  // for each slot that a job can name; empty when it holds no key
+  void note_keys(Words job, uint8_t status);
+
+  LoadJob load_jobs_[4] = {};  // for each slot that a job can name
 };
 
 }  // namespace model
