@@ -49,6 +49,9 @@ build/driver/api_test: $(call driver_objects,address,host_tests/driver/api_test.
 build/driver/lifetime_test: $(call driver_objects,address,host_tests/driver/lifetime_test.c)
 	@$(CXX) -fsanitize=address,undefined -Wl,--wrap=memory_barrier,--wrap=getrandom $^ -o $@
 
+build/driver/exit_test: $(call driver_objects,address,host_tests/driver/exit_test.c)
+	@$(CXX) -fsanitize=address,undefined $^ -o $@
+
 # The .rsp checker, with the model where the uio backend expects memory-mapped registers.
 CHECK_RSP_OBJECTS := $(filter-out %/mmio.c.o,\
   $(call driver_objects,address,$(wildcard sw_driver/tools/*.c) host_tests/driver/mmio_stand_in.c))
@@ -62,7 +65,7 @@ build/driver/check_rsp_credulous: $(CHECK_RSP_OBJECTS) \
     build/driver/address/host_tests/files/credulous_verifier.c.o
 	@$(CXX) -fsanitize=address,undefined -Wl,--wrap=falcon_fpga_verify_final $^ -o $@
 
-TEST_NEEDS += $(addprefix build/driver/,threads_test api_test lifetime_test check_rsp check_rsp_credulous) \
+TEST_NEEDS += $(addprefix build/driver/,threads_test api_test lifetime_test exit_test check_rsp check_rsp_credulous) \
   $(foreach cores,s0k0v0 s1k0v1 s3k0v1,build/sim/libfalcon_sim_$(cores).so)
 
 include host_tests/independent/rules.mk

@@ -174,6 +174,59 @@ static void a_barrier_comes_before_each_write(void) {
   EXPECT_OK(falcon_fpga_close(device));
 }
 
+static int is_broken;
+
+static int damage_signatures(void* context, uint32_t offset, uint32_t value) {
+  const int error = model.write32(context, offset, value);
+  uint8_t* const end = (uint8_t*)model.memory + model.memory_bytes;
+  for (uint8_t* line = model.memory; is_broken && line != end; line += 64) {
+    if (line[4] + 256 * line[5] == 666 && line[8] == 0x39) line[100] = 0xFF;
+  }
+  return error;
+}
+
+static unsigned retired_signers(falcon_fpga_device* device) {
+  falcon_fpga_info info = {.size = sizeof info};
+  EXPECT_OK(falcon_fpga_get_info(device, &info));
+  return info.retired_signers;
+}
+
+static void only_a_self_test_puts_a_core_back(void) {
+  EXPECT_OK(open_model((const char* const[MAX_SETTINGS]){"1", "0"}, &model));
+  falcon_fpga_transport faulty = model;
+  faulty.size = sizeof faulty;
+  faulty.name = "faulty";
+  faulty.write32 = damage_signatures;
+  falcon_fpga_device* device;
+  EXPECT_OK(falcon_fpga_open_transport(&faulty, NULL, &device));
+  is_broken = 1;
+  EXPECT_ERROR(INTEGRITY, falcon_fpga_check_health(device));
+  is_broken = 0;
+  EXPECT_OK(falcon_fpga_check_health(device));
+  EXPECT(retired_signers(device) == 1);
+  EXPECT_OK(falcon_fpga_self_test(device));
+  EXPECT(retired_signers(device) == 0);
+  EXPECT_OK(falcon_fpga_close(device));
+}
+
+static int give_up(void) { return 1; }
+
+static void a_language_can_end_a_call_that_waits(void) {
+  static const uint8_t long_message[100000];
+  falcon_fpga_device* device;
+  falcon_fpga_stream* stream;
+  falcon_fpga_signer* const signer = open_with_key(NULL, &device);
+  batch_of(signer, 0, MANY);
+  EXPECT_OK(falcon_fpga_sign_init(signer, PADDED, &stream));
+  falcon_fpga_on_wait(give_up);
+  EXPECT_ERROR(CANCELLED, falcon_fpga_sign_many(device, requests, MANY));
+  EXPECT_ERROR(CANCELLED, falcon_fpga_update(stream, long_message, sizeof long_message));
+  falcon_fpga_on_wait(NULL);
+  EXPECT_OK(sign(signer));
+  falcon_fpga_stream_free(stream);
+  EXPECT_OK(falcon_fpga_close(device));
+}
+
 static void a_child_can_only_close(void) {
   falcon_fpga_device* device;
   falcon_fpga_stream* stream;
@@ -206,6 +259,8 @@ int main(void) {
   no_random_byte_outlives_its_call();
   a_short_batch_overtakes_a_long_one();
   a_barrier_comes_before_each_write();
+  only_a_self_test_puts_a_core_back();
+  a_language_can_end_a_call_that_waits();
   a_child_can_only_close();
   puts("passed");
   return 0;

@@ -47,6 +47,7 @@ class SeenJob:
     rung_at: int  # the simulator's clock edges
     interrupt_at: int | None = None
     collected_at: int | None = None
+    completion_offset: int | None = None
 
 
 class Observed(Simulator):
@@ -104,8 +105,9 @@ class Observed(Simulator):
         self._woke_at = self.sim("edges")
         return raised
 
-    def _end(self, tag):
+    def _end(self, tag, completion_offset=None):
         if job := self._by_tag.pop(tag, None):
+            job.completion_offset = completion_offset
             job.interrupt_at, job.collected_at = self._woke_at, self.sim("edges")
             self.on_done(job)
 
@@ -126,7 +128,7 @@ class Observed(Simulator):
             if fields["phase"] == self._completed // RING_DEPTH % 2:
                 break
             self._completed = (self._completed + 1) % 2**16
-            self._end(fields["tag"])
+            self._end(fields["tag"], start)
 
     def once(self, hook, opcode, action):
         """Calls action(job) from the hook, for the next job with this opcode."""
@@ -138,6 +140,10 @@ class Observed(Simulator):
 
         setattr(self, hook, trigger)
 
+    def set_status(self, job, status):
+        """From on_done: as if the core had answered so."""
+        self.memory[job.result_offset] = self.memory[job.completion_offset + 2] = status
+
     def memory_is_clean(self):
         """But for the rings, which hold only addresses, lengths, statuses and cycles."""
         start = 2 * 4096 if Reg.RING_CONTROL in self._written else 0
@@ -145,9 +151,14 @@ class Observed(Simulator):
 
 
 @contextlib.contextmanager
-def observed(cores="s1k1v1", seed=None, stalls=0, rings=True, **options):
-    with (
-        Observed(cores, seed=seed, stalls=stalls, rings=rings) as sim,
-        Accelerator(sim, **options) as hw,
-    ):
-        yield sim, hw
+def observed(cores="s1k1v1", seed=None, stalls=0, rings=True, prepare=None, **options):
+    """prepare(sim) runs before the driver opens it."""
+    with Observed(cores, seed=seed, stalls=stalls, rings=rings) as sim:
+        if prepare:
+            prepare(sim)
+        with Accelerator(sim, **options) as hw:
+            yield sim, hw
+
+
+def as_a_board(sim):
+    sim.register_address = 0xA000_0000

@@ -16,7 +16,7 @@ from falcon_fpga import (
     Transport,
 )
 
-from host_tests.driver.support import Observed, resign, run, vector
+from host_tests.driver.support import Observed, run, vector
 from host_tests.support.raw_jobs import ROOT
 from host_tests.wrapper.jobs import Reg
 from kat.vectors import FOLDER
@@ -33,6 +33,7 @@ NO_CORES = f"rtl:library={ROOT}/build/sim/libfalcon_sim_s0k0v0.so"
         ("model\0rtl", ArgumentError, "unknown backend"),
         ("model:cores=2", ArgumentError, "no setting 'cores'"),
         ("model:signers", ArgumentError, "'signers' needs a value"),
+        ("model:signers=1,signers=2", ArgumentError, "'signers' is given twice"),
         ("model:signers=9", ArgumentError, "'9' is not a number from 0 to 8"),
         ("rtl:library=missing.so", BackendError, "run `make` in a checkout"),
         ("rtl:library=libm.so.6", BackendError, "not a Verilated falcon_accel"),
@@ -67,12 +68,6 @@ def test_a_missing_core_is_named(design):
         for size in (0, 1, 4096, 4097, 20_001):
             assert hw.loopback(data := os.urandom(size)) == data
         hw.self_test()
-
-
-def test_signing_needs_no_verifier():
-    with Accelerator("model:verifiers=0") as hw:
-        assert not hw.info.verifies_after_sign
-        assert resign(hw.load_key(vector().private_key), vector())
 
 
 @pytest.mark.parametrize(

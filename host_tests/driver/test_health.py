@@ -1,16 +1,20 @@
-"""Known answers in rotation, retiring a signing core, and checking a new key."""
+"""Known answers at the start and in rotation, retiring a core, and checking a new key."""
 
+import contextlib
+import itertools
 from collections import Counter
 
 import pytest
-from falcon_fpga import Accelerator, IntegrityError
+from falcon_fpga import Accelerator, DeviceResetError, IntegrityError, MissingCoreError
 
 from host_tests.driver.known_answers import MESSAGE, SIGNATURES
-from host_tests.driver.support import Observed, observed, vector
-from host_tests.wrapper.jobs import Op
+from host_tests.driver.support import as_a_board, observed, resign, vector
+from host_tests.support.raw_jobs import JOB
+from host_tests.wrapper.jobs import Op, Reg
+from kat.vectors import solmae_vectors
 
-CONTEXTS = 16  # of each of the two signers in paced_cores.h
-INTERVAL = 512 * CONTEXTS
+DESIGN = "paced_two"
+SIGNERS, LANES, SLOTS = 2, 2, 4  # as in paced_design.cpp
 
 
 def known_answer_number(sim, job):
@@ -19,7 +23,7 @@ def known_answer_number(sim, job):
     return sections[0] if job.opcode == Op.SIGN and sections[8:].startswith(MESSAGE) else None
 
 
-def break_cores(sim, *cores):
+def break_signers(sim, *cores):
     """As a stuck sampler would: its signatures still verify here, but are not the known ones."""
 
     def damage(job):
@@ -29,21 +33,81 @@ def break_cores(sim, *cores):
     sim.on_done = damage
 
 
-def test_known_answers_reach_every_context_at_under_one_percent():
-    with observed("paced_two") as (sim, hw):
-        signer, asked = hw.load_key(vector().private_key), []
-        sim.on_doorbell = lambda job: asked.append((job.core, known_answer_number(sim, job)))
-        signer.sign_many([b""] * 100)
-        assert {number for _, number in asked} == {None}
-        start = sim.sim("edges")
-        signer.sign_many([b""] * (2 * INTERVAL + 200))
-        assert (sim.sim("edges") - start) / (2 * INTERVAL + 200) < 1.01 * 3300
-        trials = Counter(each for each in asked if each[1] is not None)
-        assert trials == {(core, number): 1 for core in (0, 1) for number in range(SIGNATURES)}
+def break_verifiers(sim, *cores, status=JOB.STATUS_OK):
+    """They give this verdict, whatever they are asked."""
+    sim.on_done = lambda job: (
+        job.opcode == Op.VERIFY and job.core in cores and sim.set_status(job, status)
+    )
+
+
+def with_slots(count):
+    def prepare(sim):
+        read = sim.read32
+        sim.read32 = lambda offset: (
+            read(offset) & ~0xFF_0000 | count << 16 if offset == Reg.FEATURES else read(offset)
+        )
+
+    return prepare
+
+
+class Lanes:
+    """Follows each signer's jobs to its lanes, which take them in turn."""
+
+    def __init__(self, sim):
+        self.sim, self.turns, self.numbers, self.loads_of_the_test_key = sim, Counter(), {}, 0
+        sim.on_doorbell = self.see
+
+    def see(self, job):
+        if job.opcode == Op.LOAD_KEY:
+            self.loads_of_the_test_key += self.sim.memory[job.job_offset + 7] == 0xFF  # its handle
+        if job.opcode == Op.SIGN:
+            number = known_answer_number(self.sim, job)
+            job.lane, job.number = (job.core, self.turns[job.core] % LANES), number
+            self.numbers.setdefault(job.lane, []).append(number)
+            self.turns[job.core] += 1
+
+
+@pytest.mark.parametrize(
+    ("slots", "keys", "bound"), [(SLOTS, 1, 500), (SLOTS, 8, 500), (2, 3, 500), (1, 1, 2000)]
+)
+def test_each_lane_gives_four_answers_within_its_bound_at_under_one_percent(slots, keys, bound):
+    count = 5 * bound * SIGNERS * LANES
+    with observed(DESIGN, prepare=with_slots(slots)) as (sim, hw):
+        assert hw.info.key_slots == slots
+        signers, lanes = [hw.load_key(vector().private_key) for _ in range(keys)], Lanes(sim)
+        hw.sign_many([(signers[i % keys], b"") for i in range(count)])
+    assert len(lanes.numbers) == SIGNERS * LANES
+    for numbers in lanes.numbers.values():
+        asked = [i for i, number in enumerate(numbers) if number is not None]
+        released = [-1, *(place - before for before, place in enumerate(asked))]
+        assert max(b - a for a, b in zip(released, released[4:], strict=False)) <= bound
+        assert len(asked) < 0.0085 * len(numbers)
+        assert len({numbers[i] for i in asked}) >= SIGNATURES // 2
+    # With room for it, the test key is loaded once, and no batch displaces it.
+    assert slots == 1 or lanes.loads_of_the_test_key == SIGNERS
+
+
+@pytest.mark.parametrize("signed_before", [0, 1001, 2102])
+def test_a_stuck_lane_is_found_before_it_has_released_500_signatures(signed_before, capfd):
+    with observed(DESIGN) as (sim, hw):
+        signer, _ = hw.load_key(vector().private_key), Lanes(sim)
+        signer.sign_many([b""] * signed_before)
+        spoils = itertools.cycle([True, True, False])
+
+        def damage(job):
+            if job.opcode == Op.SIGN and job.lane == (1, 1) and next(spoils):
+                sim.memory[job.result_offset + 8 + 100] ^= 1
+
+        sim.on_done = damage
+        signatures = signer.sign_many([b""] * 3000)
+        assert hw.retired_signers == 1
+        assert 0 < sum(signature[100] for signature in signatures) < 500 * 2 / 3
+    logged = "signing core 1 gave a wrong answer for Falcon-512, and is retired\n"
+    assert capfd.readouterr().err == f"falcon-fpga: self-test: {logged}"
 
 
 def test_a_core_that_fails_is_retired_until_it_passes_a_self_test():
-    with observed("paced_two") as (sim, hw):
+    with observed(DESIGN) as (sim, hw):
         signer = hw.load_key(vector().private_key)
 
         def break_at_known_answers(job):
@@ -52,11 +116,11 @@ def test_a_core_that_fails_is_retired_until_it_passes_a_self_test():
                 sim.on_done = lambda done: done is job and break_now(job)
 
         def break_now(job):
-            break_cores(sim, 1)
+            break_signers(sim, 1)
             sim.on_done(job)
 
         sim.on_doorbell = break_at_known_answers
-        signatures = signer.sign_many([b""] * (2 * INTERVAL + 200))
+        signatures = signer.sign_many([b""] * 2500)
         assert hw.retired_signers == 1
         # Those that were on the core behind the known answers were signed again elsewhere.
         assert not any(signature[100] for signature in signatures + signer.sign_many([b""] * 200))
@@ -73,9 +137,9 @@ def test_a_core_that_fails_is_retired_until_it_passes_a_self_test():
 
 
 def test_without_a_sound_core_nothing_is_signed():
-    with observed("paced_two") as (sim, hw):
+    with observed(DESIGN) as (sim, hw):
         signer = hw.load_key(vector().private_key)
-        break_cores(sim, 0, 1)
+        break_signers(sim, 0, 1)
         with pytest.raises(IntegrityError):
             hw.self_test()
         for call in (lambda: signer.sign(b""), lambda: hw.load_key(vector().private_key)):
@@ -83,18 +147,132 @@ def test_without_a_sound_core_nothing_is_signed():
                 call()
 
 
+@pytest.mark.parametrize(("failures", "retired"), [(1, 0), (1000, 1)])
+def test_an_answer_that_a_parity_error_spoils_is_asked_once_more(failures, retired):
+    with observed(DESIGN) as (sim, hw):
+        signer, _, asked = hw.load_key(vector().private_key), Lanes(sim), []
+
+        def spoil(job):
+            if job.opcode == Op.SIGN and job.core == 0 and job.number is not None:
+                asked.append(job)
+                if len(asked) <= failures:
+                    sim.set_status(job, JOB.STATUS_KEY_INTEGRITY)
+
+        sim.on_done = spoil
+        signer.sign_many([b""] * 2200)
+        assert hw.retired_signers == retired
+        assert retired or len(asked) > 4 * LANES
+
+
+@pytest.mark.parametrize("verdict", [JOB.STATUS_OK, JOB.STATUS_SIGNATURE_MISMATCH])
+@pytest.mark.parametrize("found_by", ["opening", "self_test", "verifying", "signing"])
+def test_a_verifier_with_a_wrong_verdict_is_retired(found_by, verdict, capfd):
+    request = vector().public_key, b"", vector().signature
+
+    def prepare(sim):
+        if found_by == "opening":
+            as_a_board(sim)
+        break_verifiers(sim, 1, status=verdict)
+
+    with observed(DESIGN, prepare=prepare) as (sim, hw):
+        signer = hw.load_key(vector().private_key)
+        if found_by == "self_test":
+            with pytest.raises(IntegrityError, match="verification core 1 gave a wrong answer"):
+                hw.self_test()
+        elif found_by == "verifying":
+            hw.verify_many([request] * 600)
+        elif found_by == "signing":
+            with contextlib.suppress(IntegrityError):  # until it is retired, it refuses good ones
+                signer.sign_many([b""] * 1000)
+        assert "verification core 1 gave a wrong answer" in capfd.readouterr().err
+        sim.jobs.clear()
+        assert all(hw.verify_many([request] * 100)) and signer.sign_many([b""] * 100)
+        assert {job.core for job in sim.jobs if job.opcode == Op.VERIFY} == {0}
+
+
+def test_without_a_sound_verifier_nothing_is_accepted_or_released():
+    known = vector()
+    with observed(DESIGN) as (sim, hw):
+        signer = hw.load_key(known.private_key)
+        break_verifiers(sim, 0, 1)
+        with pytest.raises(IntegrityError):
+            hw.self_test()
+        for call in (
+            lambda: hw.verify(known.public_key, b"", known.signature),
+            lambda: hw.verify_stream(known.public_key, known.signature).final(),
+            lambda: signer.sign(b""),
+        ):
+            with pytest.raises(IntegrityError, match="every verification core gave a wrong"):
+                call()
+
+
+def test_a_design_without_a_verifier_signs_only_if_the_check_is_turned_off():
+    known = vector()
+    with Accelerator("model:verifiers=0") as hw:
+        signer = hw.load_key(known.private_key)
+        for call in (signer.sign, lambda message: signer.sign_many([message])):
+            with pytest.raises(MissingCoreError, match="no verification core to check"):
+                call(b"")
+        with pytest.raises(MissingCoreError, match="turn verify-after-sign off"):
+            signer.sign_stream()
+    with Accelerator("model:verifiers=0", verify_after_sign=False) as hw:
+        assert resign(hw.load_key(known.private_key), known)
+
+
 def test_on_a_board_the_first_key_waits_for_known_answers():
-    with Observed("paced_two") as sim:
-        sim.register_address = 0xA000_0000
-        with Accelerator(sim) as hw:
-            break_cores(sim, 0)
-            start = sim.sim("edges")
-            signer = hw.load_key(vector().private_key)
-            assert sim.sim("edges") - start < 200_000 and hw.last_cycles < 28_000
-            assert hw.retired_signers == 1 and signer.sign(b"")[100] == 0
-            sim.jobs.clear()
+    with observed(DESIGN, prepare=as_a_board) as (sim, hw):
+        break_signers(sim, 0)
+        start = sim.sim("edges")
+        signer = hw.load_key(vector().private_key)
+        assert sim.sim("edges") - start < 200_000 and hw.last_cycles < 28_000
+        assert hw.retired_signers == 1 and signer.sign(b"")[100] == 0
+        sim.jobs.clear()
+        hw.load_key(vector().private_key)
+        assert sim.opcodes() == [Op.LOAD_KEY]
+
+
+@pytest.mark.parametrize("other_core_is_wrong", [False, True])
+def test_a_key_does_not_load_until_its_known_answers_have_finished(other_core_is_wrong):
+    with observed(DESIGN, prepare=as_a_board) as (sim, hw):
+        break_signers(sim, *[0] * other_core_is_wrong)
+        damage = sim.on_done
+
+        def reset_midway(job):
+            damage(job)
+            if job.opcode == Op.SIGN and job.core == 0:
+                sim.on_done = damage
+                sim.sim("reset")
+
+        sim.on_done = reset_midway
+        with pytest.raises(DeviceResetError):
             hw.load_key(vector().private_key)
-            assert sim.opcodes() == [Op.LOAD_KEY]
+        break_signers(sim, 0, 1)
+        with pytest.raises(IntegrityError, match="every signing core"):
+            hw.load_key(vector().private_key)
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [("Falcon-1024", lambda: vector(1024)), ("SOLMAE-512", lambda: solmae_vectors(512)[0])],
+)
+def test_known_answers_are_of_the_scheme_and_degree_in_use(name, key, capfd):
+    with observed("s1k0v1", prepare=as_a_board) as (sim, hw):
+        hw.load_key(vector().private_key)
+        break_signers(sim, 0)
+        with pytest.raises(IntegrityError, match="every signing core"):
+            hw.load_key(key().private_key)
+    assert f"wrong answer for {name}," in capfd.readouterr().err
+
+
+def test_on_a_board_a_key_generator_that_is_wrong_makes_no_key():
+    with observed(prepare=as_a_board) as (sim, hw):
+
+        def damage(job):
+            sim.memory[job.result_offset + 8 + 100] ^= 1
+
+        sim.once("on_done", Op.GENERATE_KEYPAIR, damage)
+        with pytest.raises(IntegrityError, match="every key generation core gave a wrong"):
+            hw.generate_keypair(512)
 
 
 def test_a_new_key_signs_once_and_is_wiped_before_it_is_released():

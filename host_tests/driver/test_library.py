@@ -24,7 +24,7 @@ def test_the_c_interface_under_address_sanitizer():
 
 
 def test_handles_batches_and_queues_under_address_sanitizer():
-    assert run(ROOT / "build/driver/lifetime_test") == "passed\n"
+    assert run(ROOT / "build/driver/lifetime_test").startswith("passed\n")
 
 
 @pytest.mark.parametrize("degree", [512, 1024])

@@ -9,6 +9,11 @@ STALLED = "test_a_stalled_bus_keeps_the_buffer_out_of_use"
 THREADS = "test_threads_under_thread_sanitizer"
 LIFETIME = "test_handles_batches_and_queues_under_address_sanitizer"
 RETIRED = "test_a_core_that_fails_is_retired_until_it_passes_a_self_test"
+RHYTHM = "test_each_lane_gives_four_answers_within_its_bound_at_under_one_percent"
+WRONG_VERDICT = "test_a_verifier_with_a_wrong_verdict_is_retired"
+ENDINGS = "test_exit_wipes_the_cores_and_never_hangs"
+SECRET = "test_a_signers_key_is_locked_and_left_out_of_dumps"
+DEAD = "test_a_dead_programs_buffer_is_left_alone"
 LOST = "test_a_lost_interrupt_is_named_once_and_later_jobs_are_polled"
 
 # fmt: off
@@ -23,7 +28,7 @@ GUARDS = {
     "state_is_compared": Guard(value("[]"), ["test_keys_are_visible_in_the_simulated_state"]),
 
     "verify_after_sign": Guard(value(False), ["test_a_damaged_signature_is_withheld"]),
-    "self_test": Guard(condition(True), ["test_the_self_test_names_a_core_that_is_wrong"]),
+    "no_signature_without_check": Guard(condition(True), ["test_a_design_without_a_verifier_signs_only_if_the_check_is_turned_off"]),
 
     "job_status": Guard(condition(True), ["test_an_error_on_any_beat", "test_malformed_jobs_are_named_and_keep_the_key"]),
     "result_header": Guard(term("raw.data", True), ["test_a_damaged_result_header"]),
@@ -50,11 +55,25 @@ GUARDS = {
     "child_drops_lock": Guard(drop, ["test_a_child_does_not_keep_the_lock[killed]"]),
     "fork_between_jobs": Guard(instead("(void)unlock"), ["test_a_child_hangs_on_no_lock_of_a_busy_parent"]),
     "no_key_starves": Guard(condition("heavy && !turn"), ["test_no_key_starves"]),
-    "known_signature": Guard(condition(False), [RETIRED]),
+    "known_answer": Guard(value("((void)is_right, (void)retire_core, FALCON_FPGA_OK)"), [RETIRED, WRONG_VERDICT, "test_the_self_test_names_a_core_that_is_wrong"]),
     "retire_core": Guard(drop, [RETIRED]),
     "withhold_from_retired_core": Guard(condition(False), [RETIRED]),
-    "known_answers_in_rotation": Guard(condition("!interval"), ["test_known_answers_reach_every_context_at_under_one_percent"]),
-    "known_answers_at_first_load": Guard(instead("(void)test_signers_once"), ["test_on_a_board_the_first_key_waits_for_known_answers"]),
+    "known_answers_in_rotation": Guard(condition("!due.uses"), [RHYTHM, "test_a_stuck_lane_is_found_before_it_has_released_500_signatures"]),
+    "known_key_stays": Guard(term("is_for_batch", "is_for_batch && false"), [RHYTHM + "[4-8-500]"]),
+    "known_answers_at_first_load": Guard(drop, ["test_on_a_board_the_first_key_waits_for_known_answers", "test_known_answers_are_of_the_scheme_and_degree_in_use"]),
+    "known_answer_before_first_key": Guard(drop, ["test_on_a_board_a_key_generator_that_is_wrong_makes_no_key"]),
+    "known_verdicts_at_start": Guard(value("FALCON_FPGA_OK"), [WRONG_VERDICT + "[opening-0]"]),
+    "unfinished_test_fails": Guard(value("((void)status, FALCON_FPGA_OK)"), ["test_a_key_does_not_load_until_its_known_answers_have_finished"]),
+    "ask_again": Guard(drop, ["test_an_answer_that_a_parity_error_spoils_is_asked_once_more[1000-1]"]),
+    "only_a_self_test_reinstates": Guard(term("reinstates", True), [LIFETIME]),
+    "secrets_are_not_dumped": Guard(term("madvise", False), [SECRET]),
+    "secrets_are_locked": Guard(value("0"), [SECRET]),
+    "wipe_at_exit": Guard(drop, [ENDINGS]),
+    "idle_timer_is_set": Guard(drop, ["test_an_idle_design_forgets_its_key_and_a_live_program_does_not_notice"]),
+    "idle_wipe_is_no_error": Guard(value(False), ["test_a_program_that_is_stopped_in_mid_call_goes_on"]),
+    "absence_is_no_timeout": Guard(value("0"), ["test_a_program_that_is_stopped_in_mid_call_goes_on[0.5]"]),
+    "lease_is_set": Guard(drop, [DEAD]),
+    "abort_comes_first": Guard(drop, [DEAD]),
     "check_new_key": Guard(value("(void)check_new_key, FALCON_FPGA_OK"), ["test_a_new_key_signs_once_and_is_wiped_before_it_is_released"]),
     "free_signers": Guard(drop, ["test_soak"]),
     "free_streams": Guard(drop, ["test_soak"]),

@@ -5,7 +5,8 @@
 
 enum {
   ALL_EVENTS = MASK(EVENTS__WAS_RESET) | MASK(EVENTS__QUEUE_FULL) |
-               MASK(EVENTS__BAD_RING_DOORBELL) | MASK(EVENTS__RING_WRITE_ERROR)
+               MASK(EVENTS__BAD_RING_DOORBELL) | MASK(EVENTS__RING_WRITE_ERROR) |
+               MASK(EVENTS__IDLE_TIMEOUT)
 };
 
 falcon_outcome falcon_bus_read(const falcon_bus* bus, uint32_t offset, uint32_t* value) {
@@ -43,8 +44,8 @@ falcon_outcome falcon_bus_identify(const falcon_bus* bus, falcon_identity* ident
 }
 
 falcon_outcome falcon_bus_abort(const falcon_bus* bus) {
-  TRY(falcon_bus_write(bus, REGISTER(irq_enable), 0));
-  return falcon_bus_write(bus, REGISTER(control), MASK(CONTROL__ABORT));
+  TRY(falcon_bus_write(bus, REGISTER(control), MASK(CONTROL__ABORT)));
+  return falcon_bus_write(bus, REGISTER(irq_enable), 0);
 }
 
 falcon_outcome falcon_bus_begin_restart(const falcon_bus* bus) {

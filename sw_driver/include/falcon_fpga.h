@@ -22,9 +22,14 @@ extern "C" {
 
 #define FALCON_FPGA_VERSION "1.1.0"
 
-/* Sizes in bytes. `degree` is 512 or 1024. They hold for both schemes. */
+/* Sizes in bytes. `degree` is 512 or 1024. Those of keys hold for both schemes. */
 #define FALCON_FPGA_PRIVATE_KEY_BYTES(degree) ((degree) == 512 ? 1281u : 2305u)
 #define FALCON_FPGA_PUBLIC_KEY_BYTES(degree) ((degree) == 512 ? 897u : 1793u)
+#define FALCON_FPGA_COMPRESSED_MAX_BYTES(degree) ((degree) == 512 ? 752u : 1462u)
+#define FALCON_FPGA_PADDED_BYTES(degree) ((degree) == 512 ? 666u : 1280u)
+#define FALCON_FPGA_CT_BYTES(degree) ((degree) == 512 ? 809u : 1577u)
+#define FALCON_FPGA_SOLMAE_SIGNATURE_BYTES(degree) ((degree) == 512 ? 666u : 1375u)
+#define FALCON_FPGA_LONGEST_SIGNATURE_BYTES(degree) FALCON_FPGA_CT_BYTES(degree)
 #define FALCON_FPGA_MAX_SIGNATURE_BYTES 2048u /* room for either degree in any format */
 #define FALCON_FPGA_NONCE_BYTES 40u
 #define FALCON_FPGA_MAX_SEED_BYTES 4096u
@@ -73,9 +78,10 @@ FALCON_FPGA_API uint64_t falcon_fpga_last_cycles(void);
 
 /* ---- Devices -------------------------------------------------------------------------------- */
 enum falcon_fpga_option_flag {
-  /* Hand signatures over without first checking them on the verification core. */
+  /* Hand signatures over without first checking them on a verification core. Without this flag, a
+   * design that has no such core refuses to sign. */
   FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN = 1,
-  /* Lock each signer's copy of its key against swapping, and leave it out of core dumps. */
+  /* Refuse to load a key that cannot be locked against swapping. */
   FALCON_FPGA_LOCK_KEYS = 0x100,
 };
 
@@ -133,6 +139,7 @@ typedef struct falcon_fpga_info {
   uint32_t uses_rings;      /* 0: each job goes through the registers */
   uint32_t retired_signers; /* signing cores that are out of use after a wrong known answer */
   uint32_t degrees;         /* the sum of those that the design has */
+  uint32_t retired_keygens, retired_verifiers;
 } falcon_fpga_info;
 
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_get_info(falcon_fpga_device* device,
@@ -151,15 +158,26 @@ FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_loopback(falcon_fpga_device* 
                                                             const void* in, void* out,
                                                             size_t bytes);
 
-/* Tests the DMA engine and the interrupt, and runs a known answer on every core. A wrong answer
- * gives FALCON_FPGA_ERROR_INTEGRITY, and a missing interrupt FALCON_FPGA_ERROR_TIMEOUT. A retired
- * signing core that passes is used again. */
+/* Tests the DMA engine and the interrupt, and runs known answers of each scheme and degree on every
+ * core. A missing interrupt gives FALCON_FPGA_ERROR_TIMEOUT. A wrong answer gives
+ * FALCON_FPGA_ERROR_INTEGRITY and retires its core. A retired core that passes is used again. */
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_self_test(falcon_fpga_device* device);
+
+/* The same, except that a retired core stays retired. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_check_health(falcon_fpga_device* device);
 
 /* Wipes every core. Open signers stay valid, and reload their keys when they next sign. */
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_zeroize(falcon_fpga_device* device);
 
 /* ---- Keys ----------------------------------------------------------------------------------- */
+/* Zeroed memory for a key or a seed, aligned to 64 bytes. It is left out of core dumps, and locked
+ * against swapping as far as `ulimit -l` allows. Each call takes whole pages. NULL: out of memory.
+ */
+FALCON_FPGA_API void* falcon_fpga_secret_alloc(size_t bytes);
+
+/* Wipes and frees it. `secret` may be NULL. */
+FALCON_FPGA_API void falcon_fpga_secret_free(void* secret);
+
 /* With a NULL seed, randomness comes from the operating system. A seed gives the key pair that the
  * reference derives from SHAKE256(seed), and is as secret as the private key. */
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_generate_keypair(
@@ -319,6 +337,12 @@ FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_run_batch(falcon_fpga_device*
 /* Makes a batch end soon, running or queued; its unfinished requests get
  * FALCON_FPGA_ERROR_CANCELLED. Returns at once. Safe in any thread and in a signal handler. */
 FALCON_FPGA_API void falcon_fpga_cancel(falcon_fpga_batch* batch);
+
+/* For a language whose signal handlers cannot run during a C call. Every call of this process that
+ * waits, but for those that wipe, runs `check` on its own thread about every 50 ms. Anything but 0
+ * ends the call soon, with FALCON_FPGA_ERROR_CANCELLED unless it is done by then. `check` may call
+ * this library. NULL, the default, turns it off. */
+FALCON_FPGA_API void falcon_fpga_on_wait(int (*check)(void));
 
 /* ---- Queues: batches without waiting --------------------------------------------------------- */
 /* Starts one thread, which runs the queue's batches side by side. Threads may share a queue. */

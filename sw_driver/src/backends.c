@@ -44,6 +44,7 @@ static falcon_fpga_status assign(const backend* backend, char* setting, const ch
   for (size_t i = 0; i < MAX_SETTINGS && backend->settings[i]; i++) {
     if (strcmp(name, backend->settings[i]) != 0) continue;
     if (!setting || !*setting) return fail(FALCON_FPGA_ERROR_ARGUMENT, "'%s' needs a value", name);
+    if (values[i]) return fail(FALCON_FPGA_ERROR_ARGUMENT, "'%s' is given twice", name);
     values[i] = setting;
     return FALCON_FPGA_OK;
   }

@@ -44,6 +44,15 @@ void report_progress(falcon_fpga_batch* batch) {
   if (batch->progress && batch->progress(batch)) falcon_fpga_cancel(batch);
 }
 
+static int (*_Atomic wait_check)(void);
+
+void falcon_fpga_on_wait(int (*check)(void)) { wait_check = check; }
+
+bool caller_gave_up(void) {
+  int (*const check)(void) = wait_check;
+  return check && check();
+}
+
 falcon_fpga_status fail_as_cancelled(void) {
   return fail_with(FALCON_FPGA_ERROR_CANCELLED, "the call was cancelled");
 }

@@ -38,6 +38,9 @@ static inline bool is_cancelled(const falcon_fpga_batch* batch) {
   return __atomic_load_n(&batch->cancelled, __ATOMIC_RELAXED);
 }
 
+/* Runs the check of falcon_fpga_on_wait, if there is one. Hold no lock. */
+bool caller_gave_up(void);
+
 falcon_fpga_status fail_as_cancelled(void);
 
 #ifdef __cplusplus

@@ -97,10 +97,18 @@ falcon_fpga_status falcon_fpga_run_job(falcon_fpga_device* device, const void* j
                                                    result_bytes));
 }
 
-falcon_fpga_status falcon_fpga_self_test(falcon_fpga_device* device) {
+static falcon_fpga_status test_device(falcon_fpga_device* device, bool reinstates) {
   set_last_cycles(0);
   TRY(begin_call(device));
-  return end_call(device, device->service->self_test(device->backend));
+  return end_call(device, device->service->self_test(device->backend, reinstates));
+}
+
+falcon_fpga_status falcon_fpga_self_test(falcon_fpga_device* device) {
+  return test_device(device, true);
+}
+
+falcon_fpga_status falcon_fpga_check_health(falcon_fpga_device* device) {
+  return test_device(device, false);
 }
 
 falcon_fpga_status falcon_fpga_zeroize(falcon_fpga_device* device) {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 #include "common/job_format.h"
 
@@ -114,6 +115,7 @@ static const job_error job_errors[] = {
     ON(BUS_READ_ERROR, ERROR_BUS, "memory answered a read of the job with SLVERR or DECERR"),
     ON(BUS_WRITE_ERROR, ERROR_BUS, "memory answered a write of the result with SLVERR or DECERR"),
     ON(BAD_DESCRIPTOR, ERROR_BUS, "the job's descriptor could not be read, or is malformed"),
+    ON(CHECK_FAILED, ERROR_INTEGRITY, "the new signature failed verification and was withheld"),
 };
 #undef ON
 
@@ -169,6 +171,14 @@ falcon_fpga_status check_structure(const void* structure, size_t oldest, size_t 
     }
   }
   return FALCON_FPGA_OK;
+}
+
+bool lock_briefly(pthread_mutex_t* lock) {
+  for (int milliseconds = 0; pthread_mutex_trylock(lock) != 0; milliseconds++) {
+    if (milliseconds == 100) return false;
+    usleep(1000);
+  }
+  return true;
 }
 
 falcon_fpga_status fill_random(void* out, size_t bytes) {

@@ -2,6 +2,9 @@
 #ifndef FALCON_DRIVER_ERRORS_H_
 #define FALCON_DRIVER_ERRORS_H_
 
+#include <pthread.h>
+#include <stdbool.h>
+
 #include "falcon_fpga.h"
 
 #ifdef __cplusplus
@@ -57,6 +60,9 @@ falcon_fpga_status check_seed(const void* seed, size_t bytes);
  * bytes. One from a later header is longer than `known`, and must hold zeros from there on. */
 falcon_fpga_status check_structure(const void* structure, size_t oldest, size_t known,
                                    const char* what);
+
+/* For the end of the process, when the calling thread itself may hold the lock: gives up soon. */
+bool lock_briefly(pthread_mutex_t* lock);
 
 falcon_fpga_status fill_random(void* out, size_t bytes);
 

@@ -1,11 +1,11 @@
 #include "handles.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
+
+#include "secrets.h"
 
 /* Guards the lists of devices and signers, and the wiping of a signer's key. It is held only for
  * moments, and across fork(), so a child never finds it taken. */
@@ -39,6 +39,19 @@ static void start_as_child(void) {
 
 __attribute__((constructor)) static void watch_forks(void) {
   pthread_atfork(take_lock, drop_lock, start_as_child);
+}
+
+/* This runs after the program's own handlers, which may still sign or close. */
+__attribute__((destructor)) static void end_process(void) {
+  if (!lock_briefly(&lock)) return;
+  falcon_fpga_device* device;
+  LIST_FOREACH(device, &devices, siblings) {
+    if (!is_this_process(device->owner) || !device->service->at_exit) continue;
+    device->is_closed = true;
+    /* GUARD: wipe_at_exit */
+    device->service->at_exit(device->backend);
+  }
+  drop_lock();
 }
 
 falcon_fpga_status make_device(connection connected, bool locks_keys, falcon_fpga_device** made) {
@@ -133,43 +146,31 @@ falcon_fpga_status end_call(falcon_fpga_device* device, falcon_fpga_status statu
   return status;
 }
 
-static falcon_fpga_status allocate_signer(bool locked, falcon_fpga_signer** signer) {
-  const size_t bytes = sizeof **signer;
-  *signer = locked ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                   : calloc(1, bytes);
-  if (!*signer || *signer == MAP_FAILED) return fail_for_lack_of_memory();
-  /* The private key lies in the first page, and only that counts against the limit. */
-  const size_t secret_bytes = offsetof(signing_key, public_key);
-  if (!locked || (!mlock(*signer, secret_bytes) && !madvise(*signer, bytes, MADV_DONTDUMP))) {
-    return FALCON_FPGA_OK;
-  }
-  const int cause = errno;
-  munmap(*signer, bytes);
-  return fail(FALCON_FPGA_ERROR_SYSTEM, "cannot lock the key in memory: %s; raise `ulimit -l`",
-              strerror(cause));
+static void free_signer(falcon_fpga_signer* signer) {
+  free(signer->key.public_key);
+  /* GUARD: free_signers */
+  falcon_fpga_secret_free(signer);
 }
 
-static void free_signer(falcon_fpga_signer* signer, bool locked) {
-  explicit_bzero(signer, sizeof *signer);
-  if (locked) {
-    munmap(signer, sizeof *signer);
-  } else {
-    /* GUARD: free_signers */
-    free(signer);
-  }
+static falcon_fpga_status fill_signer(const falcon_fpga_device* device, span private_key,
+                                      signing_key* key) {
+  if (device->locks_keys) TRY(require_locked(key));
+  copy_secret(key->private_key, private_key.data, private_key.bytes);
+  key->private_key_bytes = private_key.bytes;
+  key->public_key_bytes = FALCON_FPGA_PUBLIC_KEY_BYTES(
+      private_key.bytes == FALCON_FPGA_PRIVATE_KEY_BYTES(512) ? 512 : 1024);
+  key->public_key = malloc(key->public_key_bytes);
+  if (!key->public_key) return fail_for_lack_of_memory();
+  return device->service->load_key(device->backend, key);
 }
 
 falcon_fpga_status make_signer(falcon_fpga_device* device, span private_key,
                                falcon_fpga_signer** made) {
-  falcon_fpga_signer* signer;
-  TRY(allocate_signer(device->locks_keys, &signer));
-  memcpy(signer->key.private_key, private_key.data, private_key.bytes);
-  signer->key.private_key_bytes = private_key.bytes;
-  signer->key.public_key_bytes = FALCON_FPGA_PUBLIC_KEY_BYTES(
-      private_key.bytes == FALCON_FPGA_PRIVATE_KEY_BYTES(512) ? 512 : 1024);
-  const falcon_fpga_status status = device->service->load_key(device->backend, &signer->key);
+  falcon_fpga_signer* const signer = falcon_fpga_secret_alloc(sizeof *signer);
+  if (!signer) return FALCON_FPGA_ERROR_SYSTEM;
+  const falcon_fpga_status status = fill_signer(device, private_key, &signer->key);
   if (status) {
-    free_signer(signer, device->locks_keys);
+    free_signer(signer);
     return status;
   }
   signer->device = device;
@@ -190,7 +191,7 @@ void release_signer(falcon_fpga_signer* signer) {
   if (--signer->references) return;
   falcon_fpga_device* const device = signer->device;
   if (is_this_process(device->owner)) device->service->free_key(device->backend, &signer->key);
-  free_signer(signer, device->locks_keys);
+  free_signer(signer);
   falcon_fpga_release(device);
 }
 

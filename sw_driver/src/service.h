@@ -29,7 +29,7 @@ typedef struct {
   void* state; /* the service's own */
   size_t private_key_bytes, public_key_bytes;
   uint8_t private_key[MAX_KEY_BYTES]; /* zeroed once wipe_key has returned */
-  uint8_t public_key[FALCON_FPGA_PUBLIC_KEY_BYTES(1024)];
+  uint8_t* public_key;                /* apart, so that a signer takes one locked page */
 } signing_key;
 
 static inline signing_key* key_of(falcon_fpga_signer* signer) { return (signing_key*)signer; }
@@ -52,10 +52,14 @@ typedef struct {
    * device and its signers work in the child. If not, the service is never called again there. */
   bool (*after_fork)(void* backend);
 
+  /* Optional. Called as the process ends, perhaps from a signal handler in the middle of another of
+   * these functions, so it must not wait for a lock. */
+  void (*at_exit)(void* backend);
+
   falcon_fpga_status (*report)(void* backend, char* json, size_t* json_bytes); /* optional */
   falcon_fpga_status (*clock_cycles)(void* backend, uint64_t* cycles);
   falcon_fpga_status (*loopback)(void* backend, span in, void* out);
-  falcon_fpga_status (*self_test)(void* backend);
+  falcon_fpga_status (*self_test)(void* backend, bool reinstates);
   falcon_fpga_status (*zeroize)(void* backend);
   falcon_fpga_status (*run_job)(void* backend, span job, void* result, size_t* result_bytes);
 

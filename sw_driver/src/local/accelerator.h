@@ -15,7 +15,6 @@
 
 enum {
   MAX_CORES = 1 + (KIND_COUNT - 1) * MAX_CORES_OF_A_KIND,
-  MAX_KNOWN_KEYS = 2, /* one of each scheme */
   RANDOM_POOL_BYTES = 32 * (FALCON_JOB_NONCE_BYTES + FRESH_SEED_BYTES),
 };
 
@@ -33,12 +32,6 @@ typedef struct {
   uint8_t bytes[RANDOM_POOL_BYTES];
 } random_pool;
 
-typedef struct {
-  uint64_t signatures; /* since the core's last known answers */
-  unsigned trials;     /* which chooses the next known answers */
-  unsigned passed_in_a_row;
-} signer_health;
-
 struct accelerator {
   /* Fixed once it is open. */
   char name[32];
@@ -46,16 +39,16 @@ struct accelerator {
   design design;
   lock_file register_lock, buffer_lock;
   uint64_t timeout_microseconds;
-  bool verifies_after_sign;
+  bool skips_check;          /* of new signatures */
   unsigned schemes, degrees; /* as in falcon_fpga_info */
   unsigned counts[KIND_COUNT], core_count;
   core* first_core[KIND_COUNT];
-  const known_answers* known[MAX_KNOWN_KEYS];
-  unsigned known_count;
+  unsigned lanes; /* of each signing core */
 
+  atomic_bool is_stopped; /* the process is ending, and nothing may touch the hardware again */
   atomic_uint keys_made;
-  atomic_uint retired_signers;
-  atomic_bool signers_were_tested;
+  atomic_uint retired[KIND_COUNT];
+  atomic_uint tested_sets[KIND_COUNT]; /* a bit for each that every core in use has passed */
   atomic_uint interrupt_probes; /* self-tests that want each completion to raise the interrupt */
 
   /* The pump's. */
@@ -66,17 +59,18 @@ struct accelerator {
   task_list direct;
   reload reloads[MAX_CORES_OF_A_KIND];
   struct order_list finished;
-  outcome fault;           /* set while a fault of the whole device is ending every task */
-  bool is_closing;         /* as is_closed */
-  bool needs_restart;      /* also means that the hardware may still use the DMA buffer */
-  bool must_abort;         /* at the end of this round */
+  outcome fault;      /* set while a fault of the whole device is ending every task */
+  bool is_closing;    /* as is_closed */
+  bool needs_restart; /* also means that the hardware may still use the DMA buffer */
+  bool must_abort;    /* at the end of this round */
+  bool was_left_idle; /* so the hardware has wiped itself, which is no fault */
+  uint64_t deadlines_checked_at;
   bool interrupt_is_lost;  /* and that has been reported */
   uint64_t events_read_at; /* or when a job last completed; 0 until that has been set */
-  random_pool random;
-  task* spare_tasks; /* of batches */
+  random_pool* random;     /* a secret */
+  task* spare_tasks;       /* of batches */
   unsigned spare_task_count;
-  signer_health health[MAX_CORES_OF_A_KIND];
-  key known_keys[MAX_KNOWN_KEYS];
+  key known_keys[PARAMETER_SETS];
 
   pthread_mutex_t lock; /* guards this paragraph */
   struct order_list incoming, posted;

@@ -135,6 +135,7 @@ static falcon_fpga_status prepare_request(const accelerator* self, const falcon_
                                           size_t index, message_task* work) {
   if (batch->sign_requests) {
     const falcon_fpga_sign_request* const request = &batch->sign_requests[index];
+    TRY(require_check(self));
     prepare_signing(work, self, key_of_request(batch, index), request->format,
                     batch->seeds ? &batch->seeds[index] : NULL);
     launch_message(work, (span){request->message, request->message_bytes});

@@ -20,10 +20,10 @@ static uint64_t lowest_bits(size_t count) {
   return count < ZONE_BLOCKS ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 }
 
-static void lay_out_rings(channel* channel, const design* design) {
+static void lay_out_rings(channel* channel, uint32_t capabilities) {
   const falcon_bus* const bus = &channel->port->bus;
-  const size_t depth = GET_FIELD(RING_CAPABILITIES__DEPTH, design->ring_capabilities);
-  const size_t window = GET_FIELD(RING_CAPABILITIES__WINDOW, design->ring_capabilities);
+  const size_t depth = GET_FIELD(RING_CAPABILITIES__DEPTH, capabilities);
+  const size_t window = GET_FIELD(RING_CAPABILITIES__WINDOW, capabilities);
   const size_t start = -bus->memory_bus_address % FALCON_RING_ALIGNMENT;
   const size_t middle =
       start + rounded_up(depth * 8 * FALCON_JOB_DESCRIPTOR_WORDS, FALCON_RING_ALIGNMENT);
@@ -44,7 +44,12 @@ falcon_fpga_status lay_out_channel(channel* channel, port* port, const design* d
   if (!channel->capacity) {
     return fail(FALCON_FPGA_ERROR_BITSTREAM, "wrong bitstream: it has no job queue");
   }
-  lay_out_rings(channel, design);
+  /* Any other access would renew the lease of a dead process, whose buffer has been freed. */
+  /* GUARD: abort_comes_first */
+  TRY(in_words(port, falcon_bus_abort(&port->bus)));
+  uint32_t ring_capabilities;
+  TRY(read_register(port, REGISTER(ring_capabilities), &ring_capabilities));
+  lay_out_rings(channel, ring_capabilities);
   channel->capacity = smaller(channel->capacity, MAX_FLIGHTS);
   const size_t bytes = port->bus.memory_bytes - channel->first_block;
   channel->block_count = smaller(bytes / BLOCK_BYTES, (size_t)ZONES * ZONE_BLOCKS);

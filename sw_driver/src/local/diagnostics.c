@@ -57,64 +57,17 @@ falcon_fpga_status local_run_job(void* backend, span job, void* result, size_t* 
   return status;
 }
 
-static falcon_fpga_status expect(bool is_right, const char* core_name, unsigned index) {
-  /* GUARD: self_test */
-  if (is_right) return FALCON_FPGA_OK;
-  return fail_for_wrong_answer(core_name, index);
-}
-
-static bool equals(span known, const void* data) {
-  return memcmp(data, known.data, known.bytes) == 0;
-}
-
-static falcon_fpga_status run_on(accelerator* self, falcon_job job, unsigned index) {
-  job.core = (uint8_t)index;
-  return run_task(self, &(task){.job = job, .is_pinned = true}, NULL);
-}
-
 static falcon_fpga_status test_loopback(accelerator* self) {
   const span sent = known_falcon512.public_key;
   uint8_t echo[FALCON_FPGA_PUBLIC_KEY_BYTES(512)];
   self->interrupt_probes++;
-  const falcon_fpga_status status = run_on(self, loopback_job(sent, echo), 0);
+  const falcon_fpga_status status = run_task(self, &(task){.job = loopback_job(sent, echo)}, NULL);
   self->interrupt_probes--;
-  return status ? status : expect(equals(sent, echo), "loopback", 0);
+  if (status || memcmp(echo, sent.data, sent.bytes) == 0) return status;
+  return fail(FALCON_FPGA_ERROR_INTEGRITY, "self-test: loopback 0 gave a wrong answer");
 }
 
-static falcon_fpga_status test_keygen(accelerator* self, const known_answers* known,
-                                      unsigned index) {
-  uint8_t private_key[MAX_KEY_BYTES], public_key[MAX_KEY_BYTES];
-  const span seed = SPAN_OF_TEXT(KNOWN_SEED);
-  TRY(run_on(self, keygen_job(known->scheme, known->degree, seed, private_key, public_key), index));
-  return expect(equals(known->private_key, private_key) && equals(known->public_key, public_key),
-                "key generation core", index);
-}
-
-/* A verifier must both accept the right message and refuse another. */
-static falcon_fpga_status test_verifier(accelerator* self, const known_answers* known,
-                                        unsigned index) {
-  for (size_t cut = 0; cut < 2; cut++) {
-    const falcon_job job = {.opcode = FALCON_OP_VERIFY,
-                            .flags = FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE,
-                            .key = known->public_key,
-                            .signature = known->first_signature,
-                            .message = {KNOWN_MESSAGE, sizeof KNOWN_MESSAGE - 1 - cut}};
-    const falcon_fpga_status verdict = run_on(self, job, index);
-    if (verdict > FALCON_FPGA_INVALID_SIGNATURE && verdict != FALCON_FPGA_ERROR_KEY) return verdict;
-    TRY(expect(verdict == (cut ? FALCON_FPGA_INVALID_SIGNATURE : FALCON_FPGA_OK),
-               "verification core", index));
-  }
-  return FALCON_FPGA_OK;
-}
-
-falcon_fpga_status local_self_test(void* backend) {
-  accelerator* const self = backend;
-  TRY(test_loopback(self));
-  TRY(test_signers(self, true));
-  for (unsigned scheme = 0; scheme < self->known_count; scheme++) {
-    const known_answers* const known = self->known[scheme];
-    for (unsigned i = 0; i < self->counts[KIND_KEYGEN]; i++) TRY(test_keygen(self, known, i));
-    for (unsigned i = 0; i < self->counts[KIND_VERIFIER]; i++) TRY(test_verifier(self, known, i));
-  }
-  return FALCON_FPGA_OK;
+falcon_fpga_status local_self_test(void* backend, bool reinstates) {
+  TRY(test_loopback(backend));
+  return test_all_cores(backend, reinstates);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "local/health.h"
 #include "local/scheduler.h"
 
 /* The state of one call of start_jobs. */
@@ -13,7 +14,7 @@ typedef struct {
 falcon_fpga_status take_random(accelerator* self, size_t bytes, size_t jobs_to_come,
                                const uint8_t** random) {
   enum { TYPICAL_ROUND = 8 }; /* jobs; the kernel spends more on each call than on their bytes */
-  random_pool* const pool = &self->random;
+  random_pool* const pool = self->random;
   if (pool->taken + bytes > pool->drawn) {
     const size_t most = pool->drawn ? RANDOM_POOL_BYTES / bytes : TYPICAL_ROUND;
     const size_t wanted = bytes * (jobs_to_come < most ? jobs_to_come + 1 : most);
@@ -28,7 +29,7 @@ falcon_fpga_status take_random(accelerator* self, size_t bytes, size_t jobs_to_c
 }
 
 void wipe_random_pool(accelerator* self) {
-  random_pool* const pool = &self->random;
+  random_pool* const pool = self->random;
   if (pool->dirty) explicit_bzero(pool->bytes, pool->dirty);
   pool->taken = pool->drawn = pool->dirty = 0;
 }
@@ -64,6 +65,7 @@ static bool launch(dispatch* self, core* core, task* task, flight* flight) {
   task->started_at = ++owner->placement.clock;
   if (!core->in_flight++) core->deadline = 0;
   self->fault = send_job(&owner->channel, flight, &task->job);
+  if (!task->is_pinned) count_use(owner, core, task);
   return true;
 }
 
@@ -208,8 +210,7 @@ static bool feed_signer(dispatch* self, core* core) {
   task_queue* const pieces = &self->accelerator->waiting[KIND_SIGNER];
   const placement* const placement = &self->accelerator->placement;
   /* A few tasks that wait for their key must not find a full queue behind its load. */
-  if (core->is_retired || (core->load && core->load->key->backlog <= placement->contexts))
-    return false;
+  if (core->load && core->load->key->backlog <= placement->contexts) return false;
   const bool piece_went_last = core->piece_went_last;
   core->piece_went_last = !piece_went_last && start_from(self, core, pieces);
   if (core->piece_went_last || start_signature(self, core)) return true;
@@ -229,6 +230,7 @@ static void feed_cores(dispatch* self, core_kind kind) {
     }
     const bool was_fed = next->in_flight >= next->depth ? false
                          : next->pinned.first           ? start_pinned(self, next)
+                         : next->is_retired             ? false
                          : kind == KIND_SIGNER          ? feed_signer(self, next)
                                                : start_from(self, next, &owner->waiting[kind]);
     if (!was_fed) open &= ~(1U << next->index);
@@ -252,8 +254,8 @@ static bool has_work(const accelerator* self, core_kind kind) {
 
 falcon_fpga_status start_jobs(accelerator* owner) {
   dispatch self = {owner, FALCON_FPGA_OK};
-  if (owner->retired_signers && owner->retired_signers == owner->counts[KIND_SIGNER]) {
-    sweep_tasks(owner);
+  for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
+    if (all_are_retired(owner, kind) && has_work(owner, kind)) sweep_tasks(owner);
   }
   run_direct_tasks(&self);
   if (owner->placement.waiting_tasks) {

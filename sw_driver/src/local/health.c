@@ -1,53 +1,70 @@
 #include "local/health.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "local/operations.h"
 #include "local/pump.h"
 #include "local/scheduler.h"
+#include "schemes.h"
 
-/* A trial is one signature in each context, which also reaches each lane. With loading its key and
- * reloading the one displaced, it costs under four such fillings of the core: 0.8% of this many. */
-enum { FILLINGS_BETWEEN_TRIALS = 512 };
+/* A lane, a verifier or a key generator gives one known answer for this many results: 0.8% of its
+ * time, and four answers within 500 results. */
+enum { USES_FOR_AN_ANSWER = 124 };
 
-typedef struct trial trial;
+/* How often a lane is asked, and how much. Loading the test key makes the core drain, so then the
+ * answers are saved up; and with one slot, the user's key must be loaded again each time too. */
+typedef struct {
+  unsigned uses, answers;
+} rhythm;
+static const rhythm steadily = {USES_FOR_AN_ANSWER, 1}, in_pairs = {2 * USES_FOR_AN_ANSWER, 2},
+                    with_a_load = {4 * USES_FOR_AN_ANSWER, 4},
+                    with_two_loads = {16 * USES_FOR_AN_ANSWER, 6};
+
+/* A count of uses that marks answers which are still owed. */
+enum { OVERDUE = 1 << 30 };
+
+/* In the order of their bits in a choice of sets. */
+static const known_answers* const known_sets[PARAMETER_SETS] = {
+    &known_falcon512, &known_falcon1024, &known_solmae512, &known_solmae1024};
+
+/* Known answers that a caller waits for. */
+typedef struct {
+  order order;
+  unsigned kinds, sets; /* a bit for each */
+  bool reinstates;
+  unsigned unanswered;
+  bool has_failed[MAX_CORES]; /* with a wrong answer, or without any */
+} exam;
 
 typedef struct {
   task task;
-  trial* trial;
+  core* core;
+  exam* exam; /* NULL in rotation */
+  unsigned set;
+  bool has_second_chance;
   uint8_t number; /* of the known signature, and its seed */
   size_t signature_bytes;
-  uint8_t signature[FALCON_FPGA_MAX_SIGNATURE_BYTES];
+  uint8_t outputs[2][MAX_KEY_BYTES];
 } question;
 
-struct trial {
-  const known_answers* known;
-  core* core;
-  bool is_asked_for; /* by a caller, who then hears of the outcome */
-  unsigned unanswered, right;
-  question questions[];
-};
-
 void init_health(accelerator* self) {
-  const bool has_512 = self->degrees & 512;
-  const known_answers* const of_each_scheme[] = {has_512 ? &known_falcon512 : &known_falcon1024,
-                                                 has_512 ? &known_solmae512 : &known_solmae1024};
-  for (size_t i = 0; i < MAX_KNOWN_KEYS; i++) {
-    const known_answers* const known = of_each_scheme[i];
-    if (!(self->schemes & known->scheme)) continue;
-    self->known[self->known_count] = known;
-    self->known_keys[self->known_count++] = (key){.private_key = known->private_key,
-                                                  .public_key = known->public_key,
-                                                  .handle = UINT32_MAX - i};
-  }
-  /* Programs that sign little then still share out all the answers. */
-  for (unsigned i = 0; self->port.transport.register_address && i < MAX_CORES_OF_A_KIND; i++) {
-    self->health[i].trials = (unsigned)system_microseconds();
+  for (unsigned set = 0; set < PARAMETER_SETS; set++) {
+    self->known_keys[set] = (key){.private_key = known_sets[set]->private_key,
+                                  .public_key = known_sets[set]->public_key,
+                                  .handle = UINT32_MAX - set,
+                                  .is_known = true};
+    /* Programs that sign little then still share out all the answers. */
+    for (unsigned i = 0; self->port.transport.register_address && i < self->core_count; i++) {
+      self->cores[i].rotations[set].answers = (unsigned)system_microseconds();
+    }
   }
 }
 
-falcon_fpga_status fail_for_wrong_answer(const char* core_name, unsigned index) {
-  return fail(FALCON_FPGA_ERROR_INTEGRITY, "self-test: %s %u gave a wrong answer", core_name,
-              index);
+static unsigned sets_of_design(const accelerator* self) {
+  return (self->schemes & FALCON_FPGA_SCHEME_FALCON ? self->degrees / 512 : 0) |
+         (self->schemes & FALCON_FPGA_SCHEME_SOLMAE ? self->degrees / 512 << 2 : 0);
 }
 
 static uint64_t digest_of(const uint8_t* bytes, size_t count) {
@@ -56,101 +73,201 @@ static uint64_t digest_of(const uint8_t* bytes, size_t count) {
   return digest;
 }
 
-static void end_trial(accelerator* self, trial* ended, const task* last) {
-  core* const core = ended->core;
-  key_slot* const slot = slot_of(&self->placement, core, last->key);
-  if (slot && !core->pinned.first) vacate(&self->placement, core, slot);
-  unsigned* const passed = &self->health[core->index].passed_in_a_row;
-  *passed = ended->right == self->placement.contexts ? *passed + 1 : 0;
-  if (ended->is_asked_for && *passed >= self->known_count) set_retired(self, core, false);
+/* A verifier gets the signed message and a shorter one by turns. */
+static size_t bytes_cut_from_message(const question* asked) {
+  return asked->number % 2 ? 1 + asked->number / 2 : 0;
+}
+
+static falcon_job job_of(question* asked) {
+  const known_answers* const known = known_sets[asked->set];
+  const span seed = {&asked->number, 1};
+  falcon_job job = {.flags = FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE,
+                    .message = SPAN_OF_TEXT(KNOWN_MESSAGE)};
+  switch (asked->core->kind) {
+    case KIND_SIGNER:
+      job.opcode = FALCON_OP_SIGN;
+      job.flags |= FALCON_FLAG_NONCE_FROM_SEED;
+      job.format = FALCON_FORMAT_PADDED;
+      job.key_handle = UINT32_MAX - asked->set;
+      job.nonce = job.seed = seed;
+      job.outputs[0] = (falcon_output){asked->outputs[0], FALCON_FPGA_MAX_SIGNATURE_BYTES,
+                                       &asked->signature_bytes};
+      return job;
+    case KIND_VERIFIER:
+      job.opcode = FALCON_OP_VERIFY;
+      job.key = known->public_key;
+      job.signature = known->first_signature;
+      job.message.bytes -= bytes_cut_from_message(asked);
+      return job;
+    default:
+      return keygen_job(known->scheme, known->degree, (span)SPAN_OF_TEXT(KNOWN_SEED),
+                        asked->outputs[0], asked->outputs[1]);
+  }
+}
+
+static bool equals(span known, const void* data) {
+  return memcmp(data, known.data, known.bytes) == 0;
+}
+
+static bool is_right(const question* asked, falcon_fpga_status status) {
+  const known_answers* const known = known_sets[asked->set];
+  if (asked->core->kind == KIND_VERIFIER) {
+    return status == (bytes_cut_from_message(asked) ? FALCON_FPGA_INVALID_SIGNATURE : 0);
+  }
+  if (status) return false;
+  if (asked->core->kind == KIND_SIGNER) {
+    return digest_of(asked->outputs[0], asked->signature_bytes) == known->digests[asked->number];
+  }
+  return equals(known->private_key, asked->outputs[0]) &&
+         equals(known->public_key, asked->outputs[1]);
+}
+
+/* A bus error, a reset or a cancelled call says nothing about the core. Nor does one parity error,
+ * which fails every job in it. */
+static bool is_an_answer(const question* asked, falcon_fpga_status status) {
+  if (status == FALCON_FPGA_ERROR_INTEGRITY) return !asked->has_second_chance;
+  return status == FALCON_FPGA_OK || status == FALCON_FPGA_INVALID_SIGNATURE ||
+         status == FALCON_FPGA_ERROR_KEY || status == FALCON_FPGA_ERROR_JOB ||
+         status == FALCON_FPGA_ERROR_NO_CORE;
+}
+
+static falcon_fpga_status retire_core(accelerator* self, core* core, const known_answers* known) {
+  const falcon_fpga_status status =
+      fail(FALCON_FPGA_ERROR_INTEGRITY, "self-test: %s %u gave a wrong answer for %s-%u",
+           name_of_kind(core->kind), core->index, name_of_scheme(known->scheme), known->degree);
+  if (!core->is_retired) {
+    fprintf(stderr, "falcon-fpga: %s, and is retired\n", falcon_fpga_last_error());
+  }
+  /* GUARD: retire_core */
+  set_retired(self, core, true);
+  return status;
+}
+
+static void conclude_exam(accelerator* self, const exam* done) {
+  unsigned undecided_kinds = 0;
+  for (unsigned i = 0; i < self->core_count; i++) {
+    core* const each = &self->cores[i];
+    if (done->has_failed[i] && !each->is_retired) undecided_kinds |= 1U << each->kind;
+    /* GUARD: only_a_self_test_reinstates */
+    if (!done->has_failed[i] && done->reinstates) set_retired(self, each, false);
+  }
+  for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
+    if ((done->kinds & ~undecided_kinds) >> kind & 1) self->tested_sets[kind] |= done->sets;
+  }
+}
+
+static void note_outcome(accelerator* self, exam* exam, core* core, unsigned set,
+                         falcon_fpga_status status) {
+  /* GUARD: ask_again */
+  if (status) core->rotations[set].uses = OVERDUE;
+  if (!exam || !status) return;
+  exam->has_failed[core - self->cores] = true;
+  /* A core that is retired is dealt with, so any other failure matters more. */
+  if (exam->order.outcome.status == FALCON_FPGA_ERROR_INTEGRITY && !core->is_retired) {
+    exam->order.outcome.status = FALCON_FPGA_OK;
+  }
+  keep_first_failure(&exam->order.outcome, status);
 }
 
 static void end_question(accelerator* self, task* task, falcon_fpga_status status) {
-  const question* const asked = (question*)task;
-  trial* const trial = asked->trial;
-  /* A bus error or a reset says nothing about the core. */
-  const bool is_wrong =
-      status ? status == FALCON_FPGA_ERROR_INTEGRITY || status == FALCON_FPGA_ERROR_KEY
-             : digest_of(asked->signature, asked->signature_bytes) !=
-                   trial->known->digests[asked->number];
-  /* GUARD: known_signature */
-  if (is_wrong) {
-    /* GUARD: retire_core */
-    set_retired(self, trial->core, true);
-    status = fail_for_wrong_answer("signing core", trial->core->index);
+  question* const asked = (question*)task;
+  if (is_an_answer(asked, status) && !self->fault.status) {
+    /* GUARD: known_answer */
+    status = is_right(asked, status) ? FALCON_FPGA_OK
+                                     : retire_core(self, asked->core, known_sets[asked->set]);
   }
-  trial->right += !status;
-  if (trial->is_asked_for) keep_first_failure(&task->order->outcome, status);
-  const bool was_last = --trial->unanswered == 0;
-  if (was_last) end_trial(self, trial, task);
+  note_outcome(self, asked->exam, asked->core, asked->set, status);
+  if (asked->exam && --asked->exam->unanswered == 0) conclude_exam(self, asked->exam);
   retire_task(self, task);
-  if (was_last) free(trial);
+  free(asked);
 }
 
-static falcon_fpga_status start_trial(accelerator* self, order* order, unsigned core_index,
-                                      bool is_asked_for) {
+/* Jobs that follow each other go to a signer's contexts in turn, and so to its lanes. */
+static void ask(accelerator* self, order* order, exam* exam, core* core, unsigned set,
+                unsigned count) {
   static const task_steps asking = {.ended = end_question};
-  const unsigned count = self->placement.contexts;
-  trial* const started = malloc(sizeof *started + count * sizeof *started->questions);
-  if (!started) return fail_for_lack_of_memory();
-  signer_health* const health = &self->health[core_index];
-  const unsigned scheme = health->trials % self->known_count;
-  /* An odd step, so that each context meets each answer. */
-  const unsigned first = health->trials++ / self->known_count * (count | 1);
-  health->signatures = 0;
-  *started = (trial){.known = self->known[scheme],
-                     .core = &self->first_core[KIND_SIGNER][core_index],
-                     .is_asked_for = is_asked_for,
-                     .unanswered = count};
+  rotation* const rotation = &core->rotations[set];
+  const bool has_second_chance = !exam && rotation->uses < OVERDUE;
+  rotation->uses = 0;
   for (unsigned i = 0; i < count; i++) {
-    question* const each = &started->questions[i];
-    const span seed = {&each->number, 1};
-    each->trial = started;
-    each->number = (first + i) % KNOWN_SIGNATURES;
-    each->task = (task){
-        .job = {.opcode = FALCON_OP_SIGN,
-                .core = (uint8_t)core_index,
-                .flags =
-                    FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE | FALCON_FLAG_NONCE_FROM_SEED,
-                .format = FALCON_FORMAT_PADDED,
-                .key_handle = self->known_keys[scheme].handle,
-                .nonce = seed,
-                .message = SPAN_OF_TEXT(KNOWN_MESSAGE),
-                .seed = seed,
-                .outputs = {{each->signature, sizeof each->signature, &each->signature_bytes}}},
-        .steps = &asking,
-        .key = &self->known_keys[scheme],
-        .is_pinned = true,
-        .is_uncounted = true};
+    question* const each = malloc(sizeof *each);
+    if (!each) return note_outcome(self, exam, core, set, fail_for_lack_of_memory());
+    /* A signer skips one on each lap, so that each of its lanes meets each answer. */
+    const unsigned turn = rotation->answers++;
+    const unsigned skipped = core->kind == KIND_SIGNER ? turn / KNOWN_SIGNATURES : 0;
+    each->number = (turn + skipped) % KNOWN_SIGNATURES;
+    each->core = core;
+    each->exam = exam;
+    each->set = set;
+    each->has_second_chance = has_second_chance;
+    each->task = (task){.job = job_of(each),
+                        .steps = &asking,
+                        .key = core->kind == KIND_SIGNER ? &self->known_keys[set] : NULL,
+                        .is_pinned = true,
+                        .is_uncounted = true};
+    each->task.job.core = core->index;
+    if (exam) exam->unanswered++;
     adopt_task(order, &each->task);
     queue_task(self, &each->task);
   }
-  return FALCON_FPGA_OK;
 }
 
-void count_signature(accelerator* self, order* order, unsigned core_index) {
-  const uint64_t interval = (uint64_t)FILLINGS_BETWEEN_TRIALS * self->placement.contexts;
+/* The parameter set for which the job gives a caller a result, as a choice of one or none. */
+static unsigned sets_of_task(const task* task) {
+  const falcon_job* const job = &task->job;
+  if (kind_of(job) == KIND_KEYGEN) {
+    const bool is_falcon = job->opcode == FALCON_OP_GENERATE_KEYPAIR;
+    return sets_of(is_falcon ? FALCON_FPGA_SCHEME_FALCON : FALCON_FPGA_SCHEME_SOLMAE,
+                   1U << job->logn);
+  }
+  if (!(job->flags & FALCON_FLAG_LAST_PIECE)) return 0;
+  const span key = kind_of(job) == KIND_SIGNER ? task->key->public_key : job->key;
+  return sets_of(scheme_of(key), degree_of(key));
+}
+
+void count_use(accelerator* self, core* core, const task* task) {
+  const unsigned sets = sets_of_task(task) & sets_of_design(self);
+  if (!sets) return;
+  const unsigned set = __builtin_ctz(sets), uses = ++core->rotations[set].uses;
+  const unsigned lanes = core->kind == KIND_SIGNER ? self->lanes : 1;
+  if (uses < lanes * USES_FOR_AN_ANSWER) return;
+  rhythm due = core->kind == KIND_VERIFIER ? in_pairs : steadily;
+  if (core->kind == KIND_SIGNER && !slot_of(&self->placement, core, &self->known_keys[set])) {
+    due = self->placement.slot_count > 1 ? with_a_load : with_two_loads;
+  }
   /* GUARD: known_answers_in_rotation */
-  if (++self->health[core_index].signatures >= interval) {
-    (void)start_trial(self, order, core_index, false); /* or else after the next signature */
+  if (uses >= lanes * due.uses) ask(self, task->order, NULL, core, set, lanes * due.answers);
+}
+
+static void begin_exam(accelerator* self, order* begun) {
+  exam* const asked = (exam*)begun;
+  const unsigned counts[KIND_COUNT] = {
+      [KIND_SIGNER] = self->placement.contexts, [KIND_KEYGEN] = 1, [KIND_VERIFIER] = 2};
+  for (core* each = self->cores; each < self->cores + self->core_count; each++) {
+    for (unsigned set = 0; set < PARAMETER_SETS; set++) {
+      if (asked->kinds >> each->kind & asked->sets >> set & 1) {
+        ask(self, begun, asked, each, set, counts[each->kind]);
+      }
+    }
   }
 }
 
-static void begin_trials(accelerator* self, order* order, unsigned each) {
-  for (unsigned i = 0; i < each * self->counts[KIND_SIGNER]; i++) {
-    self->health[i / each].passed_in_a_row = 0;
-    keep_first_failure(&order->outcome, start_trial(self, order, i / each, true));
-  }
+static falcon_fpga_status run_exam(accelerator* self, exam asked) {
+  asked.order = (order){.begin = begin_exam, .is_patient = true};
+  TRY(run_order(self, &asked.order));
+  return recall(&asked.order.outcome);
 }
 
-static void begin_one_trial(accelerator* self, order* order) { begin_trials(self, order, 1); }
-
-static void begin_all_trials(accelerator* self, order* order) {
-  begin_trials(self, order, self->known_count);
+falcon_fpga_status test_before_first_use(accelerator* self, core_kind kind, unsigned sets) {
+  sets &= sets_of_design(self) & ~self->tested_sets[kind];
+  if (!sets || !self->counts[kind] || !self->port.transport.register_address) return FALCON_FPGA_OK;
+  const falcon_fpga_status status = run_exam(self, (exam){.kinds = 1U << kind, .sets = sets});
+  /* GUARD: unfinished_test_fails */
+  return sets & ~self->tested_sets[kind] ? status : FALCON_FPGA_OK;
 }
 
-falcon_fpga_status test_signers(accelerator* self, bool every_scheme) {
-  order trials = {.begin = every_scheme ? begin_all_trials : begin_one_trial, .is_patient = true};
-  TRY(run_order(self, &trials));
-  return recall(&trials.outcome);
+falcon_fpga_status test_all_cores(accelerator* self, bool reinstates) {
+  return run_exam(self, (exam){.kinds = (1U << KIND_COUNT) - 1,
+                               .sets = sets_of_design(self),
+                               .reinstates = reinstates});
 }

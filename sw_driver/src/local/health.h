@@ -1,20 +1,28 @@
-/* Known answers. A stuck bit in a sampler gives signatures that verify and leak the key, so only a
- * signature whose every byte is known shows that a signing core is sound. */
+/* Known answers. A stuck bit in a sampler gives signatures that verify and leak the key, and one in
+ * a verifier may accept anything. Only work whose result is known shows that a core is sound. */
 #ifndef FALCON_DRIVER_LOCAL_HEALTH_H_
 #define FALCON_DRIVER_LOCAL_HEALTH_H_
 
 #include "local/accelerator.h"
 
-/* Chooses the known answers for the design's schemes and degrees. */
+/* A choice of parameter sets has a bit for each. */
+enum { ALL_SETS = (1 << PARAMETER_SETS) - 1 };
+
+/* The choice of just this one, which is empty for a degree that no design has. */
+static inline unsigned sets_of(falcon_fpga_scheme scheme, unsigned degree) {
+  return (degree & (512 + 1024)) / 512 << (scheme == FALCON_FPGA_SCHEME_SOLMAE ? 2 : 0);
+}
+
 void init_health(accelerator* accelerator);
 
-/* For the pump: counts a signature of the core's, and adds known answers to `order` when due. */
-void count_signature(accelerator* accelerator, order* order, unsigned core_index);
+/* For the pump: counts a job that the core was just given, and adds known answers when due. */
+void count_use(accelerator* accelerator, core* core, const task* task);
 
-/* Runs known answers on every signing core now, retiring or reinstating each. `every_scheme` or
- * just the next in turn. */
-falcon_fpga_status test_signers(accelerator* accelerator, bool every_scheme);
+/* On a board, tests the cores of a kind unless that has been done. It succeeds only if each of them
+ * has passed or is retired. */
+falcon_fpga_status test_before_first_use(accelerator* accelerator, core_kind kind, unsigned sets);
 
-falcon_fpga_status fail_for_wrong_answer(const char* core_name, unsigned index);
+/* With `reinstates`, a retired core that passes is used again. */
+falcon_fpga_status test_all_cores(accelerator* accelerator, bool reinstates);
 
 #endif /* FALCON_DRIVER_LOCAL_HEALTH_H_ */

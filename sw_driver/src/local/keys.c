@@ -18,22 +18,16 @@ static falcon_fpga_status wipe_after(accelerator* self, key* key, falcon_fpga_st
   return recall(&first);
 }
 
-/* A short program on a board never signs enough to meet the known answers in their rotation. */
-static void test_signers_once(accelerator* self) {
-  if (!self->port.transport.register_address || self->signers_were_tested) return;
-  const falcon_fpga_status status = test_signers(self, false);
-  self->signers_were_tested = !status || status == FALCON_FPGA_ERROR_INTEGRITY;
-}
-
 /* `public_key` is where the key's `public_key` points. A failure leaves the key on no core. */
 static falcon_fpga_status load(accelerator* self, key* key, void* public_key, uint64_t* cycles) {
   TRY(require_core(self, KIND_SIGNER));
   if (has_private_key_header(key->private_key)) {
-    TRY(require_parameters(self, scheme_of(key->private_key), degree_of(key->private_key)));
+    const falcon_fpga_scheme scheme = scheme_of(key->private_key);
+    TRY(require_parameters(self, scheme, degree_of(key->private_key)));
+    /* GUARD: known_answers_at_first_load */
+    TRY(test_before_first_use(self, KIND_SIGNER, sets_of(scheme, degree_of(key->private_key))));
   }
-  /* GUARD: known_answers_at_first_load */
-  test_signers_once(self);
-  key->handle = self->keys_made++ % (UINT32_MAX - MAX_KNOWN_KEYS) + 1;
+  key->handle = self->keys_made++ % (UINT32_MAX - PARAMETER_SETS) + 1;
   task task = {.job = load_key_job(key, public_key), .key = key};
   const falcon_fpga_status status = run_task(self, &task, cycles);
   /* The hardware wipes a core after any load that fails there, but not after a damaged result. */
@@ -108,15 +102,16 @@ falcon_fpga_status local_generate_keypair(void* backend, falcon_fpga_scheme sche
   accelerator* const self = backend;
   TRY(require_core(self, KIND_KEYGEN));
   TRY(require_parameters(self, scheme, degree));
-  uint8_t fresh[FRESH_SEED_BYTES];
-  if (!seed.data) {
-    TRY(fill_random(fresh, sizeof fresh));
-    seed = (span){fresh, sizeof fresh};
-  }
+  /* GUARD: known_answer_before_first_key */
+  TRY(test_before_first_use(self, KIND_KEYGEN, sets_of(scheme, degree)));
+  void* const fresh = falcon_fpga_secret_alloc(FRESH_SEED_BYTES);
+  if (!fresh) return FALCON_FPGA_ERROR_SYSTEM;
+  falcon_fpga_status status = seed.data ? FALCON_FPGA_OK : fill_random(fresh, FRESH_SEED_BYTES);
+  if (!seed.data) seed = (span){fresh, FRESH_SEED_BYTES};
   task task = {.job = keygen_job(scheme, degree, seed, private_key, public_key)};
   uint64_t cycles = 0;
-  const falcon_fpga_status status = run_task(self, &task, &cycles);
-  explicit_bzero(fresh, sizeof fresh);
+  if (!status) status = run_task(self, &task, &cycles);
+  falcon_fpga_secret_free(fresh);
   set_last_cycles(cycles);
   TRY(status);
   /* GUARD: check_new_key */

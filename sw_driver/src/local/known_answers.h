@@ -9,7 +9,10 @@
 extern "C" {
 #endif
 
-enum { KNOWN_SIGNATURES = 16 };
+enum {
+  KNOWN_SIGNATURES = 16,
+  PARAMETER_SETS = 4, /* each scheme at each degree */
+};
 
 #define KNOWN_SEED "falcon-fpga self-test"
 #define KNOWN_MESSAGE "known answer"

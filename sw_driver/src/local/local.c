@@ -49,14 +49,16 @@ static falcon_fpga_status lay_out(accelerator* self) {
   const unsigned slots = clamp(GET_FIELD(FEATURES__KEY_SLOTS, features), 1, MAX_KEY_SLOTS);
   init_placement(&self->placement, self->first_core[KIND_SIGNER], self->counts[KIND_SIGNER], slots,
                  contexts);
+  self->lanes = clamp(GET_FIELD(FEATURES__SIGN_LANES, features), 1, contexts);
   init_health(self);
-  if (!self->known_count) {
+  if (!self->schemes || !self->degrees) {
     return fail(FALCON_FPGA_ERROR_BITSTREAM, "wrong bitstream: it has neither Falcon nor SOLMAE");
   }
   TRY(lay_out_channel(&self->channel, &self->port, &self->design, self->core_count));
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
     for (unsigned i = 0; i < self->counts[kind]; i++) {
-      self->first_core[kind][i] = (core){.index = i, .depth = depth_of(self, kind, contexts)};
+      self->first_core[kind][i] =
+          (core){.kind = kind, .index = i, .depth = depth_of(self, kind, contexts)};
     }
   }
   return FALCON_FPGA_OK;
@@ -80,6 +82,8 @@ static falcon_fpga_status do_nothing(accelerator* self, task* task) {
 static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport* transport,
                                  const falcon_fpga_options* options) {
   TRY(open_port(&self->port, transport));
+  self->random = falcon_fpga_secret_alloc(sizeof *self->random);
+  if (!self->random) return FALCON_FPGA_ERROR_SYSTEM;
   snprintf(self->name, sizeof self->name, "%s", transport->name);
   self->port.transport.name = self->name;
   TRY(take_locks(self));
@@ -87,12 +91,13 @@ static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport*
   TRY(lay_out(self));
   self->timeout_microseconds =
       UINT64_C(1000) * (options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS);
-  self->verifies_after_sign =
-      self->counts[KIND_VERIFIER] && !(options->flags & FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN);
+  self->skips_check = options->flags & FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
   /* Any task makes the pump restart the device first, if it needs that. */
   static const task_steps nothing = {.direct = do_nothing, .ended = end_task};
   self->needs_restart = true;
-  return run_task(self, &(task){.steps = &nothing}, NULL);
+  TRY(run_task(self, &(task){.steps = &nothing}, NULL));
+  /* GUARD: known_verdicts_at_start */
+  return test_before_first_use(self, KIND_VERIFIER, ALL_SETS);
 }
 
 static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
@@ -105,14 +110,16 @@ static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
       .keygens = self->counts[KIND_KEYGEN],
       .verifiers = self->counts[KIND_VERIFIER],
       .counts_cycles = !(self->port.transport.flags & FALCON_FPGA_TRANSPORT_NO_CLOCK),
-      .verifies_after_sign = self->verifies_after_sign,
+      .verifies_after_sign = !self->skips_check && self->counts[KIND_VERIFIER],
       .piece_bytes = (uint32_t)self->channel.piece_bytes,
       .schemes = self->schemes,
       .degrees = self->degrees,
       .sign_contexts = self->placement.contexts,
       .key_slots = self->placement.slot_count,
       .uses_rings = self->channel.rings.depth != 0,
-      .retired_signers = self->retired_signers,
+      .retired_signers = self->retired[KIND_SIGNER],
+      .retired_keygens = self->retired[KIND_KEYGEN],
+      .retired_verifiers = self->retired[KIND_VERIFIER],
   };
   return FALCON_FPGA_OK;
 }
@@ -120,6 +127,7 @@ static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
 static void destroy(void* backend) {
   accelerator* const self = backend;
   free_spare_tasks(self);
+  falcon_fpga_secret_free(self->random);
   pthread_mutex_destroy(&self->lock);
   pthread_mutex_destroy(&self->closing);
   free(self);
@@ -137,6 +145,7 @@ static bool after_fork(void* backend) {
 
 static falcon_fpga_status local_shut_down(void* backend) { return shut_down_accelerator(backend); }
 static falcon_fpga_status local_zeroize(void* backend) { return wipe_all_cores(backend); }
+static void local_at_exit(void* backend) { wipe_at_exit(backend); }
 static void local_drive(void* backend) { drive(backend); }
 
 static const service local_service = {
@@ -144,6 +153,7 @@ static const service local_service = {
     .shut_down = local_shut_down,
     .destroy = destroy,
     .after_fork = after_fork,
+    .at_exit = local_at_exit,
     .clock_cycles = local_clock_cycles,
     .loopback = local_loopback,
     .self_test = local_self_test,

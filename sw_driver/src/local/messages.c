@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "local/dispatch.h"
-#include "local/health.h"
 #include "local/pump.h"
 #include "local/scheduler.h"
 #include "local/wiping.h"
@@ -33,6 +32,14 @@ falcon_fpga_status require_parameters(const accelerator* self, falcon_fpga_schem
   if (self->schemes & scheme) return FALCON_FPGA_OK;
   return fail(FALCON_FPGA_ERROR_NO_CORE, "this design was built without the scheme %s",
               name_of_scheme(scheme));
+}
+
+falcon_fpga_status require_check(const accelerator* self) {
+  /* GUARD: no_signature_without_check */
+  if (self->counts[KIND_VERIFIER] || self->skips_check) return FALCON_FPGA_OK;
+  return fail(FALCON_FPGA_ERROR_NO_CORE,
+              "this design has no verification core to check signatures with; to sign without "
+              "that check, turn verify-after-sign off");
 }
 
 static void begin_pieces(falcon_pieces* pieces, const accelerator* self, uint8_t opcode,
@@ -65,7 +72,7 @@ void prepare_signing(message_task* work, const accelerator* self, key* key,
   work->draws_seed = work->draws_nonce = !seed;
   work->signature_bytes = 0;
   /* GUARD: verify_after_sign */
-  work->wants_check = self->verifies_after_sign;
+  work->wants_check = !self->skips_check;
   begin_pieces(&work->check, self, FALCON_OP_VERIFY, format);
   work->check.whole.key = key->public_key;
   work->check.whole.signature.data = work->signature;
@@ -148,12 +155,9 @@ static falcon_fpga_status conclude_signing(accelerator* self, message_task* work
 
 bool continue_message(accelerator* self, message_task* work, falcon_fpga_status* status) {
   task* const task = &work->task;
-  if (!*status && signs_with_key(task)) {
-    count_signature(self, task->order, task->job.core);
-    if (work->wants_check) {
-      work->is_checking = task->is_uncounted = task->key->was_seen_by_verifier = true;
-      work->check.whole.signature.bytes = work->signature_bytes;
-    }
+  if (!*status && signs_with_key(task) && work->wants_check) {
+    work->is_checking = task->is_uncounted = task->key->was_seen_by_verifier = true;
+    work->check.whole.signature.bytes = work->signature_bytes;
   }
   falcon_pieces* const pieces = work->is_checking ? &work->check : &work->pieces;
   if (!*status && !pieces->ended) {

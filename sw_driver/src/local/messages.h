@@ -22,6 +22,9 @@ falcon_fpga_status require_core(const accelerator* accelerator, core_kind kind);
 falcon_fpga_status require_parameters(const accelerator* accelerator, falcon_fpga_scheme scheme,
                                       unsigned degree);
 
+/* An error if signatures are to be checked, and nothing can check them. */
+falcon_fpga_status require_check(const accelerator* accelerator);
+
 /* These set all of the task but its steps and order. With a NULL seed, seed and nonce are fresh. */
 void prepare_signing(message_task* work, const accelerator* accelerator, key* key,
                      falcon_fpga_format format, const falcon_fpga_seed* seed);

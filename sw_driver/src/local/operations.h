@@ -29,6 +29,6 @@ falcon_job keygen_job(falcon_fpga_scheme scheme, unsigned degree, span seed, voi
 falcon_fpga_status local_clock_cycles(void* backend, uint64_t* cycles);
 falcon_fpga_status local_loopback(void* backend, span in, void* out);
 falcon_fpga_status local_run_job(void* backend, span job, void* result, size_t* result_bytes);
-falcon_fpga_status local_self_test(void* backend);
+falcon_fpga_status local_self_test(void* backend, bool reinstates);
 
 #endif /* FALCON_DRIVER_LOCAL_OPERATIONS_H_ */

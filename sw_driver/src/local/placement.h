@@ -5,6 +5,7 @@
 #ifndef FALCON_DRIVER_LOCAL_PLACEMENT_H_
 #define FALCON_DRIVER_LOCAL_PLACEMENT_H_
 
+#include "local/known_answers.h"
 #include "local/task.h"
 
 enum { MAX_KEY_SLOTS = 4 };
@@ -15,8 +16,17 @@ typedef struct {
   bool is_unused; /* since it was loaded, so not yet to be displaced from work that waits */
 } key_slot;
 
+/* Of one core and one parameter set. */
 typedef struct {
+  unsigned uses;    /* since its last known answers */
+  unsigned answers; /* so far, which chooses the next */
+} rotation;
+
+typedef struct {
+  core_kind kind;
   uint8_t index;
+  bool is_retired;
+  rotation rotations[PARAMETER_SETS];
   unsigned in_flight, depth; /* the jobs that it has, and the most that it is given */
   task_list pinned;
   uint64_t deadline; /* for its next completion; 0 until that has been set */
@@ -26,7 +36,6 @@ typedef struct {
   const task* load; /* in flight */
   key_slot* loading;
   uint64_t wiped_at; /* no job that started before then has left a trace */
-  bool is_retired;
   bool piece_went_last;
 } core;
 
@@ -66,7 +75,7 @@ move next_copy(const placement* placement, core* idle);
 key_slot* ready_slot(const placement* placement, core* core);
 
 key_slot* slot_of(const placement* placement, core* core, const key* key); /* or NULL */
-key_slot* cheapest_slot(const placement* placement, core* core);
+key_slot* cheapest_slot(const placement* placement, core* core); /* for a key that cannot wait */
 
 void occupy(placement* placement, move move);
 void vacate(placement* placement, core* core, key_slot* slot);

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "batch.h"
 #include "transports/transports.h"
@@ -11,6 +13,8 @@ enum {
   RESTART_POLL_MICROSECONDS = 10,
   /* A sleep takes 60 µs at least. So polling spins through anything as short as a signature. */
   SPIN_MICROSECONDS = 500,
+  SLOWEST_CLOCK_MHZ = 25,
+  FASTEST_CLOCK_MHZ = 1000,
 };
 
 /* Whatever carries the registers, a job is in memory before its doorbell rings, and a result is
@@ -69,6 +73,12 @@ falcon_fpga_status open_port(port* port, const falcon_fpga_transport* transport)
     return fail(FALCON_FPGA_ERROR_ARGUMENT,
                 "the DMA buffer at bus address 0x%" PRIX64 " is misaligned, empty or overflows",
                 transport->memory_bus_address);
+  }
+  /* Keys pass through the buffer. The kernel leaves a device's memory out of dumps by itself. */
+  const size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)transport->memory % page;
+  if (transport->memory_bytes > skipped) {
+    (void)madvise((char*)transport->memory + skipped,
+                  (transport->memory_bytes - skipped) / page * page, MADV_DONTDUMP);
   }
   return FALCON_FPGA_OK;
 }
@@ -157,8 +167,7 @@ falcon_fpga_status identify(const port* port, design* result) {
                 FALCON_JOB_VERSION);
   }
   TRY(in_words(port, outcome));
-  TRY(read_register(port, REGISTER(features), &result->features));
-  return read_register(port, REGISTER(ring_capabilities), &result->ring_capabilities);
+  return read_register(port, REGISTER(features), &result->features);
 }
 
 falcon_fpga_status abandon_jobs(const port* port) {
@@ -171,7 +180,7 @@ falcon_fpga_status abandon_jobs(const port* port) {
   return aborted ? aborted : in_words(port, wiped);
 }
 
-falcon_fpga_status restart(port* port, uint64_t timeout_microseconds) {
+static falcon_fpga_status abort_and_drain(port* port, uint64_t timeout_microseconds) {
   TRY(in_words(port, falcon_bus_begin_restart(&port->bus)));
   const uint64_t deadline = now_microseconds(port) + timeout_microseconds;
   for (;;) {
@@ -189,4 +198,26 @@ falcon_fpga_status restart(port* port, uint64_t timeout_microseconds) {
     bool in_vain; /* as it must be, with the interrupt disabled */
     TRY(wait_for_interrupt(port, RESTART_POLL_MICROSECONDS, &in_vain));
   }
+}
+
+static falcon_fpga_status set_timers(const port* port, double clock_mhz) {
+  /* GUARD: idle_timer_is_set */
+  TRY(write_register(port, REGISTER(idle_timer), (uint32_t)(clock_mhz * IDLE_MICROSECONDS)));
+  /* GUARD: lease_is_set */
+  return write_register(port, REGISTER(memory_lease), (uint32_t)(clock_mhz * LEASE_MICROSECONDS));
+}
+
+falcon_fpga_status stop_timers(const port* port) { return set_timers(port, 0); }
+
+/* No register knows the clock's rate, so it is measured meanwhile. Any error shortens the timers.
+ */
+falcon_fpga_status restart(port* port, uint64_t timeout_microseconds) {
+  uint32_t first, last;
+  const uint64_t start = now_microseconds(port);
+  TRY(read_register(port, REGISTER(cycles_low), &first));
+  TRY(abort_and_drain(port, timeout_microseconds));
+  TRY(read_register(port, REGISTER(cycles_low), &last));
+  const double measured = (double)(last - first) / (double)(now_microseconds(port) - start + 1);
+  const bool is_credible = measured >= SLOWEST_CLOCK_MHZ && measured <= FASTEST_CLOCK_MHZ;
+  return set_timers(port, is_credible ? measured : SLOWEST_CLOCK_MHZ);
 }

@@ -7,6 +7,13 @@
 #include "falcon_bus.h"
 #include "falcon_registers.h"
 
+enum {
+  /* For a process that is killed. The hardware wipes its cores this long after the last job, */
+  IDLE_MICROSECONDS = 2000000,
+  /* and leaves memory alone from this long after the last access to a register. */
+  LEASE_MICROSECONDS = 3000,
+};
+
 typedef struct {
   falcon_fpga_transport transport;
   falcon_bus bus;
@@ -16,7 +23,7 @@ typedef struct {
 
 /* What the registers say of a design. Those that version 1.0 lacks read as zero there. */
 typedef struct {
-  uint32_t version, capabilities, features, ring_capabilities;
+  uint32_t version, capabilities, features;
 } design;
 
 /* The port must not move afterwards. */
@@ -42,9 +49,11 @@ falcon_fpga_status wait_for_interrupt(port* port, uint32_t microseconds, bool* i
 /* Refuses, without writing to it, anything but a falcon_accel that this driver knows. */
 falcon_fpga_status identify(const port* port, design* found);
 
-/* Drops all jobs and keys, waits until the bus has drained, and wipes the DMA buffer. Until this
- * succeeds, the hardware may still use the buffer. */
+/* Drops all jobs and keys, waits until the bus has drained, wipes the DMA buffer and sets the
+ * timers. Until this succeeds, the hardware may still use the buffer. */
 falcon_fpga_status restart(port* port, uint64_t timeout_microseconds);
+
+falcon_fpga_status stop_timers(const port* port);
 
 /* Starts an abort, and wipes the DMA buffer as it is now. */
 falcon_fpga_status abandon_jobs(const port* port);

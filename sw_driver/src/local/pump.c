@@ -1,6 +1,7 @@
 #include "local/pump.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "batch.h"
 #include "local/rounds.h"
@@ -97,14 +98,16 @@ static bool is_served(const accelerator* self, const order* own) {
   return own ? own->is_done : !self->order_count;
 }
 
+static bool can_pump(const accelerator* self) { return !self->has_pump && !self->is_stopped; }
+
 /* Pumps or sleeps until `own` is done, or all orders for NULL, or until it is time for progress. */
 static void work_a_while(accelerator* self, order* own) {
   const uint64_t deadline = system_microseconds() + PROGRESS_MICROSECONDS;
-  while (!is_served(self, own) && self->has_pump && sleep_until(self, own, deadline)) continue;
-  if (self->has_pump) return;
+  while (!is_served(self, own) && !can_pump(self) && sleep_until(self, own, deadline)) continue;
+  if (!can_pump(self)) return;
   self->has_pump = true;
   self->pump = pthread_self();
-  while (!is_served(self, own)) {
+  while (!is_served(self, own) && !self->is_stopped) {
     pump_once(self, own);
     if (!is_served(self, own) && system_microseconds() >= deadline) break;
   }
@@ -143,12 +146,17 @@ falcon_fpga_status run_order(accelerator* self, order* order) {
   for (bool was_cancelled = false; !refusal;) {
     work_a_while(self, order);
     if (order->is_done) break;
-    if (!batch) continue;
+    if (!batch && !order->is_patient) continue; /* a wipe */
     pthread_mutex_unlock(&self->lock);
-    batch->done = order->answered;
-    report_progress(batch);
+    if (batch) {
+      batch->done = order->answered;
+      report_progress(batch);
+    }
+    if (!order->was_given_up && ((batch && is_cancelled(batch)) || caller_gave_up())) {
+      order->was_given_up = true;
+    }
     pthread_mutex_lock(&self->lock);
-    if (!is_cancelled(batch)) continue;
+    if (!order->was_given_up) continue;
     stop_unwanted_work(self, !was_cancelled);
     was_cancelled = true;
   }
@@ -189,6 +197,17 @@ void finish_orders(accelerator* self) {
     work_a_while(self, NULL);
   }
   pthread_mutex_unlock(&self->lock);
+}
+
+bool stop_pump_for_good(accelerator* self) {
+  self->is_stopped = true;
+  for (int milliseconds = 0; milliseconds < 100 && lock_briefly(&self->lock); milliseconds++) {
+    const bool has_pump = self->has_pump, is_own = check_not_in_callback(self);
+    pthread_mutex_unlock(&self->lock);
+    if (!has_pump || is_own) return !has_pump;
+    usleep(1000);
+  }
+  return false;
 }
 
 typedef struct {

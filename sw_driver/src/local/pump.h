@@ -22,6 +22,10 @@ void close_to_orders(accelerator* accelerator);
 /* After that: ends the batches, and waits for the other orders. */
 void finish_orders(accelerator* accelerator);
 
+/* For the end of the process: other threads' calls never return. False if the pump did not stop
+ * within a moment, as when this very thread was the pump. */
+bool stop_pump_for_good(accelerator* accelerator);
+
 /* Runs tasks that the caller has made, as one order; the first failure is returned. Their cycles
  * are added to `cycles`, which may be NULL. A task without steps has one job. */
 falcon_fpga_status run_tasks(accelerator* accelerator, task* const* tasks, size_t count,

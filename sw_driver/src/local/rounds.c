@@ -58,6 +58,8 @@ static falcon_fpga_status explain_events(uint32_t events) {
 static falcon_fpga_status check_events(accelerator* self) {
   uint32_t events;
   TRY(read_register(&self->port, REGISTER(events), &events));
+  /* GUARD: idle_wipe_is_no_error */
+  self->was_left_idle = events & MASK(EVENTS__IDLE_TIMEOUT);
   return explain_events(events);
 }
 
@@ -89,11 +91,20 @@ static falcon_fpga_status probe_interrupt(accelerator* self) {
 
 /* A core that has jobs must complete one in each time-out. */
 static falcon_fpga_status check_deadlines(accelerator* self, uint64_t start, uint64_t now) {
+  /* GUARD: absence_is_no_timeout */
+  const uint64_t absence = now - self->deadlines_checked_at;
+  /* While the host is away for longer than its lease, the hardware stands still. */
+  const uint64_t standstill = absence > LEASE_MICROSECONDS ? absence - LEASE_MICROSECONDS : 0;
+  self->deadlines_checked_at = now;
   for (core* each = self->cores; each < self->cores + self->core_count; each++) {
     if (!each->in_flight) continue;
     if (!each->deadline) {
-      each->deadline = start + self->timeout_microseconds;
-    } else if (now > each->deadline) {
+      each->deadline =
+          (now - start > LEASE_MICROSECONDS ? now : start) + self->timeout_microseconds;
+      continue;
+    }
+    each->deadline += standstill;
+    if (now > each->deadline) {
       design found;
       uint32_t status;
       TRY(check_events(self));
@@ -173,7 +184,8 @@ void work_one_round(accelerator* self, order* own, bool is_contended) {
   if (!fault) return;
   const bool costs_only_this_thread =
       fault == FALCON_FPGA_ERROR_CANCELLED && own && own->interruptions++ < MAX_INTERRUPTIONS;
-  if (!costs_only_this_thread) keep_first_failure(&self->fault, fault);
+  if (!costs_only_this_thread && !self->was_left_idle) keep_first_failure(&self->fault, fault);
+  self->was_left_idle = false;
   abort_jobs(self);
   self->fault.status = FALCON_FPGA_OK;
 }

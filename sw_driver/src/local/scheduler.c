@@ -24,11 +24,11 @@ void retire_task(accelerator* self, task* done) {
 
 falcon_fpga_status objection_to_task(const accelerator* self, const task* task) {
   if (task->is_essential) return recall(&self->fault);
-  if (self->retired_signers && self->retired_signers == self->counts[KIND_SIGNER] &&
-      kind_of(&task->job) == KIND_SIGNER && !task->is_pinned) {
+  const core_kind kind = kind_of(&task->job);
+  if (all_are_retired(self, kind) && !task->is_pinned) {
     return fail(FALCON_FPGA_ERROR_INTEGRITY,
-                "every signing core gave a wrong known answer, and is out of use until it passes "
-                "a self-test");
+                "every %s gave a wrong known answer, and is out of use until it passes a self-test",
+                name_of_kind(kind));
   }
   return objection_to(self, task->order, task->key);
 }
@@ -88,7 +88,11 @@ bool has_unwanted_job_in_flight(const accelerator* self) {
 
 static void send_again(accelerator* self, task* task) {
   if (task->steps->rewind) task->steps->rewind(task);
-  queue_task(self, task);
+  if (task == &self->reloads[task->job.core % MAX_CORES_OF_A_KIND].task) {
+    retire_task(self, task); /* whatever needed the key asks for it again */
+  } else {
+    queue_task(self, task);
+  }
 }
 
 void take_back_jobs(accelerator* self) {
@@ -104,18 +108,14 @@ void take_back_jobs(accelerator* self) {
     vacate_all(&self->placement, each);
   }
   for (task* each; (each = take_first_task(&lost));) {
-    if (each == &self->reloads[each->job.core % MAX_CORES_OF_A_KIND].task) {
-      retire_task(self, each);
-    } else {
-      send_again(self, each);
-    }
+    send_again(self, each);
   }
 }
 
 void set_retired(accelerator* self, core* core, bool is_retired) {
   if (core->is_retired == is_retired) return;
   core->is_retired = is_retired;
-  self->retired_signers += is_retired ? 1 : -1;
+  self->retired[core->kind] += is_retired ? 1 : -1;
   if (is_retired) vacate_all(&self->placement, core);
 }
 
@@ -140,10 +140,7 @@ static bool note_signers_answer(accelerator* self, core* core, task* task, falco
       (fate && task->job.opcode == FALCON_OP_LOAD_KEY)) {
     distrust_copy(self, core, task);
   }
-  if (!signs_with_key(task)) return false;
-  /* GUARD: withhold_from_retired_core */
-  if (core->is_retired && !task->is_pinned) return true;
-  return fate == FALCON_STATUS_KEY_NOT_LOADED &&
+  return signs_with_key(task) && fate == FALCON_STATUS_KEY_NOT_LOADED &&
          task->times_key_was_missing++ < MAX_TIMES_KEY_WAS_MISSING;
 }
 
@@ -164,7 +161,9 @@ falcon_fpga_status complete_job(accelerator* self, flight* flight, falcon_comple
   core* const core = &self->first_core[kind][task->job.core];
   core->in_flight--;
   core->deadline = 0;
-  if (kind == KIND_SIGNER && note_signers_answer(self, core, task, fate)) {
+  const bool lacked_key = kind == KIND_SIGNER && note_signers_answer(self, core, task, fate);
+  /* GUARD: withhold_from_retired_core */
+  if (lacked_key || (core->is_retired && !task->is_pinned)) {
     send_again(self, task);
     return FALCON_FPGA_OK;
   }

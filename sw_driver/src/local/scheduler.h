@@ -20,7 +20,7 @@ void queue_task(accelerator* accelerator, task* task);
 static inline falcon_fpga_status objection_to(const accelerator* self, const order* order,
                                               const key* key) {
   if (self->fault.status) return recall(&self->fault);
-  if (order->interruptions || (order->batch && is_cancelled(order->batch))) {
+  if (order->interruptions || order->was_given_up || (order->batch && is_cancelled(order->batch))) {
     return fail_as_cancelled();
   }
   if (order->is_patient) return FALCON_FPGA_OK;
@@ -41,7 +41,16 @@ bool has_unwanted_job_in_flight(const accelerator* accelerator);
 /* After an abort: the cores have no jobs and no keys, and the lost jobs wait again. */
 void take_back_jobs(accelerator* accelerator);
 
-/* Takes a signing core out of use, or puts it back. */
+static inline bool all_are_retired(const accelerator* self, core_kind kind) {
+  return self->retired[kind] && self->retired[kind] == self->counts[kind];
+}
+
+static inline const char* name_of_kind(core_kind kind) {
+  return (const char* [KIND_COUNT]){"loopback", "signing core", "key generation core",
+                                    "verification core"}[kind];
+}
+
+/* Takes a core out of use, or puts it back. */
 void set_retired(accelerator* accelerator, core* core, bool is_retired);
 
 #endif /* FALCON_DRIVER_LOCAL_SCHEDULER_H_ */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "batch.h"
 #include "local/messages.h"
 #include "local/operations.h"
 #include "local/pump.h"
@@ -24,6 +25,7 @@ void local_stream_free(void* state) {
 /* The verifier needs the nonce from the first piece on, where it will be in the signature. */
 static falcon_fpga_status begin_signing(stream* self, key* key, falcon_fpga_format format) {
   message_task* const work = &self->work;
+  TRY(require_check(self->accelerator));
   prepare_signing(work, self->accelerator, key, format, NULL);
   work->draws_nonce = false;
   work->pieces.whole.nonce.data = work->signature + 1;
@@ -62,6 +64,7 @@ falcon_fpga_status local_stream_open(void* backend, signing_key* key, falcon_fpg
 
 /* With verify-after-sign, the signing and the verification core hash the piece side by side. */
 static falcon_fpga_status send_held_piece(stream* self) {
+  if (caller_gave_up()) return fail_as_cancelled();
   message_task* const work = &self->work;
   task own = {0}, check = {.is_uncounted = true};
   work->pieces.unsent = work->check.unsent = (span){self->held, self->held_bytes};

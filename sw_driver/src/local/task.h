@@ -26,7 +26,8 @@ struct order {
 
   outcome outcome; /* of an order that is no batch */
   uint64_t cycles;
-  atomic_size_t answered; /* of a batch's requests */
+  atomic_bool was_given_up; /* by its caller */
+  atomic_size_t answered;   /* of a batch's requests */
 
   size_t live_tasks;
   unsigned interruptions; /* by a transport, on the order's own thread */
@@ -103,6 +104,7 @@ TAILQ_HEAD(key_list, key);
 struct key {
   span private_key, public_key;
   uint32_t handle; /* never 0 */
+  bool is_known;   /* one of the public test keys */
 
   task_queue waiting; /* tasks whose next job needs the key on a core */
   size_t backlog;     /* those, and the requests of batches that are not tasks yet */

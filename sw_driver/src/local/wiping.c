@@ -103,6 +103,7 @@ static void begin_silencing(accelerator* self, order* order) {
   falcon_outcome outcome = falcon_bus_write(bus, REGISTER(irq_enable), 0);
   if (!outcome) outcome = falcon_bus_wipe(bus, 0, self->channel.first_block);
   keep_first_failure(&order->outcome, in_words(&self->port, outcome));
+  keep_first_failure(&order->outcome, stop_timers(&self->port));
 }
 
 static falcon_fpga_status wipe_for_good(accelerator* self) {
@@ -127,6 +128,7 @@ static falcon_fpga_status as_final(falcon_fpga_status status) {
 }
 
 falcon_fpga_status shut_down_accelerator(accelerator* self) {
+  if (self->is_stopped) return FALCON_FPGA_OK;
   close_to_orders(self);
   TRY(check_outside_transport(self));
   /* This thread holds the lock already if it comes from the transport's `close`. */
@@ -141,8 +143,15 @@ falcon_fpga_status shut_down_accelerator(accelerator* self) {
   return as_final(status);
 }
 
+void wipe_at_exit(accelerator* self) {
+  const falcon_fpga_transport* const transport = &self->port.transport;
+  if (!transport->register_address || self->has_let_go) return;
+  /* Mapped registers can be written in the middle of anything, but callbacks cannot be called. */
+  if (stop_pump_for_good(self) || transport->registers) (void)abandon_jobs(&self->port);
+}
+
 falcon_fpga_status close_key(accelerator* self, key* key) {
-  if (key->is_wiped) return FALCON_FPGA_OK;
+  if (key->is_wiped || self->is_stopped) return FALCON_FPGA_OK;
   TRY(check_outside_transport(self));
   wipe_order closing = {.order.begin = begin_order, .first.key = key};
   falcon_fpga_status status = run_to_end(self, &closing.order);

@@ -16,6 +16,9 @@ falcon_fpga_status wipe_all_cores(accelerator* accelerator);
 /* Ends all work, wipes the cores and lets go. */
 falcon_fpga_status shut_down_accelerator(accelerator* accelerator);
 
+/* Wipes a board without waiting for any call, since one may never return. */
+void wipe_at_exit(accelerator* accelerator);
+
 /* Closes the transport and releases the locks. */
 void let_go(accelerator* accelerator);
 

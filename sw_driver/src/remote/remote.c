@@ -51,7 +51,8 @@ static falcon_fpga_status clock_cycles(void* backend, uint64_t* cycles) {
   return ask_for_value(backend, ASK_CLOCK, cycles);
 }
 
-static falcon_fpga_status self_test(void* backend) {
+static falcon_fpga_status self_test(void* backend, bool reinstates) {
+  (void)reinstates;
   uint64_t cycles;
   return ask_for_value(backend, ASK_SELF_TEST, &cycles);
 }
