@@ -33,7 +33,15 @@ NEEDS = {
         "build/kat/solmae512.vectors",
     ],
     "server/test_server_fuzzing": ["build/server/fuzz_requests"],
-    "server/": ["server", "build/server/sanitized", "build/server/batch_client"],
+    "server/test_server_protection": [
+        "server",
+        "build/server/sanitized",
+        "build/server/flaky_design.so",
+    ],
+    "server/": [
+        "server",
+        *(f"build/server/{n}" for n in ("sanitized", "batch_client", "exiting_client")),
+    ],
     "bare_metal/test_freestanding": ["build/bare_metal/bare_test"],
     "bare_metal/test_secure_boot": [
         f"build/secure_boot/{name}" for name in ("simulate", "accelerator_rom.bin", "image.sig")

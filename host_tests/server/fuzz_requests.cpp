@@ -45,8 +45,7 @@ std::string parse(Bytes stream, size_t read_size) {
         if (!request) continue;
         record(log, *request);
         // Some stay unanswered, so that credits run out.
-        const frame_header& header = request->header;
-        if (header.id % 2 && header.code != ASK_CANCEL) reader.note_answer(header);
+        if (request->header.id % 2) reader.note_answer(request->header);
       }
     }
   } catch (const Refusal& why) {

@@ -156,8 +156,8 @@ def test_a_cancelled_batch_ends_on_the_server_too(server):
 
     with pytest.raises(KeyboardInterrupt):
         signer.sign_many([b"m"] * 100_000, progress=interrupt)
-    report = hw.server_report()
-    assert report["queue_depth"] == 0 and report["errors"]["cancelled"] > 0
+    wait_until(lambda: hw.server_report()["queue_depth"] == 0)
+    assert hw.server_report()["errors"]["cancelled"] > 0
     assert is_valid(vector(), b"next", signer.sign(b"next"))
 
 

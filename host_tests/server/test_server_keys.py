@@ -37,10 +37,10 @@ def test_a_client_cannot_use_anothers_key_or_stream(server):
 
     refused = stranger.ask(signing).body
     assert struct.unpack_from("=HH", refused) == (CLOSED, 0) and b"never loaded" in refused
-    for frame in (opening, Frame(Ask.CLOSE_KEY, value=1), Frame(Ask.END_STREAM, value=1)):
+    for frame in (opening, Frame(Ask.END_STREAM, value=1)):
         assert stranger.ask(frame).code != 0
-    stranger.ask(Frame(Ask.FREE_STREAM, value=1))
-    stranger.ask(Frame(Ask.GOODBYE))
+    for code in (Ask.CLOSE_KEY, Ask.FREE_STREAM, Ask.GOODBYE):
+        stranger.ask(Frame(code, value=1))
 
     assert reference.verify(vector().public_key, b"m", owner.ask(signing).body[4:])
     streamed = owner.ask(Frame(Ask.END_STREAM, b"s", value=1)).body
@@ -131,7 +131,7 @@ def test_a_client_says_nothing_to_a_server_of_another_owner(server):
     with pytest.raises(BackendError, match=f"is run by user {os.geteuid()}, not by user 54321"):
         Accelerator(f"{server.backend},owner=54321")
     with Accelerator(f"{server.backend},owner={os.geteuid()}") as hw:
-        assert hw.server_report()["counts"]["requests"] == 3  # its own hello, info and report
+        assert hw.server_report()["counts"]["requests"] == 4  # its own hello, infos and report
 
 
 def process_file(server, name):
@@ -161,6 +161,8 @@ def test_a_key_that_cannot_be_locked_is_refused(start_server):
     with pytest.raises(ResourceError, match="lock"):
         signers += (hw.load_key(vector(count).private_key) for count in range(16))
     assert reference.verify(vector().public_key, b"m", signers[0].sign(b"m"))
+    hw.generate_keypair(512)  # which takes no place among the keys
+    hw.load_key(vector().private_key).close()  # and nor does a key that is there already
     signers.pop().close()
     hw.load_key(vector(16).private_key)
     assert hw.server_report()["counts"]["connections"] == 1

@@ -1,13 +1,23 @@
 """Starting, stopping and losing the server."""
 
+import contextlib
 import os
+import resource
 import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from falcon_fpga import Accelerator, ArgumentError, BackendError, DeviceTimeoutError
+from falcon_fpga import (
+    Accelerator,
+    ArgumentError,
+    BackendError,
+    DeviceTimeoutError,
+    FalconError,
+    ResourceError,
+)
 
 from host_tests.server.running import PLAIN, Server, vector, wait_until
 from host_tests.server.wire import HEADER, Ask, Frame, Wire
@@ -124,7 +134,8 @@ def test_a_server_that_cannot_start_says_why_and_harms_nothing(server):
         ("--backend model --socket missing/socket", 1, "No such file"),
         ("--backend model --socket " + "x" * 108, 1, "at most 107 bytes"),
         ("--backend nothing --socket new", 1, "unknown backend"),
-        ("--backend model", 2, "both --backend and --socket"),
+        ("--backend model", 2, "--socket is needed"),
+        ("--backend model --socket new --socket other", 2, "given twice"),
         ("--backend model --socket new --mode 999", 2, "octal"),
         ("--backend model --socket new --max-keys 0", 2, "from 1 to"),
         ("--backend model --socket new --group no-such-group", 2, "no group"),
@@ -134,6 +145,47 @@ def test_a_server_that_cannot_start_says_why_and_harms_nothing(server):
         assert run.returncode == status and cause in run.stderr, arguments
     assert sorted(path.name for path in server.folder.iterdir()) == ["file", "log", "socket"]
     assert (server.folder / "file").read_text() == "precious" and server.report()["clients"] >= 1
+
+
+def test_a_server_leaves_its_successors_socket_alone(server, start_server):
+    successor = start_server()
+    successor.path.replace(server.path)
+    server.stop()
+    assert server.report()["counts"]["connections"] == 1
+
+
+def test_a_server_needs_no_standard_streams_and_no_thread_pool(server):
+    path = server.folder / "other"
+    command = ["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh", PLAIN, "--backend=model"]
+    environment = os.environ | {"UV_THREADPOOL_SIZE": "1"}
+    with subprocess.Popen([*command, "--socket", path], env=environment) as process:
+        try:
+            wait_until(path.exists)
+            with Accelerator(f"server:socket={path}") as hw:
+                assert signs(hw.load_key(vector().private_key))
+        finally:
+            while process.poll() is None:  # one signal after another, until it has gone
+                process.terminate()
+    assert process.returncode == 0 and not path.exists()
+
+
+@pytest.mark.parametrize("spare_mib", [0, 1, 8, 40])
+def test_a_server_that_has_run_out_of_memory_serves_on_and_stops_cleanly(start_server, spare_mib):
+    server = start_server("--max-streams", 1_000_000, command=("env", "MALLOC_ARENA_MAX=1", PLAIN))
+    signer, hog = server.open().load_key(vector().private_key), server.open()
+    pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[0])
+    limit = pages * resource.getpagesize() + (spare_mib << 20)
+    resource.prlimit(server.process.pid, resource.RLIMIT_AS, (limit, limit))
+    streams = []
+    with pytest.raises(ResourceError, match="memory"):
+        while True:
+            streams.append(hog.verify_stream(vector().public_key, vector().signature))
+    for call in (lambda: signer.sign_many([b"m"] * 130), lambda: hog.generate_keypair(512)):
+        with contextlib.suppress(FalconError):
+            call()
+    if spare_mib == 40:
+        hog.close()
+        assert signs(signer)
 
 
 def test_systemd_hears_when_the_server_listens(server, start_server):

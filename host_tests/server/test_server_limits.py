@@ -1,6 +1,7 @@
 """Clients that take too much, stall or send rubbish, and the others beside them."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from falcon_fpga import DeviceBusyError
@@ -22,8 +23,8 @@ def test_a_client_past_the_limit_is_refused(start_server):
         server.open()
     assert signs(first)
     second.close()
-    wait_until(lambda: first.server_report()["clients"] == 1)
-    assert signs(server.open())
+    for _ in range(50):  # one that has closed counts no more, at once
+        server.open().close()
 
 
 def test_keys_past_a_clients_share_or_the_servers_limit_are_refused(start_server):
@@ -51,9 +52,29 @@ def test_streams_past_a_clients_share_or_the_servers_limit_are_refused(start_ser
     with pytest.raises(DeviceBusyError, match="the server has reached its limit of 4 streams"):
         stream_of(4)
     streams[0].close()
+    wait_until(lambda: clients[4].server_report()["streams"] == 3)
     last = stream_of(4)
     last.update(known.message)
     assert last.final()
+
+
+def test_a_key_counts_once_however_often_a_client_loads_it(start_server):
+    hw = start_server("--max-keys", 4).open()
+    *others, last = [hw.load_key(vector().private_key) for _ in range(5)]
+    for signer in others:
+        signer.close()
+    assert reference.verify(vector().public_key, b"m", last.sign(b"m"))
+    last.close()
+    assert signs(hw, 1)
+
+
+def test_long_messages_do_not_meet_the_limit_on_streams(start_server):
+    hw, message = start_server("--max-streams", 1).open(), bytes(70_000)
+    signer = hw.load_key(vector().private_key)
+    with signer.sign_stream(), ThreadPoolExecutor(20) as threads:
+        signatures = list(threads.map(signer.sign, [message] * 20))
+        assert hw.server_report()["streams"] == 1
+    assert all(reference.verify(vector().public_key, message, each) for each in signatures)
 
 
 def header_only(code, size):
@@ -62,15 +83,14 @@ def header_only(code, size):
 
 RUBBISH = {
     "no hello": b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n",
-    "version 1 of the protocol": bytes(HELLO._replace(option=2)),
+    "of the protocol": bytes(HELLO._replace(option=1)),
     "too large": bytes(HELLO) + header_only(Ask.LOOPBACK, MAX_BODY_BYTES + 1),
     "unknown kind": bytes(HELLO) + bytes(Frame(Ask.LIMIT)),
     "number of entries": bytes(HELLO) + bytes(Frame(Ask.SIGN, entry() * 129, count=129)),
     "overruns": bytes(HELLO) + bytes(Frame(Ask.SIGN, entry(b"message")[:-1], count=1)),
     "follow its last entry": bytes(HELLO) + bytes(Frame(Ask.SIGN, entry() * 2, count=1)),
     "nonce": bytes(HELLO) + bytes(Frame(Ask.SIGN_SEEDED, entry(b"", b"s", b"n"), count=1)),
-    "another private key": bytes(HELLO) + bytes(Frame(Ask.LOAD_KEY, b"key")) * 2,
-    "unanswered": bytes(HELLO) + bytes(Frame(Ask.CLOCK)) * 1100,
+    "unanswered": bytes(HELLO) + bytes(Frame(Ask.CLOCK)) * 400,
 }
 
 

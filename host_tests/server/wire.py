@@ -11,7 +11,7 @@ from host_tests.support.raw_jobs import ROOT
 
 HEADER, ENTRY = struct.Struct("=IIHHIQ"), struct.Struct("=QIIII")
 MAGIC = int.from_bytes(b"FALCONsv", "little")
-MAX_BODY_BYTES, MAX_CREDITS = 128 << 10, 1024
+MAX_BODY_BYTES = 128 << 10
 _DEFINITION = (ROOT / "sw_driver/src/remote/protocol.h").read_text()
 Ask = enum.IntEnum("Ask", re.findall(r"^  ASK_(\w+)", _DEFINITION, re.MULTILINE))
 
@@ -29,7 +29,8 @@ class Frame(NamedTuple):
         return HEADER.pack(*fields) + self.body
 
 
-HELLO = Frame(Ask.HELLO, option=1, value=MAGIC)
+VERSION = int(re.search(r"PROTOCOL_VERSION = (\d+)", _DEFINITION)[1])
+HELLO = Frame(Ask.HELLO, option=VERSION, value=MAGIC)
 
 
 def entry(message=b"", second=b"", third=b"", *, key=0, format=1):
@@ -71,6 +72,7 @@ def conversation(known):
     check = entry(known.message, known.public_key, known.signature, format=0)
     frames = [
         HELLO,
+        Frame(Ask.WAIVE_CHECK),
         Frame(Ask.INFO),
         Frame(Ask.REPORT),
         Frame(Ask.CLOCK),
@@ -84,6 +86,7 @@ def conversation(known):
         Frame(Ask.UPDATE_STREAM, b"first", value=1),
         Frame(Ask.END_STREAM, b"last", value=1),
         Frame(Ask.FREE_STREAM, value=2),
+        Frame(Ask.CANCEL),
         Frame(Ask.ZEROIZE),
         Frame(Ask.CLOSE_KEY, value=7),
         Frame(Ask.GOODBYE),

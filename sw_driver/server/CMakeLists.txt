@@ -24,7 +24,7 @@ set_target_properties(falcon-fpga-server PROPERTIES CXX_STANDARD 17 UNITY_BUILD 
 target_include_directories(falcon-fpga-server PRIVATE ../src)
 target_include_directories(falcon-fpga-server SYSTEM PRIVATE ${LIBUV_INCLUDE_DIR})
 target_compile_options(falcon-fpga-server PRIVATE -fstack-protector-strong)
-target_link_libraries(falcon-fpga-server PRIVATE falcon_fpga ${LIBUV_LIBRARY})
+target_link_libraries(falcon-fpga-server PRIVATE falcon_fpga ${LIBUV_LIBRARY} Threads::Threads)
 install(TARGETS falcon-fpga-server)
 
 install(FILES falcon-fpga-server.service DESTINATION lib/systemd/system)

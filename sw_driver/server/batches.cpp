@@ -8,37 +8,40 @@ namespace falcon_server {
 namespace {
 
 // Two full batches, so that the hardware has the second while the first is answered.
-constexpr size_t kBulkEntries = 2 * MAX_ENTRIES;
+constexpr size_t kMostEntries = 2 * MAX_ENTRIES;
 
 bool signs(const Request& request) { return request.header.code != ASK_VERIFY; }
-size_t bulk_of(const Request& request) {
-  return request.entries.size() == 1 ? 0 : request.entries.size();
-}
 
 }  // namespace
 
-void Batches::Batch::prepare() {
+void Batches::Batch::prepare(const KeyCalls& keys) {
   const size_t count = request.entries.size();
   const size_t room = signs(request) ? FALCON_FPGA_MAX_SIGNATURE_BYTES : 0;
   results = Buffer(count * (sizeof(entry_outcome) + room) + sizeof batch.error);
   uint8_t* const signatures = results.data() + count * sizeof(entry_outcome);
-  signs(request) ? signings.reserve(count) : verifications.reserve(count);
+  signs(request) ? signings.resize(count) : verifications.resize(count);
+  seeds.resize(request.header.code == ASK_SIGN_SEEDED ? count : 0);
+  signers.clear();
   for (size_t i = 0; i < count; i++) {
     const Entry& entry = request.entries[i];
     const Bytes message = entry.parts[PART_MESSAGE];
     if (signs(request)) {
-      signings.push_back({signers[i].get(), message.data, message.size, signatures + i * room, room,
-                          entry.format, FALCON_FPGA_OK});
+      if (!i || entry.key != request.entries[i - 1].key) {
+        signers.push_back(keys.signer_numbered(entry.key));
+      }
+      signings[i] = {signers.back().get(), message.data,  message.size, signatures + i * room, room,
+                     entry.format,         FALCON_FPGA_OK};
     } else {
       const Bytes key = entry.parts[PART_PUBLIC_KEY], signature = entry.parts[PART_SIGNATURE];
-      verifications.push_back({key.data, key.size, message.data, message.size, signature.data,
-                               signature.size, entry.format, FALCON_FPGA_OK});
+      verifications[i] = {key.data,       key.size,       message.data, message.size,
+                          signature.data, signature.size, entry.format, FALCON_FPGA_OK};
     }
-    if (request.header.code == ASK_SIGN_SEEDED) {
+    if (!seeds.empty()) {
       const Bytes seed = entry.parts[PART_SEED], nonce = entry.parts[PART_NONCE];
-      seeds.push_back({seed.data, seed.size, nonce.size ? nonce.data : nullptr});
+      seeds[i] = {seed.data, seed.size, nonce.size ? nonce.data : nullptr};
     }
   }
+  batch = {};
   batch.size = sizeof batch;
   batch.sign_requests = signings.empty() ? nullptr : signings.data();
   batch.verify_requests = verifications.empty() ? nullptr : verifications.data();
@@ -49,11 +52,11 @@ void Batches::Batch::prepare() {
 
 // Moves the signatures together. The library has refused the entries that have no signer.
 Reply Batches::Batch::reply(Statistics& statistics) {
-  const auto lacks_key = [&](size_t i) { return i < signers.size() && !signers[i]; };
+  const auto lacks_key = [&](size_t i) { return i < signings.size() && !signings[i].signer; };
   uint8_t* end = results.data() + batch.count * sizeof(entry_outcome);
   for (size_t i = 0; i < batch.count; i++) {
     falcon_fpga_status status = signs(request) ? signings[i].status : verifications[i].status;
-    if (lacks_key(i)) status = no_such_key().status;
+    if (status && lacks_key(i)) status = FALCON_FPGA_ERROR_CLOSED;
     entry_outcome outcome{static_cast<uint16_t>(status), 0};
     if (signs(request) && !status) {
       outcome.signature_bytes = signings[i].signature_bytes;
@@ -75,95 +78,107 @@ Reply Batches::Batch::reply(Statistics& statistics) {
 }
 
 void Batches::add(Request request) {
-  Statistics& statistics = client_.server.statistics;
-  request.arrival_ns = uv_hrtime();
-  statistics.queue_depth += request.entries.size();
-  statistics.deepest_queue = std::max(statistics.deepest_queue, statistics.queue_depth);
-  // GUARD: refuse_seeded_signing
-  if (request.header.code == ASK_SIGN_SEEDED && !client_.server.options.allow_seeded_signing) {
-    return refuse(request, switched_off("seeded signing", "--allow-seeded-signing"));
-  }
-  Batch& batch = (bulk_of(request) ? bulk_ : singles_).emplace_back();
+  Lane& lane = lane_of(request);
+  Batch& batch = lane.waiting.emplace_back();
   batch.request = std::move(request);
-  if (signs(batch.request)) {
-    batch.signers.reserve(batch.request.entries.size());
-    for (const Entry& entry : batch.request.entries) {
-      batch.signers.push_back(client_.signer_numbered(entry.key));
+  batch.request.arrival_ns = uv_hrtime();
+  Statistics& statistics = client_.server.statistics;
+  statistics.queue_depth += batch.request.entries.size();
+  statistics.deepest_queue = std::max(statistics.deepest_queue, statistics.queue_depth);
+  submit_waiting(lane);
+}
+
+void Batches::submit_waiting(Lane& lane) {
+  Server& server = client_.server;
+  while (!lane.waiting.empty() && lane.submitted.size() < server.batches_for_one_client &&
+         lane.entries_submitted < kMostEntries && client_.connection.is_open()) {
+    Batch& batch = lane.waiting.front();
+    try {
+      // GUARD: refuse_seeded_signing
+      if (batch.request.header.code == ASK_SIGN_SEEDED && !server.options.allow_seeded_signing) {
+        throw switched_off("seeded signing", "--allow-seeded-signing");
+      }
+      if (signs(batch.request)) client_.check_may_sign();
+      batch.prepare(client_.keys);
+      server.submit(batch.batch);
+    } catch (const Refusal& why) {
+      refuse(batch, why);
+      lane.waiting.pop_front();
+      continue;
     }
-  }
-  submit_waiting();
-}
-
-void Batches::submit_waiting() {
-  while (submitted_.size() < client_.server.batches_for_one_client) {
-    if (!singles_.empty()) {
-      submit_first_of(singles_);
-    } else if (!bulk_.empty() && bulk_entries_submitted_ < kBulkEntries) {
-      submit_first_of(bulk_);
-    } else {
-      break;
-    }
+    batch.client = client_.shared_from_this();
+    batch.place = lane.waiting.begin();
+    lane.entries_submitted += batch.request.entries.size();
+    lane.submitted.splice(lane.submitted.end(), lane.waiting, batch.place);
   }
 }
 
-void Batches::submit_first_of(std::list<Batch>& waiting) {
-  Batch& batch = waiting.front();
-  try {
-    batch.prepare();
-    client_.server.submit(batch.batch);
-  } catch (const Refusal& why) {
-    refuse(batch.request, why);
-    return waiting.pop_front();
-  }
-  batch.client = client_.shared_from_this();
-  batch.place = waiting.begin();
-  bulk_entries_submitted_ += bulk_of(batch.request);
-  submitted_.splice(submitted_.end(), waiting, batch.place);
-}
-
-void Batches::finish(falcon_fpga_batch& done) {
+void Batches::finish(falcon_fpga_batch& done) noexcept {
   Batch& batch = *static_cast<Batch*>(done.context);
   const std::shared_ptr<Client> client = std::move(batch.client);
-  Batches& batches = client->batches;
+  Batches& self = client->batches;
   Statistics& statistics = client->server.statistics;
-  Latencies& latencies = bulk_of(batch.request) ? statistics.batch : statistics.single;
-  latencies.add((uv_hrtime() - batch.request.arrival_ns) / 1000);
-  batches.bulk_entries_submitted_ -= bulk_of(batch.request);
-  batches.answer(batch.request, batch.reply(statistics));
-  batches.submitted_.erase(batch.place);
-  batches.submit_waiting();
-}
-
-void Batches::answer(const Request& request, Reply reply) {
-  client_.server.statistics.queue_depth -= request.entries.size();
-  client_.connection.answer(request.header, std::move(reply));
-}
-
-void Batches::refuse(const Request& request, const Refusal& why) {
-  client_.server.statistics.count_failure(why.status, request.entries.size());
-  answer(request, Reply(why));
-}
-
-template <class Predicate>
-void Batches::cancel_if(Predicate chosen) {
-  for (Batch& batch : submitted_) {
-    if (chosen(batch)) falcon_fpga_cancel(&batch.batch);
+  Lane& lane = self.lane_of(batch.request);
+  lane.entries_submitted -= done.count;
+  if (done.cancelled && !batch.is_cancelled) {
+    lane.waiting.splice(lane.waiting.begin(), lane.submitted, batch.place);
+  } else {
+    Latencies& latencies = done.count > 1 ? statistics.batch : statistics.single;
+    latencies.add((uv_hrtime() - batch.request.arrival_ns) / 1000);
+    if (batch.is_cancelled) {
+      self.conclude_cancelled(batch);
+    } else {
+      self.conclude(batch, [&] { return batch.reply(statistics); });
+    }
+    lane.submitted.erase(batch.place);
   }
-  for (std::list<Batch>* waiting : {&singles_, &bulk_}) {
-    waiting->remove_if([&](const Batch& batch) {
-      if (!chosen(batch)) return false;
-      refuse(batch.request, {FALCON_FPGA_ERROR_CANCELLED, "the batch was cancelled"});
-      return true;
+  client->connection.attempt([&] { self.submit_waiting(lane); });
+}
+
+template <class MakeReply>
+void Batches::conclude(const Batch& batch, MakeReply make_reply) noexcept {
+  Connection& connection = client_.connection;
+  client_.server.statistics.queue_depth -= batch.request.entries.size();
+  if (!connection.is_open()) return;
+  connection.attempt([&] { connection.answer(batch.request.header, make_reply()); });
+}
+
+void Batches::refuse(const Batch& batch, const Refusal& why) {
+  client_.server.statistics.count_failure(why.status, batch.request.entries.size());
+  conclude(batch, [&] { return Reply(why); });
+}
+
+// A client that cancels no longer listens, so this reply is worded for one that said goodbye.
+void Batches::conclude_cancelled(const Batch& batch) {
+  const size_t count = batch.request.entries.size();
+  client_.server.statistics.count_failure(FALCON_FPGA_ERROR_CANCELLED, count);
+  conclude(batch, [] { return Reply(said_goodbye()); });
+}
+
+void Batches::cancel(std::optional<uint64_t> number) {
+  const auto is_chosen = [&](const Batch& batch) {
+    return !number || batch.request.header.value == *number;
+  };
+  for (Lane& lane : lanes_) {
+    for (Batch& batch : lane.submitted) {
+      batch.is_cancelled |= is_chosen(batch);
+      if (batch.is_cancelled) falcon_fpga_cancel(&batch.batch);
+    }
+    lane.waiting.remove_if([&](const Batch& batch) {
+      if (is_chosen(batch)) conclude_cancelled(batch);
+      return is_chosen(batch);
     });
   }
 }
 
-void Batches::cancel(uint64_t id) {
-  cancel_if([id](const Batch& batch) { return batch.request.header.id == id; });
-}
-
-void Batches::cancel_all() {
-  cancel_if([](const Batch&) { return true; });
+void Batches::interrupt(uint64_t key) {
+  const auto has_key = [key](const Entry& entry) { return entry.key == key; };
+  for (Lane& lane : lanes_) {
+    for (Batch& batch : lane.submitted) {
+      const std::vector<Entry>& entries = batch.request.entries;
+      if (std::any_of(entries.begin(), entries.end(), has_key)) falcon_fpga_cancel(&batch.batch);
+    }
+  }
 }
 
 }  // namespace falcon_server

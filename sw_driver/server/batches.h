@@ -15,47 +15,56 @@
 namespace falcon_server {
 
 class Client;
+class KeyCalls;
 
 class Batches {
  public:
   explicit Batches(Client& client) : client_(client) {}
 
   void add(Request request);
-  void cancel(uint64_t id);
-  void cancel_all();
+  // The requests that the client gave this number, or else all. This needs no memory once it has
+  // gone.
+  void cancel(std::optional<uint64_t> number = {});
+  // Takes the batches that sign with a closed key out of the queue. They begin again without it.
+  void interrupt(uint64_t key);
 
   // Answers a batch that the queue has given back.
-  static void finish(falcon_fpga_batch& done);
+  static void finish(falcon_fpga_batch& done) noexcept;
 
  private:
   struct Batch {
     Request request;
-    std::vector<Signer> signers;  // for each entry
+    bool is_cancelled = false;
 
     // Once it is submitted.
     std::shared_ptr<Client> client;
     std::list<Batch>::iterator place;
+    std::vector<Signer> signers;
     falcon_fpga_batch batch{};
     std::vector<falcon_fpga_sign_request> signings;
     std::vector<falcon_fpga_verify_request> verifications;
     std::vector<falcon_fpga_seed> seeds;
     Buffer results;  // the reply's body, with room for the longest signatures and cause
 
-    void prepare();
+    void prepare(const KeyCalls& keys);
     Reply reply(Statistics& statistics);
   };
 
-  void submit_waiting();
-  void submit_first_of(std::list<Batch>& waiting);
-  void refuse(const Request& request, const Refusal& why);
-  void answer(const Request& request, Reply reply);
-  template <class Predicate>
-  void cancel_if(Predicate chosen);
+  // Singles and bulk each have their own room in the queue, so neither holds the other up.
+  struct Lane {
+    std::list<Batch> waiting, submitted;
+    size_t entries_submitted = 0;
+  };
+
+  Lane& lane_of(const Request& request) { return lanes_[request.entries.size() > 1]; }
+  void submit_waiting(Lane& lane);
+  template <class MakeReply>
+  void conclude(const Batch& batch, MakeReply make_reply) noexcept;
+  void refuse(const Batch& batch, const Refusal& why);
+  void conclude_cancelled(const Batch& batch);
 
   Client& client_;
-  std::list<Batch> singles_, bulk_;  // waiting; a single overtakes its own client's bulk too
-  std::list<Batch> submitted_;
-  size_t bulk_entries_submitted_ = 0;
+  Lane lanes_[2];
 };
 
 }  // namespace falcon_server

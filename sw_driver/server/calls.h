@@ -1,10 +1,12 @@
-// One client's requests that wait for the hardware: keys, streams and diagnostics.
+// One client's requests that wait for the hardware: for keys, for streams, and for the device.
 //
-// They run in order and one at a time, so clients take turns on each worker.
+// Each of the three kinds runs in order and one at a time, so clients take turns on its worker. No
+// kind waits for another: neither a key generation nor a long message holds up the wiping of a key.
 #ifndef FALCON_SERVER_CALLS_H_
 #define FALCON_SERVER_CALLS_H_
 
-#include <deque>
+#include <functional>
+#include <list>
 #include <unordered_map>
 
 #include "keys.h"
@@ -15,46 +17,93 @@ namespace falcon_server {
 
 class Client;
 
-class Calls {
+class Calls : protected Task {
  public:
-  explicit Calls(Client& client) : client_(client) {}
-
+  Calls(Client& client, Worker& worker) : client_(client), worker_(worker) {}
   void add(Request request);
-  // The client has gone: its keys are wiped now, and not after the call that is under way.
-  void abandon();
+  void forget_waiting() { waiting_.clear(); }
 
- private:
-  struct Stream {
-    Signer signer;  // null in verification
-    std::shared_ptr<falcon_fpga_stream> handle;
-  };
-
+ protected:
+  ~Calls() = default;
+  // Must end in `run` or `answer`, or throw a Refusal.
+  virtual void start() = 0;
   // `work` runs on the worker and may throw a Refusal; `then` follows it on the event loop.
-  void run_on(Worker& worker, std::function<void()> work, std::function<void()> then = {});
-  void start_next();
-  void start();
+  void run(std::function<void()> work, std::function<void()> then = {});
   void answer();
 
-  void loopback();
-  void run_job();
-  void generate_keypair();
-  void load_key();
-  void close_key();
-  void say_goodbye();
-  std::vector<Signer> give_up_everything();
-
-  void open_stream();
-  void feed_stream(bool ends);
-  void free_stream();
-
   Client& client_;
-  std::deque<Request> waiting_;
-  bool is_busy_ = false;
+  Worker& worker_;
   // The call under way. The worker has these to itself until `then`.
   Request request_;
   Reply reply_;
+
+ private:
+  void start_next();
+  void work() noexcept override;
+  void done() noexcept override;
+
+  std::list<Request> waiting_;
+  bool is_busy_ = false;
+  std::function<void()> work_, then_;
+  std::exception_ptr failure_;
+  std::shared_ptr<Client> alive_;  // while the worker has the call
+};
+
+class KeyCalls final : public Calls {
+ public:
+  using Calls::Calls;
+  // Null for a number that this client has not loaded, whatever others have.
+  Signer signer_numbered(uint64_t number) const;
+  // The client has gone. This needs no memory.
+  void wipe_all();
+
+ private:
+  void start() override;
+  void load_key();
+  void close_key();
+
+  // GUARD: own_keys_only
+  std::unordered_map<uint64_t, Signer> signers_;
+  Holdings holdings_;  // the key worker's
   Signer loaded_;
+  struct Wiping final : Task {
+    void work() noexcept override;
+    void done() noexcept override { client.reset(); }
+    std::shared_ptr<Client> client;
+  } wiping_;
+};
+
+class StreamCalls final : public Calls {
+ public:
+  using Calls::Calls;
+  void free_stream(uint64_t number);
+  // The streams that sign with the key, or else all.
+  void free_streams(std::optional<uint64_t> key = {});
+
+ private:
+  struct Stream {
+    uint64_t key;          // 0 in verification
+    bool is_long_message;  // of a batch, and so not counted among the streams
+    std::shared_ptr<falcon_fpga_stream> handle;
+  };
+
+  void start() override;
+  void open_stream();
+  void feed_stream(bool ends);
+
   std::unordered_map<uint64_t, Stream> streams_;
+  size_t long_messages_ = 0;
+};
+
+class DeviceCalls final : public Calls {
+ public:
+  using Calls::Calls;
+
+ private:
+  void start() override;
+  void self_test();
+  void run_job();
+  void generate_keypair();
 };
 
 }  // namespace falcon_server

@@ -13,31 +13,58 @@ void Client::serve(Request request) {
   const frame_header header = request.header;
   server.statistics.requests++;
   switch (header.code) {
-    case ASK_HELLO:
-      return connection.answer(header, {});
     case ASK_INFO:
       return connection.answer(header, Reply(encode(server.info())));
     case ASK_REPORT:
       return connection.answer(header, Reply(Buffer(server.report())));
-    case ASK_CANCEL:
-      return batches.cancel(header.value);
     case ASK_SIGN:
     case ASK_SIGN_SEEDED:
     case ASK_VERIFY:
       return batches.add(std::move(request));
     case ASK_GOODBYE:
-      batches.cancel_all();
+      batches.cancel();
+      streams.free_streams();
       [[fallthrough]];
+    case ASK_LOAD_KEY:
+    case ASK_CLOSE_KEY:
+      return keys.add(std::move(request));
+    case ASK_WAIVE_CHECK:
+      waives_check_ = true;
+      break;
+    case ASK_CANCEL:
+      batches.cancel(header.value);
+      break;
+    case ASK_FREE_STREAM:
+      streams.free_stream(header.value);
+      break;
+    case ASK_HELLO:
+      break;
     default:
-      return calls.add(std::move(request));
+      if (class_of(&header) == CLASS_SLOW) return device.add(std::move(request));
+      return streams.add(std::move(request));
   }
+  connection.answer(header, {});
+}
+
+void Client::check_may_sign() const {
+  // GUARD: no_silent_downgrade
+  if (server.design.verifies_after_sign || waives_check_) return;
+  throw Refusal(
+      FALCON_FPGA_ERROR_NO_CORE,
+      std::string(server.design.verifiers ? "the server was started with --skip-verify-after-sign"
+                                          : "the server's design has no verification core") +
+          ", so it signs only for a client that has turned verify-after-sign off");
 }
 
 void Client::leave() {
   const auto self = shared_from_this();
   // GUARD: cancel_on_leaving
-  batches.cancel_all();
-  calls.abandon();
+  batches.cancel();
+  streams.free_streams();
+  for (Calls* calls : std::initializer_list<Calls*>{&keys, &streams, &device}) {
+    calls->forget_waiting();
+  }
+  keys.wipe_all();
   server.forget(self);
 }
 

@@ -2,8 +2,6 @@
 #ifndef FALCON_SERVER_CLIENT_H_
 #define FALCON_SERVER_CLIENT_H_
 
-#include <unordered_map>
-
 #include "batches.h"
 #include "calls.h"
 #include "connection.h"
@@ -17,26 +15,27 @@ class Client : public std::enable_shared_from_this<Client> {
   explicit Client(Server& server) : server(server) {}
 
   void serve(Request request);
-  // After the connection has closed.
+  // After the connection has closed. This needs no memory.
   void leave();
-
-  // Null for a number that this client has not loaded, whatever others have.
-  Signer signer_numbered(uint64_t number) const {
-    const auto found = signers.find(number);
-    return found == signers.end() ? nullptr : found->second;
-  }
+  // Throws if the client would take an unchecked signature for a checked one.
+  void check_may_sign() const;
 
   Server& server;
-  // GUARD: own_keys_only
-  std::unordered_map<uint64_t, Signer> signers;  // each is held in the server's table
   Connection connection{*this};
   Batches batches{*this};
-  Calls calls{*this};
+  KeyCalls keys{*this, server.key_worker};
+  StreamCalls streams{*this, server.stream_worker};
+  DeviceCalls device{*this, server.slow_worker};
+
+ private:
+  bool waives_check_ = false;
 };
 
 inline Refusal no_such_key() {
   return {FALCON_FPGA_ERROR_CLOSED, "this client has closed the key, or never loaded it"};
 }
+
+inline Refusal said_goodbye() { return {FALCON_FPGA_ERROR_CLOSED, "the accelerator is closed"}; }
 
 inline Refusal switched_off(const std::string& what, const char* option) {
   return {FALCON_FPGA_ERROR_BACKEND,

@@ -2,6 +2,8 @@
 #ifndef FALCON_SERVER_CONNECTION_H_
 #define FALCON_SERVER_CONNECTION_H_
 
+#include <sys/socket.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include <functional>
@@ -11,6 +13,10 @@
 namespace falcon_server {
 
 class Client;
+
+// Made beforehand, as it must be.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+inline const Refusal kOutOfMemory(FALCON_FPGA_ERROR_SYSTEM, "the server is out of memory");
 
 class Connection {
  public:
@@ -26,16 +32,30 @@ class Connection {
   void hang_up(const Refusal* why);
   // The same for a client that is at fault, which is logged.
   void drop(const Refusal& why);
+  // Runs the client's part of a libuv callback, through which no exception may pass.
+  template <class Action>
+  void attempt(const Action& action) noexcept {
+    try {
+      action();
+    } catch (const Refusal& why) {
+      drop(why);
+    } catch (const std::bad_alloc&) {
+      drop(kOutOfMemory);
+    }
+  }
+
   bool is_open() const { return is_open_; }
+  const ucred& peer() const { return peer_; }
+  bool is_of_owner() const { return peer_.uid == geteuid() || peer_.uid == 0; }
 
  private:
-  void receive(ssize_t bytes);
+  void receive(ssize_t bytes, const uint8_t* data);
   void send(Reply reply, std::function<void()> written);
 
   Client& client_;
   uv_pipe_t pipe_{};
   RequestReader reader_;
-  pid_t process_ = 0;
+  ucred peer_{0, ~uid_t{0}, ~gid_t{0}};
   unsigned ticks_without_hello_ = 0;
   size_t unread_replies_ = 0;
   bool is_open_ = true;

@@ -1,5 +1,6 @@
 // falcon-fpga-server: one accelerator for many processes. docs/server.md is its manual.
 #include <err.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -29,20 +30,30 @@ void prepare_process() {
   raise_to_hard_limit(RLIMIT_MEMLOCK);
   raise_to_hard_limit(RLIMIT_NOFILE);
   std::signal(SIGPIPE, SIG_IGN);
+  mask_stop_signals(SIG_BLOCK);
+  // libuv must not be given the numbers of the standard streams, and the log must reach no client.
+  for (int number = 0; number <= STDERR_FILENO; number++) {
+    if (fcntl(number, F_GETFD) < 0 && open("/dev/null", O_RDWR) != number) std::exit(1);
+  }
 }
 
-falcon_fpga_device* open_device(const Options& options) {
+falcon_fpga_device* open_device(const Options& options, bool checks) {
   // GUARD: lock_keys
   falcon_fpga_options settings = {sizeof settings, FALCON_FPGA_LOCK_KEYS, options.timeout_ms};
-  if (options.skip_verify_after_sign) settings.flags |= FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
+  if (!checks) settings.flags |= FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
   falcon_fpga_device* device = nullptr;
   check(falcon_fpga_open(options.backend, &settings, &device));
   return device;
 }
 
 void serve(const Options& options) {
-  falcon_fpga_device* const device = open_device(options);
-  const int socket = bind_socket_file(options);
+  falcon_fpga_device* device = open_device(options, !options.skip_verify_after_sign);
+  // A design that cannot check still serves the clients that say they need no check.
+  if (!options.skip_verify_after_sign && !info_of(device).verifiers) {
+    check(falcon_fpga_close(device));
+    device = open_device(options, false);
+  }
+  SocketFile socket(options);
   Server(options, device, socket).run();
   check(falcon_fpga_close(device));
 }

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 
 #include "falcon_fpga.h"
 
@@ -28,7 +29,7 @@ Holds one accelerator, and serves it to any process that opens the backend serve
   --max-keys N              different keys (default 8192); a quarter for one client
   --max-streams N           open streams (default 4096); a quarter for one client
   --timeout-ms N            for each job on the hardware (default 2000)
-  --skip-verify-after-sign  hand signatures over without checking them
+  --skip-verify-after-sign  sign unchecked, for clients that have turned the check off too
   --allow-zeroize           let any client wipe every core
   --allow-seeded-signing    for tests: a known seed can reveal the private key
   --allow-raw-jobs          for tests: a raw job can use any client's key
@@ -71,8 +72,10 @@ Options parse_options(int argc, char** argv) {
                                  {"version", no_argument, nullptr, 'V'},
                                  {}};
   Options options;
+  std::set<int> given;
   for (int letter, index = 0; (letter = getopt_long(argc, argv, "h", known, &index)) != -1;) {
     const char* const name = known[index].name;
+    if (optarg && !given.insert(letter).second) errx(kUsageError, "--%s is given twice", name);
     // clang-format off
     switch (letter) {
       case 'b': options.backend = optarg; break;
@@ -94,9 +97,10 @@ Options parse_options(int argc, char** argv) {
     // clang-format on
   }
   if (optind < argc) errx(kUsageError, "'%s' is not an option; see --help", argv[optind]);
-  if (!options.backend || !options.socket || !*options.socket) {
-    errx(kUsageError, "both --backend and --socket are needed; see --help");
+  if (!options.backend || !*options.backend) {
+    errx(kUsageError, "--backend is needed: model, rtl, uio or xrt");
   }
+  if (!options.socket || !*options.socket) errx(kUsageError, "--socket is needed; see --help");
   return options;
 }
 

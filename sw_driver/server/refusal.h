@@ -2,6 +2,8 @@
 #ifndef FALCON_SERVER_REFUSAL_H_
 #define FALCON_SERVER_REFUSAL_H_
 
+#include <uv.h>
+
 #include <stdexcept>
 #include <string>
 
@@ -30,6 +32,10 @@ inline Refusal past_limit(const char* holder, size_t limit, const char* things,
 // Throws the failure of a library call that this thread has just made.
 inline void check(falcon_fpga_status status) {
   if (status) throw Refusal(status, falcon_fpga_last_error());
+}
+
+inline void check_uv(int result) {
+  if (result < 0) throw std::runtime_error(std::string("libuv: ") + uv_strerror(result));
 }
 
 }  // namespace falcon_server

@@ -82,10 +82,11 @@ void find_entries(Request& request) {
   if (rest.size) throw malformed("bytes follow its last entry");
 }
 
-// True once all `size` bytes of `target` are there. A null target discards them.
-bool fill(void* target, size_t size, size_t& filled, Bytes& input) {
+// True once all `size` bytes of `target` are there.
+bool fill(const frame_header& request, void* target, size_t size, size_t& filled, Bytes& input) {
   const Bytes part = take(input, std::min(size - filled, input.size));
-  if (target) std::copy_n(part.data, part.size, static_cast<uint8_t*>(target) + filled);
+  uint8_t* const place = static_cast<uint8_t*>(target) + filled;
+  if (place != part.data) copy_body(&request, place, part.data, part.size);
   filled += part.size;
   return filled == size;
 }
@@ -97,36 +98,32 @@ void RequestReader::admit_header() {
   if (!greeted_) check_hello(header);
   greeted_ = true;
   check_shape(header);
-  if (header.code == ASK_CANCEL) return;
-  credits_spent_ += credits_of(&header);
+  const request_class kind = class_of(&header);
+  credits_spent_[kind] += credits_of(&header);
   // GUARD: credits
-  if (credits_spent_ > MAX_CREDITS) throw malformed("too many others are unanswered");
-  if (!holds_private_key(&header)) {
-    partial_.body = Buffer(header.bytes);
-    return;
-  }
-  if (std::exchange(holds_key_, true)) throw malformed("another private key is on its way");
-  try {
-    partial_.body = Buffer::locked(header.bytes);
-  } catch (const Refusal& why) {
-    partial_.refusal = why;
-  }
+  if (credits_spent_[kind] > credits_of_class[kind])
+    throw malformed("too many others are unanswered");
+  partial_.body = is_secret(&header) ? Buffer::secret(header.bytes) : Buffer(header.bytes);
+}
+
+Bytes RequestReader::room() const {
+  return {partial_.body.data() + body_filled_, partial_.body.size() - body_filled_};
 }
 
 std::optional<Request> RequestReader::read(Bytes& input) {
   if (header_filled_ < sizeof(frame_header)) {
-    if (!fill(&partial_.header, sizeof(frame_header), header_filled_, input)) return {};
+    if (!fill({}, &partial_.header, sizeof(frame_header), header_filled_, input)) return {};
     admit_header();
   }
-  if (!fill(partial_.body.data(), partial_.header.bytes, body_filled_, input)) return {};
+  if (!fill(partial_.header, partial_.body.data(), partial_.header.bytes, body_filled_, input))
+    return {};
   find_entries(partial_);
   header_filled_ = body_filled_ = 0;
   return std::exchange(partial_, {});
 }
 
 void RequestReader::note_answer(const frame_header& request) {
-  credits_spent_ -= credits_of(&request);
-  if (holds_private_key(&request)) holds_key_ = false;
+  credits_spent_[class_of(&request)] -= credits_of(&request);
 }
 
 }  // namespace falcon_server

@@ -2,6 +2,7 @@
 #ifndef FALCON_SERVER_REQUESTS_H_
 #define FALCON_SERVER_REQUESTS_H_
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -26,7 +27,6 @@ struct Request {
   Buffer body;
   std::vector<Entry> entries;
   uint64_t arrival_ns = 0;
-  std::optional<Refusal> refusal;  // if there was no locked memory, and the body was skipped
 };
 
 struct Reply {
@@ -42,19 +42,21 @@ class RequestReader {
  public:
   // Takes bytes off `input` until it has a whole request, or they run out.
   std::optional<Request> read(Bytes& input);
-  // Each request but a cancel is answered, which gives its credits back.
+  // Where the rest of a body belongs. Bytes that were put there are not copied by `read`.
+  Bytes room() const;
+  // Each request is answered, which gives its credits back.
   void note_answer(const frame_header& request);
 
   bool was_greeted() const { return greeted_; }
-  bool awaits_answer() const { return credits_spent_ != 0; }
+  bool awaits_answer() const { return credits_spent_ != decltype(credits_spent_){}; }
 
  private:
   void admit_header();
 
   Request partial_;
   size_t header_filled_ = 0, body_filled_ = 0;
-  unsigned credits_spent_ = 0;
-  bool greeted_ = false, holds_key_ = false;
+  std::array<unsigned, CLASS_COUNT> credits_spent_{};
+  bool greeted_ = false;
 };
 
 }  // namespace falcon_server

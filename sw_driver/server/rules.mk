@@ -18,7 +18,7 @@ $(SERVER) build/server/sanitized: $(SERVER_SOURCES) $(SERVER_HEADERS) | $(DRIVER
 	@echo "== Building $@"
 	@mkdir -p $(@D) build/server
 	@$(CXX) $(SERVER_FLAGS) $(SERVER_BUILD) $(SERVER_UNIT) -c $(SERVER_MAIN) -o build/server/$(@F).o
-	@$(CXX) $(SERVER_BUILD) build/server/$(@F).o $(LINK_DRIVER) -luv -o $@
+	@$(CXX) $(SERVER_BUILD) build/server/$(@F).o $(LINK_DRIVER) -luv -pthread -o $@
 
 .PHONY: server fuzz-server bench-server lint-server
 all: $(SERVER)
@@ -29,15 +29,25 @@ server: $(SERVER) $(DRIVER_LIB) ## Build falcon-fpga-server, which shares a devi
 SERVER_TESTS := host_tests/server
 
 build/server/fuzz_requests: $(SERVER_TESTS)/fuzz_requests.cpp sw_driver/server/requests.cpp \
-    $(SERVER_HEADERS) | $(TOOLCHAIN)
+    $(SERVER_HEADERS) | $(DRIVER_LIB)
 	@mkdir -p $(@D)
-	@$(CXX) $(SERVER_FLAGS) $(SANITIZED) -O1 -fsanitize=fuzzer $(filter %.cpp,$^) -o $@
+	@$(CXX) $(SERVER_FLAGS) $(SANITIZED) -O1 -fsanitize=fuzzer $(filter %.cpp,$^) $(LINK_DRIVER) -o $@
 
-build/server/batch_client: $(SERVER_TESTS)/batch_client.c | $(DRIVER_LIB)
+build/server/%_client: $(SERVER_TESTS)/%_client.c sw_driver/include/falcon_fpga.h | $(DRIVER_LIB)
 	@mkdir -p $(@D)
 	@$(CC) -std=gnu11 -O2 $(WARNINGS) -Isw_driver/include $< $(LINK_DRIVER) -o $@
 
-TEST_NEEDS += build/server/sanitized build/server/fuzz_requests
+build/server/secret_client: $(SERVER_TESTS)/secret_client.cpp $(wildcard sw_driver/include/*) | $(DRIVER_LIB)
+	@mkdir -p $(@D)
+	@$(CXX) -std=c++20 -O2 $(WARNINGS) -Isw_driver/include $< $(LINK_DRIVER) -o $@
+
+build/server/flaky_design.so: $(SERVER_TESTS)/flaky_design.cpp build/sim/libfalcon_sim_paced.so
+	@mkdir -p $(@D)
+	@$(CXX) -std=c++17 -shared -fPIC $(DRIVER_FLAGS) -I. $< \
+	  $(filter %/known_answers/falcon512.c.o,$(DRIVER_SOURCES:%=build/driver/objects/%.o)) $(LINK_DRIVER) -o $@
+
+TEST_NEEDS += build/server/sanitized build/server/fuzz_requests build/server/exiting_client
+SYSTEM_TEST_NEEDS += build/server/secret_client build/server/flaky_design.so
 
 fuzz-server: build/server/fuzz_requests build/server/sanitized $(VECTOR_FILES) $(TEST_PACKAGES) ## Fuzz the server's parser, and a running server, for FUZZ_SECONDS (600)
 	FUZZ_SECONDS=$(FUZZ_SECONDS) $(RUN) pytest --numprocesses=$(JOBS) -rP \
@@ -54,12 +64,13 @@ LINTS += lint-server
 lint-server: build/server/tidy.ok
 
 build/server/tidy.ok: $(SERVER_SOURCES) $(SERVER_HEADERS) $(SERVER_TESTS)/fuzz_requests.cpp \
-    $(SERVER_TESTS)/batch_client.c .clang-tidy | $(TOOLCHAIN)
+    $(wildcard $(SERVER_TESTS)/*_client.c*) .clang-tidy | $(TOOLCHAIN)
 	@echo "clang-tidy sw_driver/server"
 	@$(RUN) clang-tidy --quiet --checks=-bugprone-suspicious-include $(SERVER_MAIN) -- \
 	  $(SERVER_FLAGS) $(SERVER_UNIT)
 	@$(RUN) clang-tidy --quiet $(SERVER_TESTS)/fuzz_requests.cpp -- $(SERVER_FLAGS)
-	@$(RUN) clang-tidy --quiet $(SERVER_TESTS)/batch_client.c -- -Isw_driver/include
+	@$(RUN) clang-tidy --quiet $(SERVER_TESTS)/*_client.c -- -Isw_driver/include
+	@$(RUN) clang-tidy --quiet $(SERVER_TESTS)/secret_client.cpp -- -std=c++20 -Isw_driver/include
 	@mkdir -p $(@D) && touch $@
 
 # nginx, with the openssl command of the same version, for `make test-system` and docs/nginx.md.

@@ -1,18 +1,18 @@
 #include "server.h"
 
 #include <err.h>
-#include <unistd.h>
 
-#include <csignal>
+#include <utility>
 
 #include "client.h"
-#include "socket_file.h"
 
 namespace falcon_server {
 namespace {
 
-void check_uv(int result) {
-  if (result < 0) throw std::runtime_error(std::string("libuv: ") + uv_strerror(result));
+uv_loop_t* default_loop() {
+  uv_loop_t* const loop = uv_default_loop();
+  if (!loop) throw std::runtime_error("libuv cannot start its event loop");
+  return loop;
 }
 
 template <class Handle>
@@ -22,10 +22,19 @@ Server& server_of(Handle* handle) {
 
 }  // namespace
 
-Server::Server(const Options& options, falcon_fpga_device* device, int bound_socket)
-    : options(options), device(device), keys(device, options.max_keys) {
-  const falcon_fpga_info design = info();
-  batches_for_one_client = 8 + 2 * design.signers * design.sign_contexts;
+void mask_stop_signals(int how) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, number);
+  pthread_sigmask(how, &signals, nullptr);
+}
+
+Server::Server(const Options& options, falcon_fpga_device* device, SocketFile& socket)
+    : options(options),
+      device(device),
+      loop(default_loop()),
+      keys(device, options.max_keys),
+      socket_(socket) {
   check(falcon_fpga_queue_open(device, &queue_));
   loop->data = this;
 
@@ -38,55 +47,72 @@ Server::Server(const Options& options, falcon_fpga_device* device, int bound_soc
       &heartbeat_, [](uv_timer_t* timer) { server_of(timer).tick(); }, HEARTBEAT_MS, HEARTBEAT_MS);
   for (const auto& [handle, number] :
        {std::pair{&terminate_, SIGTERM}, {&interrupt_, SIGINT}, {&hangup_, SIGHUP}}) {
-    if (number == SIGHUP && std::signal(SIGHUP, SIG_IGN) == SIG_IGN) continue;  // under nohup
+    struct sigaction before{};
+    sigaction(number, nullptr, &before);
+    if (number == SIGHUP && before.sa_handler == SIG_IGN) continue;  // under nohup
     check_uv(uv_signal_init(loop, handle));
     check_uv(uv_signal_start(
         handle, [](uv_signal_t* signal, int) { server_of(signal).stop(); }, number));
     uv_unref(as_handle(*handle));
   }
   uv_pipe_init(loop, &listener_, 0);
-  check_uv(uv_pipe_open(&listener_, bound_socket));
+  check_uv(uv_pipe_open(&listener_, socket.descriptor()));
   check_uv(uv_listen(as_stream(listener_), SOMAXCONN, [](uv_stream_t* listener, int status) {
     if (status == 0) server_of(listener).accept();
   }));
 }
 
 Server::~Server() {
-  uv_walk(loop, [](uv_handle_t* handle, void*) { uv_close(handle, nullptr); }, nullptr);
+  uv_walk(
+      loop,
+      [](uv_handle_t* handle, void*) {
+        if (!uv_is_closing(handle)) uv_close(handle, nullptr);
+      },
+      nullptr);
   uv_run(loop, UV_RUN_DEFAULT);
   uv_loop_close(loop);
   falcon_fpga_queue_close(queue_);
 }
 
 void Server::run() {
-  warnx("serving the %s backend at %s", info().backend, options.socket);
+  warnx("serving the %s backend at %s", design.backend, options.socket);
   tell_systemd_we_are_ready();
+  mask_stop_signals(SIG_UNBLOCK);
   uv_run(loop, UV_RUN_DEFAULT);
+  mask_stop_signals(SIG_BLOCK);
 }
 
 void Server::stop() {
   if (uv_is_closing(as_handle(listener_))) return;
-  unlink(options.socket);
+  socket_.remove();
   uv_close(as_handle(listener_), nullptr);
   uv_timer_stop(&heartbeat_);
-  const Refusal why(FALCON_FPGA_ERROR_BACKEND,
-                    "the server was stopped during the call; the next call connects again");
-  for (const auto& client : clients_) client->connection.hang_up(&why);
+  for (const auto& client : clients_) client->connection.hang_up(&stopped_);
 }
 
-void Server::accept() {
-  const auto client = *clients_.insert(std::make_shared<Client>(*this)).first;
+// Without memory for a client, libuv stops listening until a later tick has accepted this one.
+void Server::accept() noexcept {
+  Client* client = nullptr;
+  try {
+    client = clients_.insert(std::make_shared<Client>(*this)).first->get();
+  } catch (const std::bad_alloc&) {
+    owes_accept_ = true;
+    return;
+  }
   statistics.connections++;
   client->connection.accept(as_stream(listener_));
-  // GUARD: client_limit
-  if (clients_.size() > options.max_clients) {
-    client->connection.drop(
-        past_limit("the server", options.max_clients, "clients", "--max-clients"));
-  }
+  client->connection.attempt([this] {
+    // GUARD: client_limit
+    if (statistics.clients > options.max_clients) {
+      throw past_limit("the server", options.max_clients, "clients", "--max-clients");
+    }
+  });
 }
 
 void Server::tick() {
-  for (const auto& client : clients_) client->connection.tick();
+  if (std::exchange(owes_accept_, false)) accept();
+  for (const auto& client : clients_)
+    client->connection.attempt([&] { client->connection.tick(); });
 }
 
 // The queue keeps the loop alive only while it has batches.
@@ -110,7 +136,7 @@ void Server::note_dropped(pid_t process, const Refusal& why) {
   }
 }
 
-falcon_fpga_info Server::info() const {
+falcon_fpga_info info_of(falcon_fpga_device* device) {
   falcon_fpga_info info{};
   info.size = sizeof info;
   check(falcon_fpga_get_info(device, &info));
@@ -119,13 +145,17 @@ falcon_fpga_info Server::info() const {
 
 std::string Server::report() const {
   const Statistics& seen = statistics;
+  const falcon_fpga_info now = info();
   return json_object({
       {"protocol", PROTOCOL_VERSION},
-      {"backend", '"' + std::string(info().backend) + '"'},
+      {"backend", '"' + std::string(now.backend) + '"'},
       {"uptime_seconds", (uv_hrtime() - started_ns_) / 1000000000},
-      {"clients", clients_.size()},
+      {"clients", seen.clients},
       {"keys", keys.size()},
       {"streams", seen.streams},
+      {"retired_signers", now.retired_signers},
+      {"retired_keygens", now.retired_keygens},
+      {"retired_verifiers", now.retired_verifiers},
       {"queue_depth", seen.queue_depth},
       {"max_queue_depth", seen.deepest_queue},
       {"counts", json_object({{"connections", seen.connections},

@@ -7,11 +7,14 @@
 
 #include <uv.h>
 
+#include <algorithm>
+#include <csignal>
 #include <memory>
 #include <unordered_set>
 
 #include "keys.h"
 #include "options.h"
+#include "socket_file.h"
 #include "statistics.h"
 #include "worker.h"
 
@@ -19,9 +22,15 @@ namespace falcon_server {
 
 class Client;
 
+// SIGTERM, SIGINT and SIGHUP. Outside Server::run they are held back, so that none can end the
+// process between binding the socket and serving it, or before the cores are wiped.
+void mask_stop_signals(int how);
+
+falcon_fpga_info info_of(falcon_fpga_device* device);
+
 class Server {
  public:
-  Server(const Options& options, falcon_fpga_device* device, int bound_socket);
+  Server(const Options& options, falcon_fpga_device* device, SocketFile& socket);
   Server(const Server&) = delete;
   ~Server();
 
@@ -32,40 +41,41 @@ class Server {
   void forget(const std::shared_ptr<Client>& client) { clients_.erase(client); }
   void note_dropped(pid_t process, const Refusal& why);
   std::string report() const;
-  falcon_fpga_info info() const;
+  falcon_fpga_info info() const { return info_of(device); }
 
   const Options& options;
   falcon_fpga_device* const device;
-  uv_loop_t* const loop = uv_default_loop();
+  const falcon_fpga_info design = info();  // as it was at the start
+  uv_loop_t* const loop;
   Statistics statistics;
   KeyTable keys;  // the key worker's
-  // Three, so that neither a key generation nor a long message holds up the wiping of a key.
-  Worker key_worker{loop}, stream_worker{loop}, slow_worker{loop};
+  // Long messages of different clients are hashed side by side, on as many cores as can.
+  Worker key_worker{loop, 1}, slow_worker{loop, 1};
+  Worker stream_worker{loop, std::max({design.signers, design.verifiers, 1U})};
   // All sockets are read into this, and a private key may come by.
-  const Buffer inbox = Buffer::locked(32 << 10);
+  const Buffer inbox = Buffer::secret(12000);
   // Enough single signatures to keep every context busy, and have the next ones waiting.
-  size_t batches_for_one_client;
+  const size_t batches_for_one_client = 8 + 2 * design.signers * design.sign_contexts;
 
  private:
-  void accept();
+  void accept() noexcept;
   void collect();
   void tick();
   void stop();
 
+  SocketFile& socket_;
+  const Refusal stopped_{FALCON_FPGA_ERROR_BACKEND,
+                         "the server was stopped during the call; the next call connects again"};
   falcon_fpga_queue* queue_ = nullptr;
   size_t batches_submitted_ = 0;
   std::unordered_set<std::shared_ptr<Client>> clients_;
   const uint64_t started_ns_ = uv_hrtime();
   uv_pipe_t listener_{};
+  bool owes_accept_ = false;
   uv_poll_t completions_{};
   uv_timer_t heartbeat_{};
   uv_signal_t terminate_{}, interrupt_{}, hangup_{};
 };
-
-template <class Handle>
-uv_handle_t* as_handle(Handle& handle) {
-  return reinterpret_cast<uv_handle_t*>(&handle);
-}
 
 inline uv_stream_t* as_stream(uv_pipe_t& pipe) { return reinterpret_cast<uv_stream_t*>(&pipe); }
 

@@ -1,5 +1,6 @@
 #include "socket_file.h"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -39,24 +40,32 @@ void remove_stale_socket(const std::string& path) {
 
 }  // namespace
 
-int bind_socket_file(const Options& options) {
-  const std::string path = options.socket;
+SocketFile::SocketFile(const Options& options)
+    : path_(options.socket), descriptor_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  const std::string path = path_;
   const Address address(path);
   remove_stale_socket(path);
-  const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   // GUARD: socket_mode
   const mode_t earlier_mask = umask(~options.mode & 0777);
-  const bool bound = descriptor >= 0 && bind(descriptor, address.get(), address.size) == 0;
+  const bool bound = descriptor_ >= 0 && bind(descriptor_, address.get(), address.size) == 0;
   umask(earlier_mask);
   if (!bound) throw std::system_error(errno, std::generic_category(), "cannot listen on " + path);
-  if (options.group && lchown(path.c_str(), -1, *options.group) != 0) {
+  // At once: scripts take the file to mean that they can connect, and another server would take a
+  // socket that refuses connections for a stale one.
+  listen(descriptor_, SOMAXCONN);
+  file_ = open(path_, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+  if (options.group && lchown(path_, -1, *options.group) != 0) {
     const int cause = errno;
-    unlink(path.c_str());
+    remove();
     throw std::system_error(cause, std::generic_category(), "cannot set the group of " + path);
   }
-  // At once, because scripts take the file to mean that they can connect.
-  listen(descriptor, SOMAXCONN);
-  return descriptor;
+}
+
+void SocketFile::remove() {
+  struct stat own, found;
+  if (file_ < 0 || fstat(file_, &own) != 0 || lstat(path_, &found) != 0) return;
+  // GUARD: remove_own_socket_only
+  if (found.st_dev == own.st_dev && found.st_ino == own.st_ino) unlink(path_);
 }
 
 void tell_systemd_we_are_ready() {

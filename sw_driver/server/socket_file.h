@@ -8,7 +8,21 @@ namespace falcon_server {
 
 // A listening socket with the options' mode and group. It replaces one that a killed server left,
 // and throws for anything else at the path.
-int bind_socket_file(const Options& options);
+class SocketFile {
+ public:
+  explicit SocketFile(const Options& options);
+  SocketFile(const SocketFile&) = delete;
+  ~SocketFile() { remove(); }
+
+  int descriptor() const { return descriptor_; }  // for libuv, which closes it
+  // Leaves alone whatever has taken its place, such as a newer server's socket.
+  void remove();
+
+ private:
+  const char* path_;
+  int descriptor_;
+  int file_ = -1;  // held open, so that no other file gets its inode's number
+};
 
 // For Type=notify, so that units which need the server start after it listens.
 void tell_systemd_we_are_ready();

@@ -41,7 +41,7 @@ struct Statistics {
   uint64_t connections = 0, dropped_clients = 0, requests = 0;
   uint64_t signatures = 0, verifications = 0, invalid_signatures = 0, generated_keys = 0;
   uint64_t queue_depth = 0, deepest_queue = 0;  // signatures to make or check
-  size_t streams = 0;
+  size_t clients = 0, streams = 0;
   Latencies single, batch;
   std::array<uint64_t, 32> errors{};  // by status
 };

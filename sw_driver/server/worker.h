@@ -2,50 +2,56 @@
 #ifndef FALCON_SERVER_WORKER_H_
 #define FALCON_SERVER_WORKER_H_
 
+#include <sys/queue.h>
 #include <uv.h>
 
-#include <deque>
-#include <functional>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <vector>
 
 namespace falcon_server {
 
-// Runs one task at a time, in order, on libuv's threads.
+// Its owner keeps it in place until it is done, so posting one needs no memory and cannot fail.
+struct Task {
+  virtual void work() noexcept = 0;  // on a worker's thread
+  virtual void done() noexcept = 0;  // then on the event loop
+  STAILQ_ENTRY(Task) links {};
+
+ protected:
+  ~Task() = default;
+};
+
+// Starts tasks in order, on threads of its own. libuv's pool would not do: the environment sets its
+// size, and it aborts the process if it cannot start its threads when they are first needed.
 class Worker {
  public:
-  explicit Worker(uv_loop_t* loop) : loop_(loop) { request_.data = this; }
+  Worker(uv_loop_t* loop, unsigned threads);
   Worker(const Worker&) = delete;
+  ~Worker();
 
-  // `done` follows `work`, on the event loop, where both are also destroyed.
-  void post(std::function<void()> work, std::function<void()> done) {
-    waiting_.push_back({std::move(work), std::move(done)});
-    start_next();
-  }
+  void post(Task& task);
 
  private:
-  struct Task {
-    std::function<void()> work, done;
-  };
+  void serve();
+  void finish_tasks();
+  void stop();
 
-  void start_next() {
-    if (current_.work || waiting_.empty()) return;
-    current_ = std::move(waiting_.front());
-    waiting_.pop_front();
-    uv_queue_work(
-        loop_, &request_, [](uv_work_t* r) { static_cast<Worker*>(r->data)->current_.work(); },
-        [](uv_work_t* r, int) { static_cast<Worker*>(r->data)->finish(); });
-  }
+  uv_async_t has_finished_{};
+  size_t unfinished_ = 0;  // while there are any, the loop stays alive
+  std::vector<std::thread> threads_;
 
-  void finish() {
-    current_.done();
-    current_ = {};
-    start_next();
-  }
-
-  uv_loop_t* loop_;
-  uv_work_t request_{};
-  Task current_;
-  std::deque<Task> waiting_;
+  std::mutex lock_;  // guards the rest
+  std::condition_variable has_work_;
+  STAILQ_HEAD(Tasks, Task) waiting_ = STAILQ_HEAD_INITIALIZER(waiting_);
+  Tasks finished_ = STAILQ_HEAD_INITIALIZER(finished_);
+  bool is_stopping_ = false;
 };
+
+template <class Handle>
+uv_handle_t* as_handle(Handle& handle) {
+  return reinterpret_cast<uv_handle_t*>(&handle);
+}
 
 }  // namespace falcon_server
 

@@ -1,44 +1,48 @@
-/* Batches go to the server in chunks, a few at a time, so that neither side holds a whole one. */
+/* Batches go to the server in chunks, a few at a time, so that neither side holds a whole one.
+ * Nothing here waits but the two loops at the end, so one thread can drive many batches. */
 #include <stdlib.h>
 
 #include "batch.h"
-#include "remote/entries.h"
 #include "remote/remote.h"
 
 enum {
   CHUNKS_IN_FLIGHT = 4, /* two on the hardware, one on its way there and one on its way back */
-  MAX_DRIVEN = 128,     /* posted batches that run side by side */
+  MAX_DRIVEN = 128,     /* posted batches that run side by side, and as many single requests */
+  MAX_MESSAGE_BYTES = MAX_BODY_BYTES / 2, /* a longer one goes as a stream, a chunk for each part */
 };
 
-typedef struct chunk {
-  call call;
+typedef struct {
+  call* call;
   size_t first; /* it has the pending requests from here on, with none between them */
 } chunk;
 
-struct transfer {
+typedef struct transfer {
   remote* remote;
   falcon_fpga_batch* batch;
-  uint64_t session;
-  size_t next; /* the first request that has not been sent */
+  uint64_t session, number;
+  size_t next; /* the first request that has not been sent whole */
   chunk chunks[CHUNKS_IN_FLIGHT];
   size_t chunks_sent, chunks_settled;
-  bool cancel_sent;
-  void* stream; /* of request `next`, if its message is too long for a chunk */
+  bool must_wait;  /* until all chunks are settled: for a key, or for a stream's end */
+  uint64_t stream; /* the number of request `next`'s, or 0 */
   size_t streamed_bytes;
-
   posted_batch* posted;
-  transfer* later;
-};
+  STAILQ_ENTRY(transfer) links;
+} transfer;
+
+static chunk* chunk_at(transfer* transfer, size_t number) {
+  return &transfer->chunks[number % CHUNKS_IN_FLIGHT];
+}
+
+static bool is_pending(const transfer* transfer, size_t index) {
+  return *status_of_request(transfer->batch, index) == REQUEST_PENDING;
+}
 
 static void settle(falcon_fpga_batch* batch, size_t index, falcon_fpga_status status,
-                   const uint8_t* signature, size_t signature_bytes) {
-  /* The server also cancels the batches of a client that says goodbye. */
-  if (status == FALCON_FPGA_ERROR_CANCELLED) {
-    status = is_cancelled(batch) ? fail_as_cancelled() : fail_as_closed("accelerator");
-  }
-  if (status != FALCON_FPGA_ERROR_CANCELLED) batch->done++;
+                   span signature) {
+  batch->done += status != FALCON_FPGA_ERROR_CANCELLED;
   if (!status && batch->sign_requests) {
-    settle_with_signature(batch, index, signature, signature_bytes);
+    settle_with_signature(batch, index, signature.data, signature.bytes);
   } else {
     settle_request(batch, index, status);
   }
@@ -52,44 +56,52 @@ static entry_outcome outcome_in(const call* call, size_t index) {
   return outcome;
 }
 
-/* Where the cause begins in a batch's reply, or past its end if the reply is malformed. */
-static size_t offset_of_cause(const call* call) {
-  size_t offset = call->request.count * sizeof(entry_outcome);
-  for (size_t i = 0; i < call->request.count && offset <= call->reply.bytes; i++) {
-    offset += outcome_in(call, i).signature_bytes;
-  }
-  return offset;
-}
-
-static void settle_chunk(transfer* transfer, chunk* chunk) {
-  call* const call = &chunk->call;
+static falcon_fpga_status settle_entries(transfer* transfer, const call* call, size_t first) {
   line* const line = &transfer->remote->line;
-  falcon_fpga_status refusal = outcome_of_call(line, call);
-  const size_t cause = refusal ? 0 : offset_of_cause(call);
-  if (cause > call->reply.bytes) refusal = end_as_garbled(line, call->session);
-  size_t offset = call->request.count * sizeof(entry_outcome);
-  for (size_t i = 0; i < call->request.count; i++) {
-    if (refusal) {
-      settle(transfer->batch, chunk->first + i, refusal, NULL, 0);
-      continue;
-    }
+  const size_t count = call->request.count;
+  size_t offset = count * sizeof(entry_outcome), cause = offset;
+  for (size_t i = 0; i < count && cause <= call->reply.bytes; i++) {
+    cause += outcome_in(call, i).signature_bytes;
+  }
+  if (cause > call->reply.bytes) return end_session(line, call->session, fail_as_garbled(line));
+  for (size_t i = 0; i < count; i++) {
     const entry_outcome outcome = outcome_in(call, i);
     if (outcome.status && i == call->reply.option) {
       (void)fail(outcome.status, "%.*s", (int)(call->reply.bytes - cause), call->body + cause);
     } else if (outcome.status) {
       (void)fail_with(outcome.status, falcon_fpga_status_text(outcome.status));
     }
-    settle(transfer->batch, chunk->first + i, outcome.status, call->body + offset,
-           outcome.signature_bytes);
+    settle(transfer->batch, first + i, outcome.status,
+           (span){call->body + offset, outcome.signature_bytes});
     offset += outcome.signature_bytes;
   }
-  transfer->batch->cycles += call->reply.value;
-  release_reply(call);
+  return FALCON_FPGA_OK;
+}
+
+static void settle_oldest_chunk(transfer* transfer) {
+  falcon_fpga_batch* const batch = transfer->batch;
+  const chunk chunk = *chunk_at(transfer, transfer->chunks_settled++);
+  call* const call = chunk.call;
+  const request_code code = call->request.code;
+  falcon_fpga_status status = await_call(&transfer->remote->line, call);
+  if (call->stage == CALL_ANSWERED && code != ASK_LOAD_KEY) batch->cycles += call->reply.value;
+  if (!status && code == ASK_LOAD_KEY) {
+    ((key_state*)key_of(batch->sign_requests[chunk.first].signer)->state)->loaded_in =
+        call->session;
+  } else if (!status && code == ASK_END_STREAM && is_pending(transfer, chunk.first)) {
+    settle(batch, chunk.first, status, (span){call->body, call->reply.bytes});
+  } else if (!status && code < ASK_OPEN_STREAM) {
+    status = settle_entries(transfer, call, chunk.first);
+  }
+  for (size_t i = 0; status && (!i || i < call->request.count); i++) {
+    if (is_pending(transfer, chunk.first + i)) settle(batch, chunk.first + i, status, (span){0});
+  }
+  drop_call(&transfer->remote->line, call);
 }
 
 /* ---- Sending -------------------------------------------------------------------------------- */
 
-static entry entry_for(const falcon_fpga_batch* batch, size_t index) {
+static inline entry entry_for(const falcon_fpga_batch* batch, size_t index) {
   if (batch->verify_requests) {
     const falcon_fpga_verify_request* const request = &batch->verify_requests[index];
     return (entry){.format = request->format,
@@ -98,7 +110,9 @@ static entry entry_for(const falcon_fpga_batch* batch, size_t index) {
                              cut_to_fit(request->signature, request->signature_bytes)}};
   }
   const falcon_fpga_sign_request* const request = &batch->sign_requests[index];
-  entry entry = {.format = request->format, .parts = {{request->message, request->message_bytes}}};
+  entry entry = {key_of(request->signer)->state,
+                 request->format,
+                 {{request->message, request->message_bytes}}};
   if (batch->seeds) {
     const falcon_fpga_seed* const seed = &batch->seeds[index];
     entry.parts[PART_SEED] = cut_to_fit(seed->seed, seed->seed_bytes);
@@ -107,143 +121,165 @@ static entry entry_for(const falcon_fpga_batch* batch, size_t index) {
   return entry;
 }
 
-static signing_key* key_for(const falcon_fpga_batch* batch, size_t index) {
-  return batch->sign_requests ? key_of(batch->sign_requests[index].signer) : NULL;
+static bool lacks_key(const transfer* transfer, const entry* entry) {
+  /* GUARD: reload_in_new_session */
+  return entry->key && entry->key->loaded_in != transfer->session;
 }
 
-static bool has_long_message(const entry* entry) {
-  return entry->parts[PART_MESSAGE].bytes > MAX_MESSAGE_BYTES;
-}
-
-/* Takes the requests from `next` on, as far as they can share a chunk. It may take none. */
-static void send_chunk(transfer* transfer) {
+/* Takes `first`, which is request `next`, and as many of those after it as can share its chunk. */
+static call* pack_entries(transfer* transfer, const entry* first) {
   falcon_fpga_batch* const batch = transfer->batch;
-  uint8_t* const body = malloc(MAX_BODY_BYTES);
-  falcon_fpga_status status = body ? FALCON_FPGA_OK : fail_for_lack_of_memory();
-  chunk* const chunk = &transfer->chunks[transfer->chunks_sent % CHUNKS_IN_FLIGHT];
-  const request_code signing = batch->seeds ? ASK_SIGN_SEEDED : ASK_SIGN;
-  *chunk = (struct chunk){.call.request.code = batch->sign_requests ? signing : ASK_VERIFY,
-                          .first = transfer->next};
-  frame_header* const request = &chunk->call.request;
-  while (!status && transfer->next < batch->count && request->count < MAX_ENTRIES &&
-         *status_of_request(batch, transfer->next) == REQUEST_PENDING) {
-    entry entry = entry_for(batch, transfer->next);
-    if (has_long_message(&entry) || request->bytes + bytes_of_entry(&entry) > MAX_BODY_BYTES) break;
-    signing_key* const key = key_for(batch, transfer->next);
-    if (key) status = number_in_session(transfer->remote, transfer->session, key, &entry.key);
-    if (status) break;
-    append_entry(request, body, &entry);
-    transfer->next++;
+  const request_code code = !first->key ? ASK_VERIFY : batch->seeds ? ASK_SIGN_SEEDED : ASK_SIGN;
+  const size_t room = transfer->next + 1 == batch->count ? bytes_of_entry(first) : MAX_BODY_BYTES;
+  call* const call = new_call((frame_header){.code = code, .value = transfer->number}, room);
+  for (entry entry = *first; call;) {
+    append_entry(call, &entry);
+    const size_t next = ++transfer->next;
+    if (next == batch->count || call->request.count == MAX_ENTRIES || !is_pending(transfer, next))
+      break;
+    entry = entry_for(batch, next);
+    if (lacks_key(transfer, &entry) || entry.parts[PART_MESSAGE].bytes > MAX_MESSAGE_BYTES ||
+        call->request.bytes + bytes_of_entry(&entry) > room) {
+      break;
+    }
   }
-  if (status) settle(batch, transfer->next++, status, NULL, 0);
-  if (request->count) {
-    send_call(&transfer->remote->line, transfer->session, &chunk->call, body);
-    explicit_bzero(body, request->bytes);
-    transfer->chunks_sent++;
-  }
-  free(body);
+  return call;
 }
 
-static void drop_stream(transfer* transfer) {
-  if (transfer->stream) remote_stream_free(transfer->stream);
-  transfer->stream = NULL;
+static bool begin_stream(transfer* transfer) {
+  remote* const remote = transfer->remote;
+  unsigned open = remote->long_messages;
+  do {
+    if (open == MAX_LONG_MESSAGES) return false;
+  } while (!atomic_compare_exchange_weak(&remote->long_messages, &open, open + 1));
+  transfer->stream = ++remote->last_number;
   transfer->streamed_bytes = 0;
+  return true;
 }
 
-static falcon_fpga_status stream_next_part(transfer* transfer, const entry* entry) {
-  if (transfer->batch->seeds) {
-    return fail(FALCON_FPGA_ERROR_ARGUMENT,
-                "through the server, a seeded signature's message has at most %d bytes",
-                MAX_MESSAGE_BYTES);
+static void end_stream(transfer* transfer) {
+  remote* const remote = transfer->remote;
+  if (!transfer->stream) return;
+  if (*status_of_request(transfer->batch, transfer->next) > FALCON_FPGA_INVALID_SIGNATURE) {
+    /* GUARD: free_abandoned_stream */
+    tell(&remote->line, transfer->session, ASK_FREE_STREAM, transfer->stream);
   }
-  if (!transfer->stream) {
-    TRY(remote_stream_open(transfer->remote, key_for(transfer->batch, transfer->next),
-                           entry->format, entry->parts[PART_PUBLIC_KEY],
-                           entry->parts[PART_SIGNATURE], &transfer->stream));
-  }
-  const span message = entry->parts[PART_MESSAGE];
+  transfer->stream = 0;
+  remote->long_messages--;
+  nudge(&remote->line);
+}
+
+static call* pack_part(transfer* transfer, span message) {
   const size_t left = message.bytes - transfer->streamed_bytes;
-  const span part = {(const uint8_t*)message.data + transfer->streamed_bytes,
-                     left < MAX_BODY_BYTES ? left : MAX_BODY_BYTES};
-  transfer->streamed_bytes += part.bytes;
-  return remote_stream_update(transfer->stream, part);
+  const frame_header request = {.bytes = left < MAX_BODY_BYTES ? left : MAX_BODY_BYTES,
+                                .code = left > MAX_BODY_BYTES ? ASK_UPDATE_STREAM : ASK_END_STREAM,
+                                .value = transfer->stream};
+  call* const call = new_call(request, request.bytes);
+  if (call)
+    memcpy(call->body, (const uint8_t*)message.data + transfer->streamed_bytes, request.bytes);
+  transfer->streamed_bytes += request.bytes;
+  transfer->must_wait = request.code == ASK_END_STREAM;
+  return call;
 }
 
-/* One part at a time, so that progress, cancelling and other batches get their turn. */
-static void send_long_message(transfer* transfer, const entry* entry) {
-  falcon_fpga_status status = stream_next_part(transfer, entry);
-  if (!status && transfer->streamed_bytes < entry->parts[PART_MESSAGE].bytes) return;
-  uint8_t signature[FALCON_FPGA_MAX_SIGNATURE_BYTES];
-  size_t signature_bytes = 0;
-  if (!status) {
-    status = remote_stream_final(transfer->stream, signature, &signature_bytes);
-    transfer->batch->cycles += falcon_fpga_last_cycles();
+/* Sends the next thing that request `next` needs, or fails it. False if it must wait its turn. */
+static bool send_chunk(transfer* transfer) {
+  falcon_fpga_batch* const batch = transfer->batch;
+  const entry entry = entry_for(batch, transfer->next);
+  chunk chunk = {NULL, transfer->next};
+  falcon_fpga_status status = FALCON_FPGA_OK;
+  if (lacks_key(transfer, &entry)) {
+    signing_key* const key = key_of(batch->sign_requests[chunk.first].signer);
+    status = start_loading(transfer->remote, transfer->session, key, &chunk.call);
+    transfer->must_wait = !status;
+  } else if (entry.parts[PART_MESSAGE].bytes > MAX_MESSAGE_BYTES && batch->seeds) {
+    status = fail(FALCON_FPGA_ERROR_ARGUMENT,
+                  "through the server, a seeded signature's message has at most %d bytes",
+                  MAX_MESSAGE_BYTES);
+  } else {
+    if (entry.parts[PART_MESSAGE].bytes <= MAX_MESSAGE_BYTES) {
+      chunk.call = pack_entries(transfer, &entry);
+    } else if (transfer->stream) {
+      chunk.call = pack_part(transfer, entry.parts[PART_MESSAGE]);
+    } else {
+      if (!begin_stream(transfer)) return false;
+      chunk.call = new_opening(entry, transfer->stream, true);
+    }
+    if (chunk.call) send_call(&transfer->remote->line, transfer->session, chunk.call);
+    if (!chunk.call) status = fail_for_lack_of_memory();
   }
-  settle(transfer->batch, transfer->next++, status, signature, signature_bytes);
-  drop_stream(transfer);
+  if (status) settle(batch, chunk.first, status, (span){0});
+  if (!status) *chunk_at(transfer, transfer->chunks_sent++) = chunk;
+  return true;
 }
 
 /* ---- A whole batch -------------------------------------------------------------------------- */
 
 typedef enum { GOING, WAITING, FINISHED } progress;
 
-static call* call_of_chunk(transfer* transfer, size_t number) {
-  return &transfer->chunks[number % CHUNKS_IN_FLIGHT].call;
-}
-
-static void stop_sending(transfer* transfer, falcon_fpga_status status) {
-  for (; transfer->next < transfer->batch->count; transfer->next++) {
-    if (*status_of_request(transfer->batch, transfer->next) != REQUEST_PENDING) continue;
-    settle(transfer->batch, transfer->next, status, NULL, 0);
-  }
-  drop_stream(transfer);
-}
-
-static void cancel(transfer* transfer) {
-  transfer->cancel_sent = true;
-  for (size_t number = transfer->chunks_settled; number < transfer->chunks_sent; number++) {
-    send_cancel(&transfer->remote->line, call_of_chunk(transfer, number));
-  }
-  stop_sending(transfer, FALCON_FPGA_ERROR_CANCELLED);
-}
-
-/* Takes one step. While WAITING, the next one needs the reply to the oldest chunk. */
-static progress advance(transfer* transfer) {
-  falcon_fpga_batch* const batch = transfer->batch;
+/* Ends the batch at once, without the server's answer, and tells the server to drop its part. */
+static progress give_up(transfer* transfer, falcon_fpga_status status) {
   line* const line = &transfer->remote->line;
-  if (is_cancelled(batch) && !transfer->cancel_sent) cancel(transfer);
-  const size_t in_flight = transfer->chunks_sent - transfer->chunks_settled;
-  if (in_flight && is_over(line, call_of_chunk(transfer, transfer->chunks_settled))) {
-    settle_chunk(transfer, &transfer->chunks[transfer->chunks_settled++ % CHUNKS_IN_FLIGHT]);
+  settle_pending_requests(transfer->batch, status);
+  const bool any_in_flight = transfer->chunks_settled < transfer->chunks_sent;
+  while (transfer->chunks_settled < transfer->chunks_sent) {
+    drop_call(line, chunk_at(transfer, transfer->chunks_settled++)->call);
+  }
+  if (any_in_flight) tell(line, transfer->session, ASK_CANCEL, transfer->number);
+  end_stream(transfer);
+  return FINISHED;
+}
+
+static call* oldest_call(transfer* transfer) {
+  const size_t oldest = transfer->chunks_settled;
+  return oldest < transfer->chunks_sent ? chunk_at(transfer, oldest)->call : NULL;
+}
+
+/* Takes one step. While WAITING, the next one needs the oldest call's reply, or else any news. */
+static progress advance(transfer* transfer) {
+  line* const line = &transfer->remote->line;
+  const size_t count = transfer->batch->count;
+  const call* const oldest = oldest_call(transfer);
+  if (oldest && is_over(line, oldest)) {
+    settle_oldest_chunk(transfer);
     return GOING;
   }
-  while (transfer->next < batch->count &&
-         *status_of_request(batch, transfer->next) != REQUEST_PENDING) {
-    transfer->next++;
+  if (is_cancelled(transfer->batch)) return give_up(transfer, fail_as_cancelled());
+  if (transfer->stream && !is_pending(transfer, transfer->next)) {
+    if (oldest) return WAITING;
+    end_stream(transfer);
   }
-  if (transfer->next == batch->count) return in_flight ? WAITING : FINISHED;
-  if (in_flight == CHUNKS_IN_FLIGHT) return WAITING;
+  /* With at most one chunk of each in the line's queue, batches take turns there. */
+  if (oldest && (transfer->must_wait ||
+                 transfer->chunks_sent - transfer->chunks_settled == CHUNKS_IN_FLIGHT ||
+                 chunk_at(transfer, transfer->chunks_sent - 1)->call->stage == CALL_QUEUED)) {
+    return WAITING;
+  }
+  transfer->must_wait = false;
+  while (transfer->next < count && !is_pending(transfer, transfer->next)) transfer->next++;
+  if (transfer->next == count) return oldest ? WAITING : FINISHED;
+  const falcon_fpga_status status = check_session(line, transfer->session);
+  if (status) return oldest ? GOING : give_up(transfer, status);
+  return send_chunk(transfer) ? GOING : WAITING;
+}
 
-  const falcon_fpga_status status = transfer->session ? check_session(line, transfer->session)
-                                                      : join_session(line, &transfer->session);
-  const entry entry = entry_for(batch, transfer->next);
-  if (status) {
-    stop_sending(transfer, status);
-  } else if (has_long_message(&entry)) {
-    send_long_message(transfer, &entry);
-  } else {
-    send_chunk(transfer);
-  }
-  return GOING;
+/* Joining now, and not when its turn comes, lets a batch fail with all others of its session. */
+static bool begin(transfer* transfer, remote* remote, falcon_fpga_batch* batch) {
+  *transfer = (struct transfer){.remote = remote, .batch = batch, .number = ++remote->last_number};
+  const falcon_fpga_status status = join_session(&remote->line, &transfer->session);
+  if (status) settle_pending_requests(batch, status);
+  return !status;
 }
 
 void remote_run(void* backend, falcon_fpga_batch* batch) {
-  transfer transfer = {.remote = backend, .batch = batch};
-  uint64_t reported = batch->progress ? milliseconds_now() : 0;
-  for (progress state; (state = advance(&transfer)) != FINISHED;) {
-    if (state == WAITING) {
-      wait_for_call(&transfer.remote->line, call_of_chunk(&transfer, transfer.chunks_settled));
-    }
+  line* const line = &((remote*)backend)->line;
+  transfer transfer;
+  if (!begin(&transfer, backend, batch)) return;
+  for (uint64_t reported = batch->progress ? milliseconds_now() : 0;;) {
+    const uint64_t seen = line->news;
+    const progress state = advance(&transfer);
+    if (state == FINISHED) return;
+    if (state == WAITING) wait_for(line, oldest_call(&transfer), seen);
     if (batch->progress && milliseconds_now() - reported >= PROGRESS_MICROSECONDS / 1000) {
       report_progress(batch);
       reported = milliseconds_now();
@@ -253,51 +289,50 @@ void remote_run(void* backend, falcon_fpga_batch* batch) {
 
 void remote_post(void* backend, posted_batch* posted) {
   remote* const remote = backend;
-  transfer* const transfer = calloc(1, sizeof *transfer);
-  if (!transfer) {
-    settle_pending_requests(posted->batch, fail_for_lack_of_memory());
+  transfer* const transfer = malloc(sizeof *transfer);
+  if (!transfer) settle_pending_requests(posted->batch, fail_for_lack_of_memory());
+  if (!transfer || !begin(transfer, remote, posted->batch)) {
+    free(transfer);
     posted->finished(posted);
     return;
   }
-  *transfer = (struct transfer){.remote = remote, .batch = posted->batch, .posted = posted};
-  pthread_mutex_lock(&remote->posting);
-  *remote->posted_end = transfer;
-  remote->posted_end = &transfer->later;
-  pthread_mutex_unlock(&remote->posting);
+  transfer->posted = posted;
+  enter(&remote->posting);
+  STAILQ_INSERT_TAIL(&remote->posted[posted->batch->count == 1], transfer, links);
+  leave(&remote->posting);
   nudge(&remote->line);
 }
 
-static transfer* take_posted(remote* remote) {
-  pthread_mutex_lock(&remote->posting);
-  transfer* const taken = remote->posted;
-  if (taken) {
-    remote->posted = taken->later;
-    taken->later = NULL;
-    if (!remote->posted) remote->posted_end = &remote->posted;
+/* Gives each of the first MAX_DRIVEN one step. True if all are waiting. */
+static bool drive_each(transfers* driven) {
+  transfers stepped = STAILQ_HEAD_INITIALIZER(stepped);
+  bool all_wait = true;
+  transfer* first;
+  for (size_t i = 0; i < MAX_DRIVEN && (first = STAILQ_FIRST(driven)); i++) {
+    STAILQ_REMOVE_HEAD(driven, links);
+    const progress state = advance(first);
+    all_wait &= state == WAITING;
+    if (state == FINISHED) {
+      first->posted->finished(first->posted);
+      free(first);
+    } else {
+      STAILQ_INSERT_TAIL(&stepped, first, links);
+    }
   }
-  pthread_mutex_unlock(&remote->posting);
-  return taken;
+  STAILQ_CONCAT(&stepped, driven);
+  STAILQ_CONCAT(driven, &stepped);
+  return all_wait;
 }
 
 void remote_drive(void* backend) {
   remote* const remote = backend;
-  pthread_mutex_lock(&remote->driving);
+  pthread_mutex_lock(&remote->driving); /* only by queues' threads, which take no signals */
   const uint64_t seen = remote->line.news;
-  bool all_wait = true;
-  transfer** place = &remote->driven;
-  for (size_t kept = 0; *place || (kept < MAX_DRIVEN && (*place = take_posted(remote)));) {
-    transfer* const transfer = *place;
-    const progress state = advance(transfer);
-    all_wait &= state == WAITING;
-    if (state == FINISHED) {
-      *place = transfer->later;
-      transfer->posted->finished(transfer->posted);
-      free(transfer);
-    } else {
-      place = &transfer->later;
-      kept++;
-    }
-  }
+  enter(&remote->posting);
+  for (size_t i = 0; i < 2; i++) STAILQ_CONCAT(&remote->driven[i], &remote->posted[i]);
+  leave(&remote->posting);
+  const bool singles_wait = drive_each(&remote->driven[1]);
+  const bool all_wait = drive_each(&remote->driven[0]) && singles_wait;
   pthread_mutex_unlock(&remote->driving);
-  if (all_wait) wait_for_news(&remote->line, seen);
+  if (all_wait) wait_for(&remote->line, NULL, seen);
 }

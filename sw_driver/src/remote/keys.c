@@ -1,66 +1,58 @@
 /* Keys on the server. The signer keeps the encoded key, to load it again in each new session. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "remote/remote.h"
-
-typedef struct {
-  uint64_t number;
-  _Atomic uint64_t session; /* in which the server has it, or 0 */
-  bool wiped;               /* under key_traffic */
-} key_state;
-
-/* Sends a request that holds or yields a private key, and expects `bytes` in return. */
-static falcon_fpga_status exchange_key(remote* remote, uint64_t session, call* call,
-                                       const void* body, size_t bytes) {
-  const falcon_fpga_status status = exchange(&remote->line, session, call, body);
-  set_last_cycles(call->reply.value);
-  if (status || call->reply.bytes == bytes) return status;
-  release_reply(call);
-  return end_as_garbled(&remote->line, session);
-}
 
 falcon_fpga_status remote_generate_keypair(void* backend, falcon_fpga_scheme scheme,
                                            unsigned degree, span seed, void* private_key,
                                            void* public_key) {
-  remote* const remote = backend;
+  line* const line = &((remote*)backend)->line;
   const size_t private_bytes = FALCON_FPGA_PRIVATE_KEY_BYTES(degree);
   const size_t public_bytes = FALCON_FPGA_PUBLIC_KEY_BYTES(degree);
   uint64_t session;
-  TRY(join_session(&remote->line, &session));
-  call call = {
-      .request = {.bytes = seed.bytes, .code = ASK_GENERATE, .option = degree, .value = scheme}};
-  pthread_mutex_lock(&remote->key_traffic);
-  const falcon_fpga_status status =
-      exchange_key(remote, session, &call, seed.data, private_bytes + public_bytes);
-  pthread_mutex_unlock(&remote->key_traffic);
-  TRY(status);
-  memcpy(private_key, call.body, private_bytes);
-  memcpy(public_key, call.body + private_bytes, public_bytes);
-  release_reply(&call);
-  return FALCON_FPGA_OK;
-}
-
-static falcon_fpga_status send_key(remote* remote, uint64_t session, const signing_key* key,
-                                   uint8_t* public_key) {
-  key_state* const state = key->state;
-  if (state->wiped) return fail_as_closed("signer");
-  if (state->session == session) return FALCON_FPGA_OK;
-  call call = {
-      .request = {.bytes = key->private_key_bytes, .code = ASK_LOAD_KEY, .value = state->number}};
-  TRY(exchange_key(remote, session, &call, key->private_key, key->public_key_bytes));
-  if (public_key) memcpy(public_key, call.body, key->public_key_bytes);
-  release_reply(&call);
-  state->session = session;
-  return FALCON_FPGA_OK;
-}
-
-static falcon_fpga_status send_key_in_turn(remote* remote, uint64_t session, const signing_key* key,
-                                           uint8_t* public_key) {
-  pthread_mutex_lock(&remote->key_traffic);
-  const falcon_fpga_status status = send_key(remote, session, key, public_key);
-  pthread_mutex_unlock(&remote->key_traffic);
+  TRY(join_session(line, &session));
+  const frame_header request = {
+      .bytes = seed.bytes, .code = ASK_GENERATE, .option = degree, .value = scheme};
+  call* const call = start_call(line, session, request, seed.data);
+  falcon_fpga_status status = await_call(line, call);
+  if (!status && call->reply.bytes != private_bytes + public_bytes) {
+    status = end_session(line, session, fail_as_garbled(line));
+  } else if (!status) {
+    copy_body(&request, private_key, call->body, private_bytes);
+    memcpy(public_key, call->body + private_bytes, public_bytes);
+    set_last_cycles(call->reply.value);
+  }
+  drop_call(line, call);
   return status;
+}
+
+falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* key, call** call) {
+  key_state* const state = key->state;
+  const frame_header request = {
+      .bytes = key->private_key_bytes, .code = ASK_LOAD_KEY, .value = state->number};
+  enter(&remote->key_lock);
+  const bool wiped = state->wiped || remote->line.closed;
+  *call = wiped ? NULL : start_call(&remote->line, session, request, key->private_key);
+  if (*call && session > state->sent_in) state->sent_in = session;
+  leave(&remote->key_lock);
+  return *call ? FALCON_FPGA_OK : wiped ? fail_as_closed("signer") : fail_for_lack_of_memory();
+}
+
+static falcon_fpga_status load(remote* remote, uint64_t session, signing_key* key,
+                               uint8_t* public_key) {
+  call* call;
+  TRY(start_loading(remote, session, key, &call));
+  answer answer = {.data = public_key, .bytes = key->public_key_bytes};
+  TRY(finish_call(&remote->line, call, &answer));
+  set_last_cycles(answer.value);
+  ((key_state*)key->state)->loaded_in = session;
+  return FALCON_FPGA_OK;
+}
+
+falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key) {
+  uint8_t public_key[MAX_KEY_BYTES];
+  const key_state* const state = key->state;
+  return state->loaded_in == session ? FALCON_FPGA_OK : load(remote, session, key, public_key);
 }
 
 falcon_fpga_status remote_load_key(void* backend, signing_key* key) {
@@ -70,35 +62,30 @@ falcon_fpga_status remote_load_key(void* backend, signing_key* key) {
   key_state* const state = key->state = calloc(1, sizeof *state);
   if (!state) return fail_for_lack_of_memory();
   state->number = ++remote->last_number;
-  const falcon_fpga_status status = send_key_in_turn(remote, session, key, key->public_key);
+  const falcon_fpga_status status = load(remote, session, key, key->public_key);
+  if (status == FALCON_FPGA_ERROR_CANCELLED)
+    tell(&remote->line, session, ASK_CLOSE_KEY, state->number);
   if (status) remote_free_key(remote, key);
   return status;
 }
 
-falcon_fpga_status number_in_session(remote* remote, uint64_t session, signing_key* key,
-                                     uint64_t* number) {
-  const key_state* const state = key->state;
-  *number = state->number;
-  /* GUARD: reload_in_new_session */
-  if (state->session != session) return send_key_in_turn(remote, session, key, NULL);
-  return FALCON_FPGA_OK;
-}
-
 falcon_fpga_status remote_wipe_key(void* backend, signing_key* key) {
   remote* const remote = backend;
+  line* const line = &remote->line;
   key_state* const state = key->state;
-  falcon_fpga_status status = FALCON_FPGA_OK;
-  pthread_mutex_lock(&remote->key_traffic);
-  const uint64_t session = atomic_exchange(&state->session, 0);
+  if (hang_up_if_interrupted(line)) return FALCON_FPGA_OK;
+  enter(&remote->key_lock);
+  const uint64_t session = state->sent_in;
+  state->sent_in = state->loaded_in = 0;
   state->wiped = true;
+  leave(&remote->key_lock);
   /* The end of a session wipes its keys anyway. */
-  if (session && session == live_session(&remote->line)) {
-    call call = {.request = {.code = ASK_CLOSE_KEY, .value = state->number}};
-    status = exchange(&remote->line, session, &call, NULL);
-    release_reply(&call);
-  }
-  pthread_mutex_unlock(&remote->key_traffic);
-  return remote->line.closed ? FALCON_FPGA_OK : status;
+  if (!session || session != live_session(line)) return FALCON_FPGA_OK;
+  const frame_header request = {.code = ASK_CLOSE_KEY, .value = state->number};
+  call* const call = start_call(line, session, request, NULL);
+  const falcon_fpga_status status = call ? finish_call(line, call, &(answer){0})
+                                         : end_session(line, session, fail_for_lack_of_memory());
+  return line->closed ? FALCON_FPGA_OK : status;
 }
 
 void remote_free_key(void* backend, signing_key* key) {

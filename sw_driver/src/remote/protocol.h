@@ -5,11 +5,12 @@
  * of a failure is its cause. A frame with id 0 answers nothing: with FALCON_FPGA_OK it is a
  * heartbeat, and otherwise it says why the server is hanging up.
  *
- * The client numbers its own keys and streams, and a number means nothing on another connection. */
+ * The client numbers its keys, streams and batches. A number means nothing to another client. */
 #ifndef FALCON_DRIVER_REMOTE_PROTOCOL_H_
 #define FALCON_DRIVER_REMOTE_PROTOCOL_H_
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "falcon_fpga.h"
 
@@ -17,13 +18,11 @@
 #define PROTOCOL_MAGIC UINT64_C(0x76734E4F434C4146)
 
 enum {
-  PROTOCOL_VERSION = 1,
+  PROTOCOL_VERSION = 2,
   MAX_BODY_BYTES = 128 << 10,
   MAX_ENTRIES = 128,
   MAX_REPLY_BYTES = (MAX_ENTRIES + 1) * FALCON_FPGA_MAX_SIGNATURE_BYTES,
-  /* A client's unanswered requests cost at most this together. So the server can always read on,
-   * and a client that is writing need not read. */
-  MAX_CREDITS = 1024,
+  MAX_LONG_MESSAGES = 8, /* streams that carry one message of a batch, and are no user's */
   CREDIT_BYTES = 4096,
   HEARTBEAT_MS = 250, /* while a request is unanswered */
 };
@@ -41,22 +40,23 @@ typedef struct {
 typedef enum {
   /*                     option    value     body             the reply's body */
   ASK_HELLO = 1,      /* version   magic */
-  ASK_GOODBYE,        /* wipes the client's keys */
-  ASK_CANCEL,         /*           a batch's id               (there is no reply) */
+  ASK_WAIVE_CHECK,    /* this client takes signatures that no verifier has checked */
+  ASK_GOODBYE,        /* wipes the client's keys, and the server hangs up */
+  ASK_CANCEL,         /*           batch */
   ASK_INFO,           /*                                      falcon_fpga_info from INFO_OFFSET */
   ASK_REPORT,         /*                                      JSON */
   ASK_CLOCK,          /* the count is the reply's value */
   ASK_LOOPBACK,       /*                     bytes            the same */
-  ASK_SELF_TEST,
+  ASK_SELF_TEST,      /* may put retired cores back */
   ASK_ZEROIZE,
   ASK_RUN_JOB,        /* capacity            job              result */
   ASK_GENERATE,       /* degree    scheme    seed, or none    private key, public key */
   ASK_LOAD_KEY,       /*           key       private key      public key */
   ASK_CLOSE_KEY,      /*           key */
-  ASK_SIGN,           /*                     entries          outcomes, signatures, cause */
-  ASK_SIGN_SEEDED,    /*                     entries          the same */
-  ASK_VERIFY,         /*                     entries          outcomes, cause */
-  ASK_OPEN_STREAM,    /*           stream    one entry, which signs if it names a key */
+  ASK_SIGN,           /*           batch     entries          outcomes, signatures, cause */
+  ASK_SIGN_SEEDED,    /*           batch     entries          the same */
+  ASK_VERIFY,         /*           batch     entries          outcomes, cause */
+  ASK_OPEN_STREAM,    /* is long   stream    one entry, which signs if it names a key */
   ASK_UPDATE_STREAM,  /*           stream    bytes */
   ASK_END_STREAM,     /*           stream    last bytes       signature, or none */
   ASK_FREE_STREAM,    /*           stream */
@@ -82,17 +82,45 @@ typedef struct {
   uint16_t signature_bytes;
 } entry_outcome;
 
-/* The memory that a request and its reply take in the server, in units of CREDIT_BYTES. */
-static inline unsigned credits_of(const frame_header* request) {
-  const unsigned results = request->code == ASK_RUN_JOB
-                               ? (unsigned)MAX_BODY_BYTES
-                               : request->count * FALCON_FPGA_MAX_SIGNATURE_BYTES;
-  return 1 + request->bytes / CREDIT_BYTES + results / CREDIT_BYTES;
+/* Each class of request has its own credits, so that no class waits for another. A client keeps its
+ * unanswered requests within them, and so the server can always read on. */
+typedef enum { CLASS_PROMPT, CLASS_BULK, CLASS_STREAM, CLASS_SLOW, CLASS_COUNT } request_class;
+static const unsigned credits_of_class[CLASS_COUNT] = {384, 400, 160, 80};
+
+static inline request_class class_of(const frame_header* request) {
+  const unsigned code = request->code;
+  if (code >= ASK_SELF_TEST && code <= ASK_GENERATE) return CLASS_SLOW;
+  if (code == ASK_LOOPBACK || (code >= ASK_OPEN_STREAM && code <= ASK_END_STREAM)) {
+    return CLASS_STREAM;
+  }
+  return request->count > 1 ? CLASS_BULK : CLASS_PROMPT;
 }
 
-/* The server keeps these in locked memory, which is scarce: a client sends one at a time. */
-static inline bool holds_private_key(const frame_header* request) {
-  return request->code == ASK_GENERATE || request->code == ASK_LOAD_KEY;
+/* Whether a request or its reply may hold a private key or a seed. */
+static inline bool is_secret(const frame_header* request) {
+  const unsigned code = request->code;
+  return (code >= ASK_RUN_JOB && code <= ASK_LOAD_KEY) || code == ASK_SIGN_SEEDED;
+}
+
+/* What a request and its reply take of the server's memory. Locked memory is scarce and dear. */
+static inline unsigned credits_of(const frame_header* request) {
+  const unsigned code = request->code;
+  const unsigned room = code == ASK_VERIFY ? 0 : FALCON_FPGA_MAX_SIGNATURE_BYTES;
+  const unsigned reply = code == ASK_RUN_JOB    ? (unsigned)MAX_BODY_BYTES
+                         : code == ASK_LOOPBACK ? request->bytes
+                                                : request->count * room;
+  return (is_secret(request) ? 12 : 1) + (request->bytes + reply) / CREDIT_BYTES;
+}
+
+/* Copies part of a body. memcpy would leave secrets in vector registers, which a core dump holds.
+ */
+static inline void copy_body(const frame_header* request, void* to, const void* from,
+                             size_t bytes) {
+  if (is_secret(request)) {
+    for (size_t i = 0; i < bytes; i++) ((volatile uint8_t*)to)[i] = ((const uint8_t*)from)[i];
+  } else if (bytes) {
+    memcpy(to, from, bytes);
+  }
 }
 
 #endif /* FALCON_DRIVER_REMOTE_PROTOCOL_H_ */

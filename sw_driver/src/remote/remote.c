@@ -2,82 +2,56 @@
 #include "remote/remote.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* One request in the current session. On success, the caller releases the reply. */
-static falcon_fpga_status ask(remote* remote, call* call, const void* body) {
+static falcon_fpga_status ask(remote* remote, frame_header request, const void* body,
+                              answer* answer) {
   uint64_t session;
   TRY(join_session(&remote->line, &session));
-  return exchange(&remote->line, session, call, body);
-}
-
-/* `*bytes` is the room in `out`, and then the reply's size. */
-static falcon_fpga_status ask_for_bytes(remote* remote, call* call, const void* body, void* out,
-                                        size_t* bytes, const char* what) {
-  TRY(ask(remote, call, body));
-  const falcon_fpga_status status = check_output(out, bytes, call->reply.bytes, what);
-  if (!status) *bytes = call->reply.bytes;
-  if (!status && *bytes) memcpy(out, call->body, *bytes);
-  release_reply(call);
-  return status;
-}
-
-static falcon_fpga_status ask_for_value(remote* remote, request_code code, uint64_t* value) {
-  call call = {.request.code = code};
-  TRY(ask(remote, &call, NULL));
-  release_reply(&call);
-  *value = call.reply.value;
-  return FALCON_FPGA_OK;
+  return finish_call(&remote->line, start_call(&remote->line, session, request, body), answer);
 }
 
 static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
-  call call = {.request.code = ASK_INFO};
-  TRY(ask(backend, &call, NULL));
-  /* The server's library may be an earlier or a later one. */
-  const size_t known = sizeof *info - INFO_OFFSET;
   *info = (falcon_fpga_info){.size = info->size, .backend = "server"};
-  memcpy((uint8_t*)info + INFO_OFFSET, call.body,
-         call.reply.bytes < known ? call.reply.bytes : known);
-  release_reply(&call);
-  return FALCON_FPGA_OK;
+  answer answer = {.data = (uint8_t*)info + INFO_OFFSET, .bytes = sizeof *info - INFO_OFFSET};
+  return ask(backend, (frame_header){.code = ASK_INFO}, NULL, &answer);
 }
 
 static falcon_fpga_status report(void* backend, char* json, size_t* json_bytes) {
-  call call = {.request.code = ASK_REPORT};
-  return ask_for_bytes(backend, &call, NULL, json, json_bytes, "the report");
+  answer answer = {json, *json_bytes, "the report", 0};
+  TRY(ask(backend, (frame_header){.code = ASK_REPORT}, NULL, &answer));
+  *json_bytes = answer.bytes;
+  return FALCON_FPGA_OK;
 }
 
 static falcon_fpga_status clock_cycles(void* backend, uint64_t* cycles) {
-  return ask_for_value(backend, ASK_CLOCK, cycles);
+  answer answer = {0};
+  TRY(ask(backend, (frame_header){.code = ASK_CLOCK}, NULL, &answer));
+  *cycles = answer.value;
+  return FALCON_FPGA_OK;
 }
 
 static falcon_fpga_status self_test(void* backend, bool reinstates) {
-  (void)reinstates;
-  uint64_t cycles;
-  return ask_for_value(backend, ASK_SELF_TEST, &cycles);
+  return ask(backend, (frame_header){.code = ASK_SELF_TEST, .option = reinstates}, NULL,
+             &(answer){0});
 }
 
 static falcon_fpga_status zeroize(void* backend) {
-  uint64_t cycles;
-  TRY(ask_for_value(backend, ASK_ZEROIZE, &cycles));
-  set_last_cycles(cycles);
+  answer answer = {0};
+  TRY(ask(backend, (frame_header){.code = ASK_ZEROIZE}, NULL, &answer));
+  set_last_cycles(answer.value);
   return FALCON_FPGA_OK;
 }
 
 static falcon_fpga_status loopback(void* backend, span in, void* out) {
-  uint64_t cycles = 0;
-  do {
+  for (uint64_t cycles = 0;;) {
     const size_t part = in.bytes < MAX_BODY_BYTES ? in.bytes : MAX_BODY_BYTES;
-    size_t room = part;
-    call call = {.request = {.bytes = part, .code = ASK_LOOPBACK}};
-    TRY(ask_for_bytes(backend, &call, in.data, out, &room, "the echo"));
-    cycles += call.reply.value;
-    if (!part) break;
+    answer answer = {.data = out, .bytes = part};
+    TRY(ask(backend, (frame_header){.bytes = part, .code = ASK_LOOPBACK}, in.data, &answer));
+    set_last_cycles(cycles += answer.value);
+    if (part == in.bytes) return FALCON_FPGA_OK;
     in = (span){(const uint8_t*)in.data + part, in.bytes - part};
     out = (uint8_t*)out + part;
-  } while (in.bytes);
-  set_last_cycles(cycles);
-  return FALCON_FPGA_OK;
+  }
 }
 
 static falcon_fpga_status run_job(void* backend, span job, void* result, size_t* result_bytes) {
@@ -86,28 +60,31 @@ static falcon_fpga_status run_job(void* backend, span job, void* result, size_t*
                 MAX_BODY_BYTES);
   }
   const uint32_t capacity = *result_bytes < MAX_BODY_BYTES ? *result_bytes : MAX_BODY_BYTES;
-  call call = {.request = {.bytes = job.bytes, .code = ASK_RUN_JOB, .option = capacity}};
-  const falcon_fpga_status status =
-      ask_for_bytes(backend, &call, job.data, result, result_bytes, "the result");
-  set_last_cycles(call.reply.value);
+  const frame_header request = {.bytes = job.bytes, .code = ASK_RUN_JOB, .option = capacity};
+  answer answer = {result, capacity, "the result", 0};
+  const falcon_fpga_status status = ask(backend, request, job.data, &answer);
+  set_last_cycles(answer.value);
+  if (!status) *result_bytes = answer.bytes;
   return status;
 }
 
 /* Hanging up would do, but the reply to a goodbye says that the keys have been wiped. */
 static falcon_fpga_status shut_down(void* backend) {
-  line* const line = &((remote*)backend)->line;
-  pthread_mutex_lock(&line->connecting);
+  remote* const remote = backend;
+  line* const line = &remote->line;
   line->closed = true;
-  const uint64_t session = live_session(line);
-  falcon_fpga_status status = FALCON_FPGA_OK;
-  if (session) {
-    call call = {.request.code = ASK_GOODBYE};
-    status = exchange(line, session, &call, NULL);
-    release_reply(&call);
-    (void)end_session(line, session, status ? status : fail_as_closed("accelerator"));
+  if (hang_up_if_interrupted(line)) {
+    line->session = 0;
+    return FALCON_FPGA_OK;
   }
-  pthread_mutex_unlock(&line->connecting);
-  return status;
+  enter(&remote->key_lock); /* the caller wipes the keys next, so none may be half sent */
+  const uint64_t session = live_session(line);
+  leave(&remote->key_lock);
+  if (!session) return FALCON_FPGA_OK;
+  call* const goodbye = start_call(line, session, (frame_header){.code = ASK_GOODBYE}, NULL);
+  const falcon_fpga_status status = finish_call(line, goodbye, &(answer){0});
+  (void)end_session(line, session, status ? status : fail_as_closed("accelerator"));
+  return status == FALCON_FPGA_ERROR_CLOSED ? FALCON_FPGA_OK : status; /* by another thread */
 }
 
 static void destroy(void* backend) {
@@ -115,18 +92,16 @@ static void destroy(void* backend) {
   free(backend);
 }
 
-static void start_afresh(remote* remote) {
-  remote->key_traffic = remote->posting = remote->driving =
-      (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  remote->posted = remote->driven = NULL;
-  remote->posted_end = &remote->posted;
-}
-
-/* The child's first call begins a session of its own, in which its keys are loaded again. */
-static bool after_fork(void* backend) {
+/* A child's first call begins a session of its own, in which its keys are loaded again. */
+static bool start_afresh(void* backend) {
   remote* const remote = backend;
-  start_afresh(remote);
-  reset_line_in_child(&remote->line);
+  remote->key_lock = remote->posting = remote->driving = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  remote->long_messages = 0;
+  for (size_t i = 0; i < 2; i++) {
+    STAILQ_INIT(&remote->posted[i]);
+    STAILQ_INIT(&remote->driven[i]);
+  }
+  start_line(&remote->line);
   return true;
 }
 
@@ -135,7 +110,7 @@ static const service remote_service = {
     .report = report,
     .shut_down = shut_down,
     .destroy = destroy,
-    .after_fork = after_fork,
+    .after_fork = start_afresh,
     .clock_cycles = clock_cycles,
     .loopback = loopback,
     .self_test = self_test,
@@ -157,18 +132,17 @@ static const service remote_service = {
 falcon_fpga_status open_server(const char* const* settings, const falcon_fpga_options* options,
                                connection* out) {
   server_address address;
-  TRY(resolve_address(settings[0], settings[1], options->timeout_ms, &address));
+  TRY(resolve_address(settings[0], settings[1], options, &address));
   remote* const remote = calloc(1, sizeof *remote);
-  if (!remote) return fail_for_lack_of_memory();
-  start_afresh(remote);
-  remote->line.address = address;
-  init_line(&remote->line);
-  uint64_t session;
-  const falcon_fpga_status status = join_session(&remote->line, &session);
-  if (status) {
-    destroy(remote);
-    return status;
+  uint8_t* const inbox = remote ? falcon_fpga_secret_alloc(INBOX_BYTES) : NULL;
+  if (!inbox) {
+    free(remote);
+    return fail_for_lack_of_memory();
   }
+  remote->line = (line){.address = address, .socket = -1, .doorbell = -1, .inbox = inbox};
+  start_afresh(remote);
   *out = (connection){&remote_service, remote};
-  return FALCON_FPGA_OK;
+  const falcon_fpga_status status = describe(remote, &(falcon_fpga_info){0});
+  if (status) destroy(remote);
+  return status;
 }

@@ -4,18 +4,14 @@
 
 #include "remote/line.h"
 
-typedef struct transfer transfer;
+typedef STAILQ_HEAD(, transfer) transfers;
 
 typedef struct {
-  _Atomic uint64_t last_number; /* of a key or stream; none is used twice */
-  /* Held while a private key is on its way to or from the server, and while one is closed. */
-  pthread_mutex_t key_traffic;
-
-  pthread_mutex_t posting; /* guards `posted` */
-  transfer *posted, **posted_end;
-  pthread_mutex_t driving; /* guards `driven` */
-  transfer* driven;
-
+  _Atomic uint64_t last_number; /* of a key, stream or batch; none is used twice */
+  atomic_uint long_messages;    /* that are under way */
+  pthread_mutex_t key_lock;     /* so that no key is sent after it has been closed */
+  pthread_mutex_t posting, driving;
+  transfers posted[2], driven[2]; /* batches, and single requests, which do not wait for those */
   line line;
 } remote;
 
@@ -24,15 +20,22 @@ falcon_fpga_status open_server(const char* const* settings, const falcon_fpga_op
                                connection* out);
 
 /* keys.c */
+typedef struct {
+  uint64_t number;
+  _Atomic uint64_t loaded_in; /* the session in which the server is known to have it */
+  uint64_t sent_in;           /* under key_lock, as is the next */
+  bool wiped;
+} key_state;
+
 falcon_fpga_status remote_generate_keypair(void* backend, falcon_fpga_scheme scheme,
                                            unsigned degree, span seed, void* private_key,
                                            void* public_key);
 falcon_fpga_status remote_load_key(void* backend, signing_key* key);
 falcon_fpga_status remote_wipe_key(void* backend, signing_key* key);
 void remote_free_key(void* backend, signing_key* key);
-/* The key's number, after loading the key if this session has not seen it. */
-falcon_fpga_status number_in_session(remote* remote, uint64_t session, signing_key* key,
-                                     uint64_t* number);
+/* Threads need not agree on who sends a key, since the server takes the same one again. */
+falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* key, call** call);
+falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key);
 
 /* batches.c */
 void remote_run(void* backend, falcon_fpga_batch* batch);
@@ -40,6 +43,36 @@ void remote_post(void* backend, posted_batch* posted);
 void remote_drive(void* backend);
 
 /* streams.c */
+typedef struct {
+  const key_state* key; /* NULL in verification */
+  falcon_fpga_format format;
+  span parts[PART_COUNT];
+} entry;
+
+/* No key, seed or signature is nearly as long, so one that is cut here is still refused. */
+static inline span cut_to_fit(const void* data, size_t bytes) {
+  return (span){data, bytes < MAX_BODY_BYTES / 8 ? bytes : MAX_BODY_BYTES / 8};
+}
+
+static inline size_t bytes_of_entry(const entry* entry) {
+  return sizeof(entry_header) + entry->parts[0].bytes + entry->parts[1].bytes +
+         entry->parts[2].bytes;
+}
+
+static inline void append_entry(call* call, const entry* entry) {
+  entry_header header = {.key = entry->key ? entry->key->number : 0, .format = entry->format};
+  uint8_t *const start = call->body + call->request.bytes, *end = start + sizeof header;
+  for (size_t i = 0; i < PART_COUNT; end += header.part_bytes[i++]) {
+    header.part_bytes[i] = (uint32_t)entry->parts[i].bytes;
+    copy_body(&call->request, end, entry->parts[i].data, entry->parts[i].bytes);
+  }
+  memcpy(start, &header, sizeof header);
+  call->request.bytes = end - call->body;
+  call->request.count++;
+}
+
+/* The request that opens a stream for the entry, less its message. NULL without memory. */
+call* new_opening(entry entry, uint64_t number, bool is_long_message);
 falcon_fpga_status remote_stream_open(void* backend, signing_key* key, falcon_fpga_format format,
                                       span public_key, span signature, void** stream);
 falcon_fpga_status remote_stream_update(void* stream, span data);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 enum { DEFAULT_PATIENCE_MS = 10000, LEAST_PATIENCE_MS = 4 * HEARTBEAT_MS };
@@ -26,11 +25,13 @@ static falcon_fpga_status find_user(const char* name, uid_t* user) {
   return FALCON_FPGA_OK;
 }
 
-falcon_fpga_status resolve_address(const char* path, const char* owner, uint32_t timeout_ms,
-                                   server_address* address) {
+falcon_fpga_status resolve_address(const char* path, const char* owner,
+                                   const falcon_fpga_options* options, server_address* address) {
   if (!path) return fail(FALCON_FPGA_ERROR_ARGUMENT, "the server backend needs socket=PATH");
   *address =
       (server_address){.socket.sun_family = AF_UNIX, .owner = geteuid(), .trusts_root = !owner};
+  const uint32_t timeout_ms = options->timeout_ms;
+  address->waives_check = options->flags & FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
   address->patience_ms = !timeout_ms                      ? DEFAULT_PATIENCE_MS
                          : timeout_ms < LEAST_PATIENCE_MS ? LEAST_PATIENCE_MS
                                                           : timeout_ms;
@@ -48,16 +49,15 @@ falcon_fpga_status resolve_address(const char* path, const char* owner, uint32_t
 
 static const char* advice_for(int error) {
   if (error == EACCES) return "; the server's --mode and --group say who may connect";
+  if (error == EAGAIN) return "; too many connections are waiting for it";
   return error == ENOENT || error == ECONNREFUSED ? "; is falcon-fpga-server running?" : "";
 }
 
 falcon_fpga_status connect_to_owner(int socket, const server_address* address) {
   const char* const path = address->socket.sun_path;
-  const struct timeval patience = {address->patience_ms / 1000, address->patience_ms % 1000 * 1000};
   struct ucred peer;
   socklen_t peer_bytes = sizeof peer;
-  if (setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) ||
-      TEMP_FAILURE_RETRY(connect(socket, (const void*)&address->socket, sizeof address->socket)) ||
+  if (connect(socket, (const void*)&address->socket, sizeof address->socket) ||
       getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &peer_bytes)) {
     return fail(FALCON_FPGA_ERROR_BACKEND, "cannot connect to the server at %s: %s%s", path,
                 strerror(errno), advice_for(errno));
@@ -70,19 +70,4 @@ falcon_fpga_status connect_to_owner(int socket, const server_address* address) {
                 path, peer.uid, address->owner, peer.uid);
   }
   return FALCON_FPGA_OK;
-}
-
-bool send_frame(int socket, const frame_header* header, const void* body) {
-  struct iovec parts[] = {{(void*)header, sizeof *header}, {(void*)body, header->bytes}};
-  while (parts[0].iov_len || parts[1].iov_len) {
-    const struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
-    ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(socket, &message, MSG_NOSIGNAL));
-    if (sent < 0) return false;
-    for (struct iovec* part = parts; sent; part++) {
-      const size_t taken = (size_t)sent < part->iov_len ? (size_t)sent : part->iov_len;
-      *part = (struct iovec){(uint8_t*)part->iov_base + taken, part->iov_len - taken};
-      sent -= (ssize_t)taken;
-    }
-  }
-  return true;
 }

@@ -12,18 +12,15 @@
 typedef struct {
   struct sockaddr_un socket;
   uid_t owner; /* who may run the server */
-  bool trusts_root;
+  bool trusts_root, waives_check;
   unsigned patience_ms; /* for a server that shows no sign of life */
 } server_address;
 
 /* `owner` is a user's name or number, or NULL for this process's user or root. */
-falcon_fpga_status resolve_address(const char* path, const char* owner, uint32_t timeout_ms,
-                                   server_address* address);
+falcon_fpga_status resolve_address(const char* path, const char* owner,
+                                   const falcon_fpga_options* options, server_address* address);
 
 /* Connects a new socket, and checks who is listening. */
 falcon_fpga_status connect_to_owner(int socket, const server_address* address);
-
-/* False, with errno set, if the frame did not go out whole. */
-bool send_frame(int socket, const frame_header* header, const void* body);
 
 #endif /* FALCON_DRIVER_REMOTE_SOCKET_H_ */

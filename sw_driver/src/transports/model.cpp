@@ -168,6 +168,8 @@ falcon_fpga_status open_model(const char* const* settings, falcon_fpga_transport
   unsigned counts[KIND_COUNT] = {1, 1, 1, 1};
   for (unsigned kind = KIND_SIGNER; kind < KIND_COUNT; kind++) {
     TRY(parse_setting(settings[kind - KIND_SIGNER], MAX_CORES_OF_A_KIND, &counts[kind]));
+    const std::lock_guard<std::mutex> turn(model::cores_in_use);
+    if (counts[kind]) model::start_native(static_cast<core_kind>(kind));
   }
   std::unique_ptr<Accelerator> accelerator(new Accelerator);
   std::copy(counts, counts + KIND_COUNT, accelerator->engine.counts);

@@ -28,7 +28,6 @@ class NativeCore {
 
   void run(std::initializer_list<Words> job) {
     try {
-      if (!has_started) start();
       for (const Words& part : job) {
         std::for_each(part.first, part.first + part.count, [&](uint64_t word) { in.write(word); });
       }
@@ -39,12 +38,9 @@ class NativeCore {
     top(in, out);
   }
 
-  void (*top)(hls::stream<uint64_t>&, hls::stream<uint64_t>&);
-  hls::stream<uint64_t> in{}, out{};
-  bool has_started = false;
-
- private:
   void start() {
+    if (has_started) return;
+    drain();  // of what an earlier try left
     for (size_t i = 0; i < kPortWords; i++) {
       in.write(0);
       out.write(0);
@@ -54,6 +50,11 @@ class NativeCore {
     has_started = true;
   }
 
+  void (*top)(hls::stream<uint64_t>&, hls::stream<uint64_t>&);
+  hls::stream<uint64_t> in{}, out{};
+  bool has_started = false;
+
+ private:
   void drain() {
     while (!in.empty()) in.read();
     while (!out.empty()) out.read();
@@ -84,6 +85,8 @@ void Result::move_to(uint64_t* words) const {
     if (words) words[i] = word;
   }
 }
+
+void start_native(core_kind kind) { NativeCore::of(kind).start(); }
 
 Result run_native(core_kind kind, std::initializer_list<Words> job) {
   NativeCore::of(kind).run(job);

@@ -34,6 +34,9 @@ class Result {
   uint64_t header_;
 };
 
+// Takes the memory that a core needs, so that wiping it cannot fail later. Throws std::bad_alloc.
+void start_native(core_kind kind);
+
 // The job is its parts, joined. Throws std::bad_alloc, having run nothing of it.
 Result run_native(core_kind kind, std::initializer_list<Words> job);
 
