@@ -41,8 +41,17 @@ CPP_PROGRAM = mkdir -p $(@D) && $(CXX) $(CPP_FLAGS) $(filter %.cpp %.a,$^) -pthr
 build/examples/sign-cpp: sw_driver/examples/cpp/sign.cpp $(CPP_HEADERS) $(DRIVER_LIB)
 	@$(CPP_PROGRAM) -O2
 
-build/examples/overhead-cpp: sw_driver/examples/cpp/overhead.cpp $(CPP_HEADERS) $(DRIVER_LIB)
+build/languages/host_cost-cpp: host_tests/languages/host_cost.cpp $(CPP_HEADERS) $(DRIVER_LIB)
 	@$(CPP_PROGRAM) -O2
+
+build/languages/host_cost-go: $(DRIVER_LIB) $(CHECKOUT_PC) compiler-go
+	@$(GO) build -o $(CURDIR)/$@ ./internal/hostcost
+
+build/languages/host_cost-rust: $(DRIVER_LIB) $(CHECKOUT_PC) compiler-rust
+	@$(CARGO) build --release --example host_cost
+	@install -D build/rust/release/examples/host_cost $@
+
+LANGUAGE_COST_PROGRAMS := $(addprefix build/languages/host_cost-,go rust cpp)
 
 build/languages/cpp_test: host_tests/languages/cpp_test.cpp kat/vectors.h $(CPP_HEADERS) $(DRIVER_LIB) \
     $(REFERENCE_LIB)
@@ -53,13 +62,10 @@ EXAMPLES := $(addprefix build/examples/sign-,go rust cpp)
 .PHONY: examples bench-languages lint-cpp lint-go lint-rust
 examples: $(EXAMPLES) $(RTL_BACKEND) ## Build build/examples/sign-go, sign-rust and sign-cpp
 
-bench-languages: build/examples/overhead-cpp $(CHECKOUT_PC) compiler-go compiler-rust ## Measure what Go, Rust and C++ add to a call
-	@echo "== Go"; $(GO) test -run='^$$' -bench='Sign$$|Verify$$' -benchtime=2000x
-	@echo "== Rust"; $(CARGO) bench --bench overhead
-	@echo "== C++"; $<
+bench-languages: host-cost ## The same as host-cost, which counts Go, Rust and C++ too
 
 lint-cpp: | $(REFERENCE_SOURCES)
-	$(RUN) clang-tidy --quiet sw_driver/examples/cpp/*.cpp host_tests/languages/cpp_test.cpp -- $(CPP_FLAGS)
+	$(RUN) clang-tidy --quiet sw_driver/examples/cpp/*.cpp host_tests/languages/*.cpp -- $(CPP_FLAGS)
 
 lint-go: $(CHECKOUT_PC) compiler-go
 	@$(WITH_DRIVER) gofmt -d sw_driver/go host_tests/languages | { ! grep .; }
@@ -79,4 +85,4 @@ installed-for-tests: | $(TOOLCHAIN)
 LINTS += lint-cpp
 TEST_NEEDS += build/languages/cpp_test build/examples/sign-cpp
 SYSTEM_TEST_NEEDS += lint-go lint-rust $(EXAMPLES) $(RTL_BACKEND) $(VECTOR_FILES) $(SOLMAE_VECTOR_FILES) \
-  installed-for-tests build/examples/overhead-cpp
+  installed-for-tests $(LANGUAGE_COST_PROGRAMS)

@@ -1,8 +1,7 @@
 // falcon_fpga.hpp on the model, under sanitizers. Runs the case that its argument names.
-#include <sanitizer/allocator_interface.h>
-
 #include <algorithm>
 #include <falcon_fpga.hpp>
+#include <fstream>
 #include <map>
 #include <optional>
 #include <source_location>
@@ -51,8 +50,10 @@ void known_answers() {
   const Device device("model");
   for (const Algorithm algorithm : kAlgorithms) {
     const std::string scheme = algorithm.scheme == FALCON_FPGA_SCHEME_FALCON ? "falcon" : "solmae";
-    for (const kat::Vector& v :
-         kat::read_vectors("build/kat/" + scheme + std::to_string(algorithm.degree) + ".vectors")) {
+    const auto vectors =
+        kat::read_vectors("build/kat/" + scheme + std::to_string(algorithm.degree) + ".vectors");
+    expect(vectors.size() >= (scheme == "falcon" ? 100 : 10));
+    for (const kat::Vector& v : vectors) {
       // SOLMAE's vectors are our own, and the driver's tests run them all.
       if (scheme == "solmae" && v.count == 10) break;
       // Key generation takes most of the time, and the header has no part in it.
@@ -171,6 +172,7 @@ void lifetimes() {
   const Signer left = signer_on(closed);
   closed.close();
   fails(FALCON_FPGA_ERROR_CLOSED, "", [&] { return left.sign(kMessage); });
+  fails(FALCON_FPGA_ERROR_CLOSED, "", [&] { return closed.verify_batch({}); });
 }
 
 void errors() {
@@ -179,6 +181,8 @@ void errors() {
   const Device device("model:keygens=0", {0, FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN, 0});
   expect(!device.info().verifies_after_sign);
   device.self_test();
+  device.check_health();
+  fails(FALCON_FPGA_ERROR_ARGUMENT, "server", [&] { return device.server_report(); });
   fails(FALCON_FPGA_ERROR_NO_CORE, "key", [&] { return device.generate(kFalcon512); });
   fails(FALCON_FPGA_ERROR_ARGUMENT, "seed", [&] { return device.generate(kFalcon512, {}); });
   fails(FALCON_FPGA_ERROR_KEY, "key", [&] { return device.verify(kMessage, {}, {}); });
@@ -186,21 +190,27 @@ void errors() {
         [] { return signer_on(Device("model")).sign_seeded({}, kMessage, kMessage); });
 }
 
-void wiping() {
-  static Bytes watched;
-  static bool wiped;
-  __sanitizer_install_malloc_and_free_hooks([](const volatile void*, std::size_t) {},
-                                            [](const volatile void* block) {
-                                              if (block != watched.data()) return;
-                                              wiped = std::ranges::count(watched, 0) ==
-                                                      std::ssize(watched);
-                                              watched = {};
-                                            });
-  {
-    const KeyPair keys = Device("model").generate(kFalcon512);
-    watched = keys.private_key;
+// The kernel's flags for the mapping that holds an address. Empty if there is none.
+std::string flags_at(const void* address) {
+  std::ifstream mappings("/proc/self/smaps");
+  bool is_inside = false;
+  for (std::string line; std::getline(mappings, line);) {
+    void *start, *end;
+    if (std::sscanf(line.c_str(), "%p-%p ", &start, &end) == 2) {
+      is_inside = start <= address && address < end;
+    }
+    if (is_inside && line.starts_with("VmFlags:")) return line;
   }
-  expect(wiped);
+  return "";
+}
+
+void secrecy() {
+  const Device device("model");
+  std::optional keys = device.generate(kFalcon512);
+  const void* const key = keys->private_key.data();
+  expect(flags_at(key).find(" dd") != std::string::npos);
+  keys.reset();
+  expect(flags_at(key).find(" dd") == std::string::npos);
 }
 
 }  // namespace
@@ -213,7 +223,7 @@ int main(int argc, char** argv) {
                                                    {"threads", threads},
                                                    {"lifetimes", lifetimes},
                                                    {"errors", errors},
-                                                   {"wiping", wiping}};
+                                                   {"secrecy", secrecy}};
   try {
     cases.at(argc == 2 ? argv[1] : "")();
   } catch (const std::exception& error) {

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from host_tests.server.running import Server, wait_until
+from host_tests.support.dumps import pieces_in_dump
 from host_tests.support.raw_jobs import ROOT
 from kat import reference
 from kat.solmae import judge
@@ -15,7 +17,9 @@ from kat.vectors import nist_vectors, solmae_vectors
 HERE, DRIVER, INSTALLED = Path(__file__).parent, ROOT / "sw_driver", ROOT / "build/installed"
 system = pytest.mark.system
 LANGUAGES = ["cpp", pytest.param("go", marks=system), pytest.param("rust", marks=system)]
-CPP_CASES = re.findall(r'\{"(\w+)",\s+\1\}', (HERE / "cpp_test.cpp").read_text())
+# Every function without arguments is a case, so one that `main` does not list fails.
+CPP_CASES = re.findall(r"^void (\w+)\(\) \{", (HERE / "cpp_test.cpp").read_text(), re.MULTILINE)
+assert CPP_CASES
 # Undoes what scripts/with_driver sets up, and keeps its compilers.
 AS_A_USER = (
     "env",
@@ -55,7 +59,7 @@ def test_the_cpp_header(case):
 @system
 def test_the_go_package_under_the_race_detector():
     output = run("go", "test", "-race", "-count=1", "-v", "./...", cwd=DRIVER / "go")
-    assert "--- PASS: TestKnownAnswers" in output
+    assert "--- PASS: TestKnownAnswers" in output and "--- SKIP" not in output
 
 
 @system
@@ -81,6 +85,8 @@ def test_rust_has_the_constants_and_structures_of_the_c_header(tmp_path):
     checks = [
         f"{name} == {value}" for name, value in re.findall(r"const (\w+): \w+ = (\d+);", rust)
     ]
+    header = (DRIVER / "include/falcon_fpga.h").read_text()
+    error_bytes = int(re.search(r"ERROR_TEXT_BYTES (\d+)", header)[1])
     widths = {"u32": 4, "c_int": 4, "falcon_fpga_status": 4, "falcon_fpga_format": 4}
     for struct, body in re.findall(r"pub struct (\w+) \{(.*?)\n\}", rust, re.DOTALL):
         end = 0
@@ -88,28 +94,12 @@ def test_rust_has_the_constants_and_structures_of_the_c_header(tmp_path):
             alignment = 1 if kind.startswith("[c_char") else widths.get(kind, 8)
             end += -end % alignment
             checks.append(f"offsetof({struct}, {field}) == {end}")
-            end += 320 if alignment == 1 else alignment
+            end += error_bytes if alignment == 1 else alignment
         checks.append(f"sizeof({struct}) == {end + -end % 8}")
     assert len(checks) > 70
     lines = ["#include <falcon_fpga.h>", *(f'_Static_assert({check}, "");' for check in checks)]
     (source := tmp_path / "layout.c").write_text("\n".join(lines))
     run("clang", "-fsyntax-only", f"-I{DRIVER}/include", source)
-
-
-@system
-@pytest.mark.parametrize(
-    ("folder", "command"),
-    [
-        ("go", "go test -run=^$ -bench=Sign$|Verify$ -benchtime=2000x"),
-        ("rust", "cargo bench --bench overhead"),
-        ("..", "build/examples/overhead-cpp"),
-    ],
-    ids=["go", "rust", "cpp"],
-)
-def test_a_package_adds_under_two_microseconds(folder, command):
-    """Each figure is a median of paired differences, which other load hardly moves."""
-    added = re.findall(r"(\S+) added-ns/op", run(*command.split(), cwd=DRIVER / folder))
-    assert len(added) == 2 and max(map(float, added)) < 2000
 
 
 def example(program, *arguments, **options):
@@ -161,6 +151,22 @@ def test_an_example_says_what_is_wrong(language, tmp_path):
     with Path("/dev/full").open("wb") as full:
         done = example(program, "model", "key", "key", cwd=tmp_path, stdout=full)
     assert done.returncode == 1 and b"o space" in done.stderr
+
+
+@system
+@pytest.mark.parametrize("language", ["cpp", "go", "rust"])
+def test_a_core_dump_of_an_example_holds_no_key(language, tmp_path):
+    vector = nist_vectors(512)[0]
+    (tmp_path / "key").write_bytes(vector.private_key)
+    # The model would keep the key in its simulated memories, so that is in another process.
+    with Server() as server:
+        command = [ROOT / f"build/examples/sign-{language}", server.backend, "key", "/dev/stdin"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, cwd=tmp_path, **pipes) as program:
+            wait_until(lambda: server.report()["streams"])
+            public, private = pieces_in_dump(program.pid, vector.public_key, vector.private_key)
+            assert reference.verify(vector.public_key, b"m", program.communicate(b"m")[0])
+    assert public and not private
 
 
 @system

@@ -4,8 +4,19 @@
 #define FALCON_GO_CALLS_H_
 
 #include <falcon_fpga.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Go cannot call a macro. */
+enum {
+  PUBLIC_KEY_BYTES_512 = FALCON_FPGA_PUBLIC_KEY_BYTES(512),
+  PUBLIC_KEY_BYTES_1024 = FALCON_FPGA_PUBLIC_KEY_BYTES(1024),
+  PRIVATE_KEY_BYTES_512 = FALCON_FPGA_PRIVATE_KEY_BYTES(512),
+  PRIVATE_KEY_BYTES_1024 = FALCON_FPGA_PRIVATE_KEY_BYTES(1024),
+  SIGNATURE_BYTES_512 = FALCON_FPGA_LONGEST_SIGNATURE_BYTES(512),
+  SIGNATURE_BYTES_1024 = FALCON_FPGA_LONGEST_SIGNATURE_BYTES(1024),
+};
 
 /* Returned by value, because a Go variable whose address goes to C is allocated on the heap. */
 typedef struct {
@@ -49,6 +60,14 @@ static inline reply get_info(falcon_fpga_device* device, falcon_fpga_info* info)
 
 static inline reply self_test(falcon_fpga_device* device) {
   return reply_to(falcon_fpga_self_test(device));
+}
+
+static inline reply check_health(falcon_fpga_device* device) {
+  return reply_to(falcon_fpga_check_health(device));
+}
+
+static inline reply server_report(falcon_fpga_device* device, uint8_t* json, size_t bytes) {
+  return with_bytes(falcon_fpga_server_report(device, (char*)json, &bytes), &bytes);
 }
 
 static inline reply generate(falcon_fpga_device* device, falcon_fpga_scheme scheme, unsigned degree,
@@ -121,6 +140,20 @@ static inline reply sign_final(falcon_fpga_stream* stream, uint8_t* signature, s
 
 static inline reply verify_final(falcon_fpga_stream* stream) {
   return reply_to(falcon_fpga_verify_final(stream));
+}
+
+static inline reply queue_open(falcon_fpga_device* device) {
+  falcon_fpga_queue* queue = NULL;
+  const falcon_fpga_status status = falcon_fpga_queue_open(device, &queue);
+  return with_handle(status, queue);
+}
+
+static inline reply submit(falcon_fpga_queue* queue, falcon_fpga_batch* batch) {
+  return reply_to(falcon_fpga_submit(queue, batch));
+}
+
+static inline void await_batch(falcon_fpga_queue* queue) {
+  poll(&(struct pollfd){falcon_fpga_queue_descriptor(queue), POLLIN, 0}, 1, -1);
 }
 
 #endif /* FALCON_GO_CALLS_H_ */

@@ -10,10 +10,12 @@ package falconfpga
 import "C"
 
 import (
+	"context"
 	"crypto"
 	"math"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 	"unsafe"
 )
@@ -52,7 +54,12 @@ type Options struct {
 
 // Device is an open accelerator.
 type Device struct {
-	handle *C.falcon_fpga_device
+	handle                 *C.falcon_fpga_device
+	direct, others, wiping turns // see mostThreads
+	queue                  *queue
+	isRemote               bool
+	silence                silence
+	closing                sync.Mutex
 }
 
 // Open opens a backend, written NAME or NAME:SETTING=VALUE,SETTING=VALUE, such as "model" or "uio".
@@ -78,48 +85,90 @@ func Open(backend string, options *Options) (*Device, error) {
 	if err := errorIn(reply); err != nil {
 		return nil, err
 	}
-	device := &Device{(*C.falcon_fpga_device)(reply.handle)}
-	runtime.SetFinalizer(device, func(d *Device) { C.falcon_fpga_release(d.handle) })
+	device := &Device{
+		handle: (*C.falcon_fpga_device)(reply.handle), queue: &queue{},
+		direct: make(turns, mostThreads), others: make(turns, mostThreads),
+		wiping: make(turns, mostThreads),
+	}
+	runtime.SetFinalizer(device, func(d *Device) {
+		d.queue.closeIfDue(true)
+		C.falcon_fpga_release(d.handle)
+	})
+	info, err := device.Info()
+	if err != nil {
+		_ = device.Close() // the first error is the one to report
+		return nil, err
+	}
+	device.isRemote = info.Backend == "server"
 	return device, nil
 }
 
 // Close wipes every key from the cores and the C library, and lets go of the hardware. Calls under
 // way, and later ones, fail with [ErrClosed]. An error means that a core may still hold a key.
+//
+// Go runs nothing of C's when a program ends. If it ends without Close, the accelerator wipes its
+// cores by itself 2 s later, and a server does so at once.
 func (d *Device) Close() error {
 	defer runtime.KeepAlive(d)
+	defer d.queue.closeIfDue(true)
+	d.closing.Lock()
+	defer d.closing.Unlock()
 	return errorIn(C.shut_down(d.handle))
 }
 
 // Info describes a device's design.
 type Info struct {
-	Backend                           string
-	Signers, KeyGenerators, Verifiers int // how many cores of each kind
-	HasFalcon, HasSOLMAE              bool
-	VerifiesAfterSign                 bool
+	Backend                                                string
+	Signers, KeyGenerators, Verifiers                      int // how many cores of each kind
+	RetiredSigners, RetiredKeyGenerators, RetiredVerifiers int // out of use after a wrong known answer
+	HasFalcon, HasSOLMAE                                   bool
+	VerifiesAfterSign                                      bool
 }
 
 // Info tells what the device can do.
 func (d *Device) Info() (Info, error) {
 	defer runtime.KeepAlive(d)
 	var info C.falcon_fpga_info
-	if err := errorIn(C.get_info(d.handle, &info)); err != nil {
+	if _, err := d.call(func() C.reply { return C.get_info(d.handle, &info) }); err != nil {
 		return Info{}, err
 	}
 	return Info{
-		Backend:           C.GoString(info.backend),
-		Signers:           int(info.signers),
-		KeyGenerators:     int(info.keygens),
-		Verifiers:         int(info.verifiers),
-		HasFalcon:         info.schemes&C.FALCON_FPGA_SCHEME_FALCON != 0,
-		HasSOLMAE:         info.schemes&C.FALCON_FPGA_SCHEME_SOLMAE != 0,
-		VerifiesAfterSign: info.verifies_after_sign != 0,
+		Backend:              C.GoString(info.backend),
+		Signers:              int(info.signers),
+		KeyGenerators:        int(info.keygens),
+		Verifiers:            int(info.verifiers),
+		RetiredSigners:       int(info.retired_signers),
+		RetiredKeyGenerators: int(info.retired_keygens),
+		RetiredVerifiers:     int(info.retired_verifiers),
+		HasFalcon:            info.schemes&C.FALCON_FPGA_SCHEME_FALCON != 0,
+		HasSOLMAE:            info.schemes&C.FALCON_FPGA_SCHEME_SOLMAE != 0,
+		VerifiesAfterSign:    info.verifies_after_sign != 0,
 	}, nil
 }
 
-// SelfTest tests the DMA engine and the interrupt, and runs a known answer on every core.
+// CheckHealth tests the DMA engine and the interrupt, and runs known answers on every core. A core
+// that gives a wrong one is retired.
+func (d *Device) CheckHealth() error {
+	_, err := d.call(func() C.reply { return C.check_health(d.handle) })
+	return err
+}
+
+// SelfTest is like [Device.CheckHealth], and puts a retired core that passes back in use. A server
+// does that only for its owner.
 func (d *Device) SelfTest() error {
-	defer runtime.KeepAlive(d)
-	return errorIn(C.self_test(d.handle))
+	_, err := d.call(func() C.reply { return C.self_test(d.handle) })
+	return err
+}
+
+// ServerReport returns the statistics of the backend "server", as JSON.
+func (d *Device) ServerReport() ([]byte, error) {
+	for room := 4096; ; room *= 4 {
+		json := make([]byte, room)
+		reply, err := d.call(func() C.reply { return C.server_report(d.handle, start(json), size(json)) })
+		if reply.status != C.FALCON_FPGA_ERROR_SHORT_BUFFER {
+			return filled(json, reply, err)
+		}
+	}
 }
 
 // Verify returns nil if signature, in any format, is valid for the key and the message. If it is
@@ -131,6 +180,10 @@ func (d *Device) Verify(key PublicKey, message, signature []byte) error {
 // VerifyFormat is like [Device.Verify], and accepts only one format.
 func (d *Device) VerifyFormat(key PublicKey, message, signature []byte, format Format) error {
 	defer runtime.KeepAlive(d)
+	if !d.direct.tryTake() {
+		return d.verifyAll(context.Background(), []VerifyRequest{{key, message, signature, format}})[0]
+	}
+	defer d.direct.Unlock()
 	return errorIn(C.verify(d.handle, format.forVerifying(), start(key), size(key),
 		start(message), size(message), start(signature), size(signature)))
 }

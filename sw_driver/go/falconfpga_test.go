@@ -199,6 +199,8 @@ func TestBackendsAndOptions(t *testing.T) {
 		t.Errorf("got %+v", info)
 	}
 	succeeds(t, device.SelfTest())
+	succeeds(t, device.CheckHealth())
+	fails(t, second(device.ServerReport()), falconfpga.ErrArgument, "server")
 	succeeds(t, device.Close())
 }
 

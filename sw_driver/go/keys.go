@@ -5,12 +5,14 @@ import "C"
 
 import (
 	"bytes"
+	"context"
 	"crypto"
 	"crypto/subtle"
 	"fmt"
 	"io"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -30,10 +32,10 @@ var (
 
 // Sizes in bytes, for both schemes.
 const (
-	PublicKeySize512   = 897
-	PublicKeySize1024  = 1793
-	PrivateKeySize512  = 1281
-	PrivateKeySize1024 = 2305
+	PublicKeySize512   = C.PUBLIC_KEY_BYTES_512
+	PublicKeySize1024  = C.PUBLIC_KEY_BYTES_1024
+	PrivateKeySize512  = C.PRIVATE_KEY_BYTES_512
+	PrivateKeySize1024 = C.PRIVATE_KEY_BYTES_1024
 	SeedSize           = 48 // what [Device.GenerateKey] reads
 	NonceSize          = C.FALCON_FPGA_NONCE_BYTES
 )
@@ -61,8 +63,8 @@ func (p PublicKey) Equal(other crypto.PublicKey) bool {
 	return ok && bytes.Equal(p, o)
 }
 
-// PrivateKey is a private key on a device. It is wiped by [PrivateKey.Close], or else when the
-// garbage collector finds it unreachable.
+// PrivateKey is a private key on a device. No core dump holds it. It is wiped by [PrivateKey.Close],
+// or else when the garbage collector finds it unreachable.
 type PrivateKey struct {
 	device    *Device
 	algorithm Algorithm
@@ -72,26 +74,37 @@ type PrivateKey struct {
 
 type secret struct {
 	mutex   sync.Mutex
-	encoded []byte                // nil once closed
-	signer  *C.falcon_fpga_signer // nil until the key is first needed on a core
+	encoded secretBytes    // nil once closed
+	signer  unsafe.Pointer // a falcon_fpga_signer; nil until the key is first needed on a core
 }
 
-func newSecret(encoded []byte) *secret {
+func newSecret(length int) (*secret, error) {
+	encoded, err := newSecretBytes(length)
+	if err != nil {
+		return nil, err
+	}
 	s := &secret{encoded: encoded}
 	runtime.SetFinalizer(s, func(s *secret) {
-		clear(s.encoded)
-		C.falcon_fpga_signer_close(s.signer)
+		s.encoded.free()
+		C.falcon_fpga_signer_close(s.loaded())
 	})
-	return s
+	return s, nil
+}
+
+func (s *secret) loaded() *C.falcon_fpga_signer {
+	return (*C.falcon_fpga_signer)(atomic.LoadPointer(&s.signer))
 }
 
 // GenerateKey makes a key pair from [SeedSize] bytes of rand or, if rand is nil, of the operating
 // system's randomness.
 func (d *Device) GenerateKey(algorithm Algorithm, rand io.Reader) (PublicKey, *PrivateKey, error) {
-	var seed []byte
+	var seed secretBytes
 	if rand != nil {
-		seed = make([]byte, SeedSize)
-		defer clear(seed)
+		var err error
+		if seed, err = newSecretBytes(SeedSize); err != nil {
+			return nil, nil, err
+		}
+		defer seed.free()
 		if _, err := io.ReadFull(rand, seed); err != nil {
 			return nil, nil, fmt.Errorf("falconfpga: reading the seed: %w", err)
 		}
@@ -113,20 +126,29 @@ func (d *Device) NewKeyFromSeed(algorithm Algorithm, seed []byte) (*PrivateKey, 
 }
 
 func (d *Device) generate(algorithm Algorithm, seed []byte) (*PrivateKey, error) {
-	defer runtime.KeepAlive(d)
-	private := make([]byte, algorithm.choose(PrivateKeySize512, PrivateKeySize1024))
-	public := make([]byte, algorithm.choose(PublicKeySize512, PublicKeySize1024))
-	err := errorIn(C.generate(d.handle, algorithm.scheme, algorithm.degree, start(seed), size(seed),
-		start(private), size(private), start(public), size(public)))
+	s, err := newSecret(algorithm.choose(PrivateKeySize512, PrivateKeySize1024))
 	if err != nil {
 		return nil, err
 	}
-	return &PrivateKey{d, algorithm, public, newSecret(private)}, nil
+	key := &PrivateKey{d, algorithm, make([]byte, algorithm.choose(PublicKeySize512, PublicKeySize1024)), s}
+	if _, err := d.call(func() C.reply {
+		return C.generate(d.handle, algorithm.scheme, algorithm.degree, start(seed), size(seed),
+			start(s.encoded), size(s.encoded), start(key.public), size(key.public))
+	}); err != nil {
+		_ = key.Close() // which cannot fail, with nothing on a core
+		return nil, err
+	}
+	return key, nil
 }
 
 // LoadKey checks an encoded private key, and computes its public key. It keeps a copy of encoded.
 func (d *Device) LoadKey(encoded []byte) (*PrivateKey, error) {
-	key := &PrivateKey{device: d, secret: newSecret(append([]byte{}, encoded...))}
+	s, err := newSecret(len(encoded))
+	if err != nil {
+		return nil, err
+	}
+	copySecret(s.encoded, encoded)
+	key := &PrivateKey{device: d, secret: s}
 	signer, err := key.signer()
 	if err != nil {
 		_ = key.Close() // which cannot fail, with nothing on a core
@@ -147,18 +169,22 @@ func (d *Device) LoadKey(encoded []byte) (*PrivateKey, error) {
 // The handle is valid for as long as k is kept alive, even if it is closed.
 func (k *PrivateKey) signer() (*C.falcon_fpga_signer, error) {
 	defer runtime.KeepAlive(k)
-	s := k.secret
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.signer != nil {
-		return s.signer, nil
+	s, d := k.secret, k.device
+	if signer := s.loaded(); signer != nil {
+		return signer, nil
 	}
-	if s.encoded == nil {
-		return nil, failure(ErrClosed, "the key has been closed")
-	}
-	reply := C.load_key(k.device.handle, start(s.encoded), size(s.encoded))
-	s.signer = (*C.falcon_fpga_signer)(reply.handle)
-	return s.signer, errorIn(reply)
+	err := d.inTurn(&s.mutex, func() error {
+		if s.loaded() != nil {
+			return nil
+		}
+		if s.encoded == nil {
+			return failure(ErrClosed, "the key has been closed")
+		}
+		reply, err := d.call(func() C.reply { return C.load_key(d.handle, start(s.encoded), size(s.encoded)) })
+		atomic.StorePointer(&s.signer, reply.handle)
+		return err
+	})
+	return s.loaded(), err
 }
 
 // Close wipes the key from this package, the C library and the cores. An error means that a core
@@ -168,20 +194,28 @@ func (k *PrivateKey) Close() error {
 	s := k.secret
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	clear(s.encoded)
+	s.encoded.free()
 	s.encoded = nil
-	if s.signer == nil {
+	if s.loaded() == nil {
 		return nil
 	}
-	return errorIn(C.signer_shut_down(s.signer))
+	k.device.wiping.Lock()
+	defer k.device.wiping.Unlock()
+	return errorIn(C.signer_shut_down(s.loaded()))
 }
 
-// Bytes returns a copy of the key's standard encoding, which is the caller's to wipe, or nil if the
-// key has been closed.
+// Bytes returns a copy of the key's standard encoding, or nil if the key has been closed. The copy
+// is in ordinary memory, and is the caller's to wipe.
 func (k *PrivateKey) Bytes() []byte {
+	defer runtime.KeepAlive(k)
 	k.secret.mutex.Lock()
 	defer k.secret.mutex.Unlock()
-	return bytes.Clone(k.secret.encoded)
+	if k.secret.encoded == nil {
+		return nil
+	}
+	encoded := make([]byte, len(k.secret.encoded))
+	copySecret(encoded, k.secret.encoded)
+	return encoded
 }
 
 // Algorithm returns the key's scheme and degree.
@@ -199,17 +233,26 @@ func (k *PrivateKey) Equal(other crypto.PrivateKey) bool {
 	if !ok {
 		return false
 	}
-	mine, theirs := k.Bytes(), o.Bytes()
-	defer clear(mine)
-	defer clear(theirs)
-	return mine != nil && subtle.ConstantTimeCompare(mine, theirs) == 1
+	// Secrets are locked in the order of their addresses, so two comparisons cannot deadlock.
+	a, b := k.secret, o.secret
+	if uintptr(unsafe.Pointer(a)) > uintptr(unsafe.Pointer(b)) {
+		a, b = b, a
+	}
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a != b {
+		b.mutex.Lock()
+		defer b.mutex.Unlock()
+	}
+	return a.encoded != nil && subtle.ConstantTimeCompare(a.encoded, b.encoded) == 1
 }
 
 // Format prints only the key's algorithm, whatever the verb.
 func (k PrivateKey) Format(out fmt.State, _ rune) { fmt.Fprint(out, k.algorithm, " private key") }
 
-// CT is the longest format.
-func (k *PrivateKey) signatureRoom() int { return k.algorithm.choose(809, 1577) }
+func (k *PrivateKey) signatureRoom() int {
+	return k.algorithm.choose(C.SIGNATURE_BYTES_512, C.SIGNATURE_BYTES_1024)
+}
 
 // Sign signs a whole message, as [crypto/ed25519] does: opts is a [Format], or nil or crypto.Hash(0)
 // for [Compressed]. The first argument is ignored. Randomness comes from the operating system,
@@ -225,9 +268,14 @@ func (k *PrivateKey) Sign(_ io.Reader, message []byte, opts crypto.SignerOpts) (
 	if err != nil {
 		return nil, err
 	}
+	if !k.device.direct.tryTake() {
+		result := k.device.signAll(context.Background(), []SignRequest{{k, message, format}})[0]
+		return result.Signature, result.Err
+	}
+	defer k.device.direct.Unlock()
 	out := make([]byte, k.signatureRoom())
-	return filled(out, C.sign(signer, format.forSigning(), start(message), size(message),
-		start(out), size(out)))
+	reply := C.sign(signer, format.forSigning(), start(message), size(message), start(out), size(out))
+	return filled(out, reply, errorIn(reply))
 }
 
 // SignSeeded is FOR TESTS ONLY: a seed or nonce that is known or used twice can reveal the key.
@@ -242,12 +290,15 @@ func (k *PrivateKey) SignSeeded(message, seed, nonce []byte, format Format) ([]b
 		return nil, err
 	}
 	out := make([]byte, k.signatureRoom())
-	return filled(out, C.sign_seeded(signer, format.forSigning(), start(message), size(message),
-		start(seed), size(seed), start(nonce), start(out), size(out)))
+	reply, err := k.device.call(func() C.reply {
+		return C.sign_seeded(signer, format.forSigning(), start(message), size(message),
+			start(seed), size(seed), start(nonce), start(out), size(out))
+	})
+	return filled(out, reply, err)
 }
 
-func filled(out []byte, reply C.reply) ([]byte, error) {
-	if err := errorIn(reply); err != nil {
+func filled(out []byte, reply C.reply, err error) ([]byte, error) {
+	if err != nil {
 		return nil, err
 	}
 	return out[:reply.bytes], nil

@@ -9,36 +9,41 @@ import (
 )
 
 type stream struct {
-	mutex  sync.Mutex
-	handle *C.falcon_fpga_stream // nil once ended
+	device  *Device
+	mutex   sync.Mutex
+	handle  *C.falcon_fpga_stream // nil once ended
+	failure error                 // of a write, which may not have reached the library
 }
 
-func newStream(reply C.reply) (*stream, error) {
-	if err := errorIn(reply); err != nil {
+func newStream(d *Device, open func() C.reply) (*stream, error) {
+	reply, err := d.call(open)
+	if err != nil {
 		return nil, err
 	}
-	s := &stream{handle: (*C.falcon_fpga_stream)(reply.handle)}
+	s := &stream{device: d, handle: (*C.falcon_fpga_stream)(reply.handle)}
 	runtime.SetFinalizer(s, (*stream).Close)
 	return s, nil
 }
 
-func (s *stream) call(ends bool, function func() error) error {
+func (s *stream) call(ends bool, function func() C.reply) (reply C.reply, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.handle == nil {
-		return failure(ErrClosed, "the stream has ended")
+		return reply, failure(ErrClosed, "the stream has ended")
 	}
-	err := function()
+	if s.failure == nil && function != nil {
+		reply, s.failure = s.device.call(function)
+	}
 	if ends {
 		C.falcon_fpga_stream_free(s.handle)
 		s.handle = nil
 	}
-	return err
+	return reply, s.failure
 }
 
 // Write appends to the message. After a failure, every later call repeats it.
 func (s *stream) Write(data []byte) (int, error) {
-	err := s.call(false, func() error { return errorIn(C.update(s.handle, start(data), size(data))) })
+	_, err := s.call(false, func() C.reply { return C.update(s.handle, start(data), size(data)) })
 	if err != nil {
 		return 0, err
 	}
@@ -47,7 +52,7 @@ func (s *stream) Write(data []byte) (int, error) {
 
 // Close abandons the message, if it has not ended. It returns nil, which is no verdict.
 func (s *stream) Close() error {
-	_ = s.call(true, func() error { return nil })
+	_, _ = s.call(true, nil)
 	return nil
 }
 
@@ -63,7 +68,7 @@ func (k *PrivateKey) NewSignStream(format Format) (*SignStream, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := newStream(C.sign_init(signer, format.forSigning()))
+	s, err := newStream(k.device, func() C.reply { return C.sign_init(signer, format.forSigning()) })
 	if err != nil {
 		runtime.KeepAlive(k)
 		return nil, err
@@ -72,14 +77,11 @@ func (k *PrivateKey) NewSignStream(format Format) (*SignStream, error) {
 }
 
 // Sign ends the stream, and signs what was written to it.
-func (s *SignStream) Sign() (signature []byte, err error) {
+func (s *SignStream) Sign() ([]byte, error) {
 	defer runtime.KeepAlive(s.key)
 	out := make([]byte, s.key.signatureRoom())
-	err = s.call(true, func() error {
-		signature, err = filled(out, C.sign_final(s.handle, start(out), size(out)))
-		return err
-	})
-	return signature, err
+	reply, err := s.call(true, func() C.reply { return C.sign_final(s.handle, start(out), size(out)) })
+	return filled(out, reply, err)
 }
 
 // VerifyStream is an [io.Writer] that verifies a message of any length in bounded memory.
@@ -87,9 +89,10 @@ type VerifyStream struct{ *stream }
 
 // NewVerifyStream starts a message. Only [VerifyStream.Verify] gives a verdict on the signature.
 func (d *Device) NewVerifyStream(key PublicKey, signature []byte, format Format) (*VerifyStream, error) {
-	defer runtime.KeepAlive(d)
-	s, err := newStream(C.verify_init(d.handle, format.forVerifying(), start(key), size(key),
-		start(signature), size(signature)))
+	s, err := newStream(d, func() C.reply {
+		return C.verify_init(d.handle, format.forVerifying(), start(key), size(key),
+			start(signature), size(signature))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -98,5 +101,6 @@ func (d *Device) NewVerifyStream(key PublicKey, signature []byte, format Format)
 
 // Verify ends the stream, and returns what [Device.Verify] would for all that was written to it.
 func (s *VerifyStream) Verify() error {
-	return s.call(true, func() error { return errorIn(C.verify_final(s.handle)) })
+	_, err := s.call(true, func() C.reply { return C.verify_final(s.handle) })
+	return err
 }

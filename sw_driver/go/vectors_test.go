@@ -33,10 +33,14 @@ func readVectors(t *testing.T, algorithm falconfpga.Algorithm) (vectors []vector
 		}
 		vectors = append(vectors, v)
 	}
+	wanted := 100
 	if strings.HasPrefix(name, "solmae") {
-		return vectors[:10] // these are our own, and the driver's tests run them all
+		wanted = 10 // these are our own, and the driver's tests run them all
 	}
-	return vectors
+	if len(vectors) < wanted {
+		t.Fatalf("%s has only %d vectors", name, len(vectors))
+	}
+	return vectors[:wanted]
 }
 
 // Key generation takes most of the time, and this package has no part in it.

@@ -6,11 +6,10 @@
 #ifndef FALCON_FPGA_HPP_
 #define FALCON_FPGA_HPP_
 
-#include <string.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <span>
 #include <stdexcept>
 #include <stop_token>
@@ -37,6 +36,9 @@ struct Algorithm {
 
   constexpr std::size_t private_key_bytes() const { return FALCON_FPGA_PRIVATE_KEY_BYTES(degree); }
   constexpr std::size_t public_key_bytes() const { return FALCON_FPGA_PUBLIC_KEY_BYTES(degree); }
+  constexpr std::size_t max_signature_bytes() const {
+    return FALCON_FPGA_LONGEST_SIGNATURE_BYTES(degree);
+  }
   friend constexpr bool operator==(Algorithm, Algorithm) = default;
 };
 
@@ -89,6 +91,7 @@ std::vector<std::uint8_t> output_of(Call call) {
 }
 
 struct Free {
+  void operator()(std::uint8_t* secret) const { falcon_fpga_secret_free(secret); }
   void operator()(falcon_fpga_device* device) const { falcon_fpga_release(device); }
   void operator()(falcon_fpga_signer* signer) const { falcon_fpga_signer_close(signer); }
   void operator()(falcon_fpga_stream* stream) const { falcon_fpga_stream_free(stream); }
@@ -115,12 +118,16 @@ class Owner {
 
 }  // namespace detail
 
-// Memory for an encoded private key, wiped when it is destroyed. It converts to Bytes.
+// Memory for an encoded private key: left out of core dumps, locked as far as the limit allows, and
+// wiped when it is destroyed. It converts to Bytes.
 class PrivateKey {
  public:
-  explicit PrivateKey(std::size_t size) : bytes_(new std::uint8_t[size](), Wipe{size}) {}
+  explicit PrivateKey(std::size_t size)
+      : bytes_(static_cast<std::uint8_t*>(falcon_fpga_secret_alloc(size))), size_(size) {
+    if (!bytes_) throw std::bad_alloc();
+  }
 
-  std::size_t size() const noexcept { return bytes_ ? bytes_.get_deleter().size : 0; }
+  std::size_t size() const noexcept { return bytes_ ? size_ : 0; }
   std::uint8_t* data() noexcept { return bytes_.get(); }
   const std::uint8_t* data() const noexcept { return bytes_.get(); }
   std::uint8_t* begin() noexcept { return data(); }
@@ -129,14 +136,8 @@ class PrivateKey {
   const std::uint8_t* end() const noexcept { return data() + size(); }
 
  private:
-  struct Wipe {
-    std::size_t size;
-    void operator()(std::uint8_t* bytes) const {
-      explicit_bzero(bytes, size);
-      delete[] bytes;
-    }
-  };
-  std::unique_ptr<std::uint8_t[], Wipe> bytes_;
+  std::unique_ptr<std::uint8_t, detail::Free> bytes_;
+  std::size_t size_;
 };
 
 struct KeyPair {
@@ -201,7 +202,8 @@ class Signer : public detail::Owner<falcon_fpga_signer> {
   [[nodiscard]] Signature sign_seeded(Bytes message, Bytes seed, Bytes nonce = {},
                                       Format format = Format::kCompressed) const {
     if (!nonce.empty() && nonce.size() != kNonceBytes) {
-      throw Error(FALCON_FPGA_ERROR_ARGUMENT, "a nonce has 40 bytes");
+      throw Error(FALCON_FPGA_ERROR_ARGUMENT,
+                  "a nonce has " + std::to_string(kNonceBytes) + " bytes");
     }
     return detail::output_of([&](auto* out, auto* size) {
       return falcon_fpga_sign_seeded(get(), detail::raw(format), message.data(), message.size(),
@@ -220,9 +222,12 @@ class Signer : public detail::Owner<falcon_fpga_signer> {
  private:
   friend class Device;
   Signer(falcon_fpga_device* device, Bytes key)
-      : Owner(std::in_place, [&](auto* out) {
-          return falcon_fpga_load_key(device, key.data(), key.size(), out);
-        }) {}
+      : Owner(std::in_place,
+              [&](auto* out) { return falcon_fpga_load_key(device, key.data(), key.size(), out); }),
+        signature_room_((key.size() == kFalcon512.private_key_bytes() ? kFalcon512 : kFalcon1024)
+                            .max_signature_bytes()) {}
+
+  std::size_t signature_room_;
 };
 
 struct SignRequest {
@@ -274,7 +279,21 @@ class Device : public detail::Owner<falcon_fpga_device> {
     return info;
   }
 
+  // Both run known answers on every core, and retire one that fails. Only a self-test puts a
+  // retired core back, and through a server only its owner's does.
+  void check_health() const { detail::check(falcon_fpga_check_health(get())); }
   void self_test() const { detail::check(falcon_fpga_self_test(get())); }
+
+  // The statistics of the backend `server`, as JSON.
+  [[nodiscard]] std::string server_report() const {
+    for (std::string json(4096, '\0');; json.resize(4 * json.size())) {
+      std::size_t size = json.size();
+      const falcon_fpga_status status = falcon_fpga_server_report(get(), json.data(), &size);
+      if (status == FALCON_FPGA_ERROR_SHORT_BUFFER) continue;
+      detail::check(status);
+      return json.erase(size);
+    }
+  }
 
   [[nodiscard]] KeyPair generate(Algorithm algorithm) const { return make_keys(algorithm, {}); }
 
@@ -301,12 +320,14 @@ class Device : public detail::Owner<falcon_fpga_device> {
   // After a stop, the unfinished requests have FALCON_FPGA_ERROR_CANCELLED.
   Batch<SignResult> sign_batch(std::span<const SignRequest> requests,
                                const std::stop_token& stop = {}) const {
-    std::vector<SignResult> results(requests.size(), {kUnanswered, Signature(kMaxSignatureBytes)});
+    std::vector<SignResult> results;
     std::vector<falcon_fpga_sign_request> raw;
+    results.reserve(requests.size());
+    raw.reserve(requests.size());
     for (const auto& [signer, message, format] : requests) {
-      raw.push_back({signer.get(), message.data(), message.size(),
-                     results[raw.size()].signature.data(), kMaxSignatureBytes, detail::raw(format),
-                     kUnanswered});
+      results.push_back({kUnanswered, Signature(signer.signature_room_)});
+      raw.push_back({signer.get(), message.data(), message.size(), results.back().signature.data(),
+                     signer.signature_room_, detail::raw(format), kUnanswered});
     }
     const falcon_fpga_batch batch = run(raw.data(), nullptr, raw.size(), stop);
     for (std::size_t i = 0; i < raw.size(); i++) {
@@ -320,6 +341,7 @@ class Device : public detail::Owner<falcon_fpga_device> {
   Batch<falcon_fpga_status> verify_batch(std::span<const VerifyRequest> requests,
                                          const std::stop_token& stop = {}) const {
     std::vector<falcon_fpga_verify_request> raw;
+    raw.reserve(requests.size());
     for (const auto& [key, message, signature, format] : requests) {
       raw.push_back({key.data(), key.size(), message.data(), message.size(), signature.data(),
                      signature.size(), detail::raw(format), kUnanswered});
@@ -350,11 +372,9 @@ class Device : public detail::Owner<falcon_fpga_device> {
     batch.sign_requests = to_sign;
     batch.verify_requests = to_verify;
     batch.count = batch.failed_request = count;
-    if (count) {
-      const std::stop_callback cancel(stop, [&] { falcon_fpga_cancel(&batch); });
-      const falcon_fpga_status status = falcon_fpga_run_batch(get(), &batch);
-      if (batch.failed_request == count && status != kUnanswered) detail::check(status);
-    }
+    const std::stop_callback cancel(stop, [&] { falcon_fpga_cancel(&batch); });
+    const falcon_fpga_status status = falcon_fpga_run_batch(get(), &batch);
+    if (batch.failed_request == count && status != kUnanswered) detail::check(status);
     return batch;
   }
 };

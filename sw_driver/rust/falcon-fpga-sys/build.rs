@@ -3,9 +3,39 @@
 #[path = "../generators.rs"]
 mod generators;
 
+use std::fs;
+
+/// Each `#define FALCON_FPGA_*_BYTES` becomes a constant, or a function if it takes a degree.
+fn write_sizes() {
+    let header = generators::driver_folder().join("include/falcon_fpga.h");
+    generators::rerun_if_changed(&header);
+    let mut sizes = String::new();
+    for line in fs::read_to_string(header).expect("the header is in the checkout").lines() {
+        let mut words = line.split([' ', '(', ')']);
+        let (Some("#define"), Some(name)) = (words.next(), words.next()) else { continue };
+        let same_as = words.clone().find(|word| word.starts_with("FALCON_FPGA_"));
+        let numbers: Vec<usize> =
+            words.filter_map(|word| word.strip_suffix('u')?.parse().ok()).collect();
+        sizes += &match (same_as, &numbers[..]) {
+            _ if !name.ends_with("_BYTES") || !name.starts_with("FALCON_FPGA_") => continue,
+            (Some(other), []) => format!("pub use {other} as {name};\n"),
+            (None, [size]) => format!("pub const {name}: usize = {size};\n"),
+            (None, [small, large]) => format!(
+                "pub const fn {name}(degree: c_uint) -> usize {{ \
+                 if degree == 512 {{ {small} }} else {{ {large} }} }}\n"
+            ),
+            _ => panic!("cannot read the size in `{line}`"),
+        };
+    }
+    fs::write(generators::out_folder().join("sizes.rs"), sizes)
+        .expect("Cargo's folder is writable");
+}
+
 fn main() {
+    write_sizes();
     let mut installed = pkg_config::Config::new();
-    if installed.range_version(env!("CARGO_PKG_VERSION").."2").probe("falcon-fpga").is_ok() {
+    let versions = env!("CARGO_PKG_VERSION")..concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".999");
+    if installed.range_version(versions).probe("falcon-fpga").is_ok() {
         return;
     }
     let driver = generators::driver_folder();

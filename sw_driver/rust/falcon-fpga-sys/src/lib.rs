@@ -3,15 +3,12 @@
 //! The crate `falcon-fpga` is the safe interface. Custom transports, raw jobs and NIST's API are
 //! left to C.
 #![no_std]
-#![allow(missing_docs, non_camel_case_types)]
+#![allow(missing_docs, non_camel_case_types, non_snake_case)]
 
 use core::ffi::{c_char, c_int, c_uint, c_void};
 use core::marker::{PhantomData, PhantomPinned};
 
-pub const FALCON_FPGA_MAX_SIGNATURE_BYTES: usize = 2048;
-pub const FALCON_FPGA_NONCE_BYTES: usize = 40;
-pub const FALCON_FPGA_MAX_SEED_BYTES: usize = 4096;
-pub const FALCON_FPGA_ERROR_TEXT_BYTES: usize = 320;
+include!(concat!(env!("OUT_DIR"), "/sizes.rs"));
 
 pub type falcon_fpga_status = c_uint;
 pub const FALCON_FPGA_OK: falcon_fpga_status = 0;
@@ -80,6 +77,8 @@ pub struct falcon_fpga_info {
     pub uses_rings: u32,
     pub retired_signers: u32,
     pub degrees: u32,
+    pub retired_keygens: u32,
+    pub retired_verifiers: u32,
 }
 
 #[repr(C)]
@@ -136,6 +135,9 @@ unsafe extern "C" {
     pub safe fn falcon_fpga_last_error() -> *const c_char;
     pub safe fn falcon_fpga_last_cycles() -> u64;
 
+    pub safe fn falcon_fpga_secret_alloc(bytes: usize) -> *mut c_void;
+    pub fn falcon_fpga_secret_free(secret: *mut c_void);
+
     pub fn falcon_fpga_open(backend: *const c_char, options: *const falcon_fpga_options,
         device: *mut *mut falcon_fpga_device) -> falcon_fpga_status;
     pub fn falcon_fpga_close(device: *mut falcon_fpga_device) -> falcon_fpga_status;
@@ -145,6 +147,9 @@ unsafe extern "C" {
         -> falcon_fpga_status;
     pub fn falcon_fpga_clock_cycles(device: *mut falcon_fpga_device, cycles: *mut u64)
         -> falcon_fpga_status;
+    pub fn falcon_fpga_server_report(device: *mut falcon_fpga_device, json: *mut c_char,
+        json_bytes: *mut usize) -> falcon_fpga_status;
+    pub fn falcon_fpga_check_health(device: *mut falcon_fpga_device) -> falcon_fpga_status;
     pub fn falcon_fpga_self_test(device: *mut falcon_fpga_device) -> falcon_fpga_status;
     pub fn falcon_fpga_zeroize(device: *mut falcon_fpga_device) -> falcon_fpga_status;
 

@@ -46,14 +46,14 @@ impl Device {
     ) -> Vec<Result<Signature>> {
         let room =
             |request: &SignRequest<'_>| request.key.public_key().algorithm.max_signature_bytes();
-        let mut outputs: Vec<_> = requests.iter().map(|request| vec![0u8; room(request)]).collect();
+        let mut outputs: Vec<Vec<u8>> = requests.iter().map(room).map(Vec::with_capacity).collect();
         let mut raw: Vec<_> = (requests.iter().zip(&mut outputs))
             .map(|(request, output)| sys::falcon_fpga_sign_request {
                 signer: request.key.as_raw(),
                 message: request.message.as_ptr().cast(),
                 message_bytes: request.message.len(),
                 signature: output.as_mut_ptr().cast(),
-                signature_bytes: output.len(),
+                signature_bytes: output.capacity(),
                 format: request.format as _,
                 status: UNANSWERED,
             })
@@ -64,7 +64,8 @@ impl Device {
         (raw.iter().zip(outputs).enumerate())
             .map(|(index, (request, mut bytes))| {
                 batch.outcome_of(index, request.status)?;
-                bytes.truncate(request.signature_bytes);
+                // SAFETY: the driver has written that many.
+                unsafe { bytes.set_len(request.signature_bytes) };
                 Ok(Signature { bytes })
             })
             .collect()

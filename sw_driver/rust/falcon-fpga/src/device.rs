@@ -2,9 +2,8 @@ use std::ffi::{CStr, CString};
 use std::time::Duration;
 use std::{mem, ptr};
 
-use zeroize::Zeroizing;
-
 use crate::error::check;
+use crate::secret::Secret;
 use crate::{Algorithm, Error, ErrorKind, PrivateKey, PublicKey, Result, sys};
 
 /// Adjusts a device.
@@ -25,6 +24,10 @@ pub struct Info {
     pub signers: u32,
     pub key_generators: u32,
     pub verifiers: u32,
+    /// Cores that are out of use after a wrong known answer.
+    pub retired_signers: u32,
+    pub retired_key_generators: u32,
+    pub retired_verifiers: u32,
     pub has_falcon: bool,
     pub has_solmae: bool,
     pub verifies_after_sign: bool,
@@ -88,6 +91,9 @@ impl Device {
                 signers: info.signers,
                 key_generators: info.keygens,
                 verifiers: info.verifiers,
+                retired_signers: info.retired_signers,
+                retired_key_generators: info.retired_keygens,
+                retired_verifiers: info.retired_verifiers,
                 has_falcon: info.schemes & sys::FALCON_FPGA_SCHEME_FALCON != 0,
                 has_solmae: info.schemes & sys::FALCON_FPGA_SCHEME_SOLMAE != 0,
                 verifies_after_sign: info.verifies_after_sign != 0,
@@ -95,7 +101,30 @@ impl Device {
         }
     }
 
-    /// Tests the DMA engine and the interrupt, and runs a known answer on every core.
+    /// The statistics of the backend `server`, as JSON.
+    pub fn server_report(&self) -> Result<String> {
+        let mut json = vec![0u8; 4096];
+        loop {
+            let (out, mut length) = (json.as_mut_ptr().cast(), json.len());
+            // SAFETY: the pointer comes with its slice's length.
+            match unsafe { sys::falcon_fpga_server_report(self.0, out, &mut length) } {
+                sys::FALCON_FPGA_ERROR_SHORT_BUFFER => json.resize(4 * json.len(), 0),
+                status => {
+                    return check(status).map(|()| String::from_utf8_lossy(&json[..length]).into());
+                }
+            }
+        }
+    }
+
+    /// Tests the DMA engine and the interrupt, and runs known answers on every core. A core that
+    /// gives a wrong one is retired.
+    pub fn check_health(&self) -> Result<()> {
+        // SAFETY: the handle is valid.
+        check(unsafe { sys::falcon_fpga_check_health(self.0) })
+    }
+
+    /// Like [`Device::check_health`], and puts a retired core that passes back in use. A server does
+    /// that only for its owner.
     pub fn self_test(&self) -> Result<()> {
         // SAFETY: the handle is valid.
         check(unsafe { sys::falcon_fpga_self_test(self.0) })
@@ -121,7 +150,7 @@ impl Device {
         algorithm: Algorithm,
         seed: Option<&[u8]>,
     ) -> Result<(PrivateKey, PublicKey)> {
-        let mut private = Zeroizing::new(vec![0; algorithm.private_key_bytes()].into_boxed_slice());
+        let mut private = Secret::zeroed(algorithm.private_key_bytes());
         let mut public = vec![0; algorithm.public_key_bytes()].into_boxed_slice();
         let (mut private_bytes, mut public_bytes) = (private.len(), public.len());
         // SAFETY: each pointer comes with its slice's length.

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use signature::SignatureEncoding;
-use zeroize::{ZeroizeOnDrop, Zeroizing};
+use zeroize::ZeroizeOnDrop;
 
 use crate::error::check;
+use crate::secret::Secret;
 use crate::{Error, ErrorKind, Result, sys};
 
 /// A scheme at one degree.
@@ -29,17 +30,17 @@ impl Algorithm {
 
     /// The length of an encoded private key.
     pub const fn private_key_bytes(self) -> usize {
-        if self.degree() == 512 { 1281 } else { 2305 }
+        sys::FALCON_FPGA_PRIVATE_KEY_BYTES(self.degree())
     }
 
     /// The length of an encoded public key.
     pub const fn public_key_bytes(self) -> usize {
-        if self.degree() == 512 { 897 } else { 1793 }
+        sys::FALCON_FPGA_PUBLIC_KEY_BYTES(self.degree())
     }
 
     /// The length of the longest signature in any format.
     pub const fn max_signature_bytes(self) -> usize {
-        if self.degree() == 512 { 809 } else { 1577 }
+        sys::FALCON_FPGA_LONGEST_SIGNATURE_BYTES(self.degree())
     }
 
     pub(crate) const fn scheme(self) -> sys::falcon_fpga_scheme {
@@ -78,11 +79,12 @@ pub enum Format {
     Ct = sys::FALCON_FPGA_FORMAT_CT,
 }
 
-/// An encoded private key, wiped when dropped. Only its length is checked until it is loaded.
+/// An encoded private key. No core dump holds it, and it is wiped when dropped. Only its length is
+/// checked until it is loaded.
 #[derive(Clone)]
 pub struct PrivateKey {
     pub(crate) algorithm: Algorithm,
-    pub(crate) bytes: Zeroizing<Box<[u8]>>,
+    pub(crate) bytes: Secret,
 }
 
 impl ZeroizeOnDrop for PrivateKey {}
@@ -104,7 +106,7 @@ impl PrivateKey {
     /// Copies a raw key.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let algorithm = Algorithm::of(bytes, Algorithm::private_key_bytes, "private key")?;
-        Ok(Self { algorithm, bytes: Zeroizing::new(bytes.into()) })
+        Ok(Self { algorithm, bytes: Secret::copy_of(bytes) })
     }
 
     /// The key's scheme and degree.
@@ -186,26 +188,6 @@ macro_rules! conversions {
 
             fn try_from(bytes: &[u8]) -> Result<Self> {
                 Self::from_bytes(bytes)
-            }
-        }
-
-        #[cfg(feature = "serde")]
-        impl serdect::serde::Serialize for $name {
-            fn serialize<S: serdect::serde::Serializer>(
-                &self,
-                serializer: S,
-            ) -> std::result::Result<S::Ok, S::Error> {
-                serdect::slice::serialize_hex_lower_or_bin(self, serializer)
-            }
-        }
-
-        #[cfg(feature = "serde")]
-        impl<'de> serdect::serde::Deserialize<'de> for $name {
-            fn deserialize<D: serdect::serde::Deserializer<'de>>(
-                deserializer: D,
-            ) -> std::result::Result<Self, D::Error> {
-                let bytes = Zeroizing::new(serdect::slice::deserialize_hex_or_bin_vec(deserializer)?);
-                Self::from_bytes(&bytes).map_err(serdect::serde::de::Error::custom)
             }
         }
     )*};

@@ -39,6 +39,9 @@ mod device;
 mod encodings;
 mod error;
 mod keys;
+mod secret;
+#[cfg(feature = "serde")]
+mod serializing;
 mod streams;
 
 pub use batches::{SignRequest, VerifyRequest};

@@ -1,15 +1,15 @@
 //! The safe interface, on the model.
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::error::Error as _;
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
-use std::{fs, panic, slice, thread};
+use std::{fs, panic, thread};
 
 use falcon_fpga::signature::{Keypair, MultipartSigner, MultipartVerifier, Signer, Verifier};
 use falcon_fpga::*;
 use serde_test::{Configure, Token};
+use serdect::serde::Deserialize;
+use serdect::serde::de::value::{self, StrDeserializer};
 
 const ALGORITHMS: &[Algorithm] =
     &[Algorithm::Falcon512, Algorithm::Falcon1024, Algorithm::Solmae512, Algorithm::Solmae1024];
@@ -36,9 +36,9 @@ fn known_answers() -> Result<()> {
     for &algorithm in ALGORITHMS {
         let path = format!("../../../build/kat/{algorithm:?}.vectors").to_lowercase();
         let text = fs::read_to_string(path).unwrap();
-        assert!(!text.is_empty());
         // SOLMAE's vectors are our own, and the driver's tests run them all.
         let wanted = if ALGORITHMS[..2].contains(&algorithm) { 100 } else { 10 };
+        assert!(text.lines().count() >= wanted);
         for (count, line) in text.lines().take(wanted).enumerate() {
             let fields: Vec<_> = line.split(' ').collect();
             let formats = [Format::Compressed, Format::Padded, Format::Ct];
@@ -180,6 +180,9 @@ fn backends_and_options() -> Result<()> {
     let info = device.info()?;
     assert_eq!((&*info.backend, info.signers, info.verifies_after_sign), ("model", 3, false));
     fails(device.generate(Algorithm::Falcon512), ErrorKind::NoCore, "key");
+    assert_eq!((info.retired_signers, info.retired_verifiers), (0, 0));
+    fails(device.server_report(), ErrorKind::Argument, "server");
+    device.check_health()?;
     device.self_test()
 }
 
@@ -195,39 +198,35 @@ fn serde_gives_hex_or_bytes() {
     );
 }
 
-/// Looks at one block of memory as it is freed.
-struct Inspector(AtomicPtr<u8>, AtomicBool);
-
-// SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Inspector {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the block is allocated until the last line, and the watched one is initialized.
-        unsafe {
-            if self.0.compare_exchange(block, std::ptr::null_mut(), SeqCst, SeqCst).is_ok() {
-                self.1.store(
-                    slice::from_raw_parts(block, layout.size()).iter().all(|&b| b == 0),
-                    SeqCst,
-                );
-            }
-            System.dealloc(block, layout);
-        }
-    }
+#[test]
+fn a_private_key_survives_serde() {
+    static BYTES: [u8; 1281] = [0x59; 1281];
+    let key = PrivateKey::from_bytes(&BYTES).unwrap();
+    let hex = "59".repeat(1281).leak();
+    serde_test::assert_ser_tokens(&key.clone().readable(), &[Token::Str(hex)]);
+    serde_test::assert_ser_tokens(&key.compact(), &[Token::Bytes(&BYTES)]);
+    let text = StrDeserializer::<value::Error>::new(hex);
+    assert_eq!(PrivateKey::deserialize(text).unwrap().as_bytes(), BYTES);
 }
 
-#[global_allocator]
-static INSPECTOR: Inspector =
-    Inspector(AtomicPtr::new(std::ptr::null_mut()), AtomicBool::new(false));
+/// The kernel's flags for the mapping that holds an address.
+fn flags_at(address: usize) -> Vec<String> {
+    let range_of = |line: &str| {
+        let (start, end) = line.split(' ').next()?.split_once('-')?;
+        Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
+    };
+    let mappings = fs::read_to_string("/proc/self/smaps").unwrap();
+    let is_elsewhere = |line: &&str| !range_of(line).is_some_and(|range| range.contains(&address));
+    let flags = mappings.lines().skip_while(is_elsewhere).find(|line| line.starts_with("VmFlags:"));
+    flags.unwrap().split(' ').map(Into::into).collect()
+}
 
 #[test]
-fn a_private_key_is_not_printed_and_is_wiped_when_dropped() {
+fn a_private_key_is_not_printed_dumped_or_swapped() {
     let (key, _) = model().generate(Algorithm::Falcon512).unwrap();
     assert_eq!(format!("{key:?}"), "PrivateKey { algorithm: Falcon512, .. }");
-    INSPECTOR.0.store(key.as_bytes().as_ptr().cast_mut(), SeqCst);
-    drop(key);
-    assert!(INSPECTOR.1.load(SeqCst));
+    for key in [key.clone(), PrivateKey::from_bytes(key.as_bytes()).unwrap(), key] {
+        let flags = flags_at(key.as_bytes().as_ptr().addr());
+        assert!(flags.contains(&"dd".into()) && flags.contains(&"lo".into()), "{flags:?}");
+    }
 }
