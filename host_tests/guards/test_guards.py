@@ -80,7 +80,12 @@ NEEDS = {
         "build/driver/check_rsp_credulous",
     ],
     "openssl/test_provider_in_programs": [DRIVER, "build/openssl/provider_test"],
-    "openssl/": [DRIVER, "build/openssl/falcon_fpga.so"],
+    "openssl/": [
+        DRIVER,
+        "build/openssl/falcon_fpga.so",
+        "build/openssl/rival.so",
+        "build/openssl/process_test",
+    ],
     "files/": [DRIVER, "build/bin/falcon-fpga"],
 }
 

@@ -15,11 +15,17 @@ def _folder_of_cases(tmp_path, monkeypatch, _private_environment):
     monkeypatch.delenv("OPENSSL_CONF", raising=False)
 
 
+def _with_its_provider(version, monkeypatch):
+    openssl = OpenSsl(version)
+    monkeypatch.setenv("OPENSSL_MODULES", str(openssl.built))
+    return openssl
+
+
 @pytest.fixture(params=SINCE_3_0)
-def openssl(request):
-    return OpenSsl(request.param)
+def openssl(request, monkeypatch, _folder_of_cases):
+    return _with_its_provider(request.param, monkeypatch)
 
 
 @pytest.fixture(params=SINCE_3_2)
-def newer_openssl(request):
-    return OpenSsl(request.param)
+def newer_openssl(request, monkeypatch, _folder_of_cases):
+    return _with_its_provider(request.param, monkeypatch)

@@ -1,7 +1,10 @@
 """The `openssl` programs that the provider is tested in."""
 
+import os
+import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -11,17 +14,30 @@ PROVIDER = ROOT / "build/openssl/falcon_fpga.so"
 ALGORITHMS = {"falcon512": 11, "falcon1024": 14, "falconpadded512": 16, "falconpadded1024": 19}
 PROGRAMS = {
     "toolchain": ROOT / "build/toolchain/bin/openssl",
+    "4.0": ROOT / "build/peers/openssl4/bin/openssl",
     "3.2": ROOT / "build/peers/openssl/bin/openssl",  # the oldest that has TLS and CMS for us
-    "3.0": "/usr/bin/openssl",  # Debian 12's
+    "3.0": Path("/usr/bin/openssl"),  # Debian 12's
 }
-SINCE_3_2 = ["toolchain", pytest.param("3.2", marks=pytest.mark.system)]
+SINCE_3_2 = ["toolchain", *(pytest.param(v, marks=pytest.mark.system) for v in ("4.0", "3.2"))]
 SINCE_3_0 = [*SINCE_3_2, pytest.param("3.0", marks=pytest.mark.system)]
 
 
 class OpenSsl:
     def __init__(self, version):
-        self.program = PROGRAMS[version]
+        self.version, self.program = version, PROGRAMS[version]
+        self.built = ROOT / ("build/openssl4" if version == "4.0" else "build/openssl")
         self.options = ["-provider", "default", "-provider", "falcon_fpga"]
+
+    def start(self, program, *arguments):
+        """One of the tests' C programs, on this version's libcrypto."""
+        libraries = subprocess.check_output(["ldd", self.program], text=True)
+        return subprocess.Popen(
+            [self.built / program, *map(str, arguments)],
+            env=os.environ | {"LD_PRELOAD": re.search(r"libcrypto\S* => (\S+)", libraries)[1]},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
 
     def command(self, line):
         name, *arguments = shlex.split(line)

@@ -2,11 +2,14 @@
 
 import io
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from falcon_fpga import files
+from pyasn1.codec.der import decoder
+from pyasn1.type import univ
 
 from host_tests.files.samples import CERTIFICATES, algorithm, case
 from host_tests.openssl.programs import ALGORITHMS, PROGRAMS, PROVIDER, OpenSsl
@@ -14,6 +17,7 @@ from kat import reference
 
 SIGN = "pkeyutl -sign -rawin -inkey pkcs8-pair512.pem -in message.txt -out sig"
 VERIFY = "pkeyutl -verify -rawin -pubin -inkey spki512.pem -in message.txt -sigfile"
+ANY_LIST = univ.SequenceOf(componentType=univ.Any())
 
 
 def sign_and_verify(openssl, name):
@@ -56,7 +60,7 @@ def test_it_needs_only_the_interface_of_openssl_3_0():
 
 
 @pytest.mark.system
-@pytest.mark.parametrize("version", ["3.0", "3.2"])
+@pytest.mark.parametrize("version", ["3.0", "3.2", "4.0"])
 def test_each_program_is_the_version_that_it_stands_for(version):
     found = subprocess.check_output([PROGRAMS[version], "version"], text=True)
     assert f"Library: OpenSSL {version}." in found
@@ -71,12 +75,34 @@ def test_either_name_verifies_compressed_and_padded_but_never_ct(openssl, format
 
 
 @pytest.mark.parametrize("size", [0, 3_000_001])
-def test_a_message_of_any_size_is_signed_whole_whatever_digest_is_named(openssl, size):
+def test_a_message_of_any_size_is_signed_whole(openssl, size):
     message = (bytes(range(251)) * (size // 251 + 1))[:size]
     Path("message").write_bytes(message)
-    openssl("dgst -sha256 -sign pkcs8-pair512.pem -out sig message")
+    openssl("dgst -sign pkcs8-pair512.pem -out sig message")
     assert reference.verify(case("raw512.pub"), message, Path("sig").read_bytes())
     openssl("dgst -verify spki512.pem -signature sig message")
+
+
+def test_a_named_digest_is_refused_and_what_was_signed_under_one_still_verifies(openssl):
+    """oqs-provider signs the hash, and release 1.1 signed the message."""
+    for action in ("-sign pkcs8-pair512.pem -out sig", "-verify spki512.pem -signature raw512.sig"):
+        assert "name no digest" in openssl(f"dgst -sha256 {action} message.txt", fails=True)
+    openssl("dgst -verify spki512.pem -signature raw512.sig message.txt")
+
+
+def test_a_signature_of_a_hash_by_oqs_provider_verifies_with_the_hash_as_its_message(openssl):
+    shutil.copytree(Path(__file__).with_name("cases"), ".", dirs_exist_ok=True)
+    verify = "dgst -verify oqs-falcon512.pub -signature"
+    openssl(f"{verify} oqs-plain.sig oqs-message.txt")
+    openssl("dgst -sha256 -binary -out hash oqs-message.txt")
+    openssl(f"{verify} oqs-sha256.sig hash")
+
+
+@pytest.mark.parametrize("option", ["context-string:invoices", "digest:sha256", "pad-mode:pss"])
+def test_an_option_that_falcon_does_not_have_is_refused(openssl, option):
+    for line in (SIGN, f"{VERIFY} raw512.sig", "genpkey -algorithm falcon512"):
+        openssl(line)
+        assert option in openssl(f"{line} -pkeyopt {option}", fails=True)
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
@@ -116,6 +142,19 @@ def test_cms_is_signed_and_verified(newer_openssl, name):
     sign_and_verify_cms(newer_openssl, name)
 
 
+def test_cms_passes_between_versions_that_name_its_digest_and_ones_that_do_not(newer_openssl):
+    """Either way the attributes are signed unhashed, which the reference confirms."""
+    sign_and_verify_cms(newer_openssl, "falcon512")
+
+    def fields(der):
+        return [bytes(field) for field in decoder.decode(b"\x30" + der[1:], ANY_LIST)[0]]
+
+    content = fields(fields(Path("signed").read_bytes())[1])[0]
+    *_, attributes, _, signature = fields(fields(fields(content)[-1])[0])
+    public_key = files.read_public_key("host.crt")
+    assert reference.verify(public_key, b"\x31" + attributes[1:], signature[4:])
+
+
 def time_falcon(openssl):
     output = openssl("speed -seconds 1 -mr falcon512")
     counts = re.findall(r"^\+R\d+:(\d+):falcon512:", output, re.MULTILINE)
@@ -141,11 +180,19 @@ def test_without_a_backend_it_reads_keys_and_signs_nothing(openssl, monkeypatch)
         assert "FALCON_FPGA_BACKEND" in openssl(line, fails=True)
 
 
+def test_without_a_verifier_it_signs_nothing(openssl, monkeypatch):
+    monkeypatch.setenv("FALCON_FPGA_BACKEND", "model:verifiers=0")
+    Path("long").write_bytes(bytes(2 << 20))
+    for line in (SIGN, "dgst -sign pkcs8-pair512.pem -out sig long"):
+        assert ":no such core:" in openssl(line, fails=True)
+
+
 def test_the_backend_in_openssl_cnf_comes_before_the_variable(openssl, monkeypatch):
     Path("openssl.cnf").write_text(
         "openssl_conf = init\n[init]\nproviders = providers\n"
         "[providers]\ndefault = on\nfalcon_fpga = falcon\n[on]\nactivate = 1\n"
-        f"[falcon]\nmodule = {PROVIDER}\nbackend = model:signers=0\nactivate = 1\n"
+        f"[falcon]\nmodule = {openssl.built / PROVIDER.name}\n"
+        "backend = model:signers=0\nactivate = 1\n"
     )
     monkeypatch.setenv("OPENSSL_CONF", "openssl.cnf")
     monkeypatch.delenv("OPENSSL_MODULES")

@@ -1,4 +1,4 @@
-"""The provider under threads, forks and copied contexts (provider_test.c), and in TLS."""
+"""The provider under threads, forks and copied contexts (calls/), and in TLS."""
 
 import re
 import subprocess
@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from host_tests.files.samples import ROOT
 from host_tests.openssl.programs import OpenSsl
 from host_tests.openssl.test_provider_key_files import MALFORMED
 from host_tests.server.running import PLAIN, Server, wait_until
@@ -20,26 +19,30 @@ CODE_POINTS = {
 }
 
 
-def run_program(*arguments):
-    program = ROOT / "build/openssl/provider_test"
-    done = subprocess.run([program, *arguments], capture_output=True, text=True, timeout=600)
-    assert done.stdout == "passed\n" and done.returncode == 0, done.stderr
+def run_program(openssl, *arguments):
+    with openssl.start("provider_test", *arguments) as program:
+        try:
+            printed = program.communicate(timeout=600)[0]
+        finally:
+            program.kill()
+    assert program.returncode == 0
+    assert printed.startswith(f"passed on {openssl.version.replace('toolchain', '3.')}")
 
 
-def test_the_provider_under_address_sanitizer():
+def test_the_provider_under_address_sanitizer(openssl):
     for name in ("long half", "long part"):
         Path(name).write_bytes(MALFORMED[name][0])
     to_damage = "pkcs8-parts512.der", "pkcs8-pair1024-padded.der", "spki1024-oid4.der"
     # This key has no public half, which the parent must derive without keeping the device.
-    run_program("pkcs8-alone512-oid6.der", *to_damage, "long half", "long part")
+    run_program(openssl, "pkcs8-alone512-oid6.der", *to_damage, "long half", "long part")
 
 
 def test_through_a_server_a_key_that_was_used_before_fork_works_in_each_child(monkeypatch):
     with Server(command=(PLAIN,)) as server:
         monkeypatch.setenv("FALCON_FPGA_BACKEND", server.backend)
         monkeypatch.setenv("CHILDREN_INHERIT_THE_DEVICE", "1")
-        run_program("pkcs8-parts512.der")
-        assert server.report()["counts"]["connections"] >= 7  # the parent, and its six children
+        run_program(OpenSsl("toolchain"), "pkcs8-parts512.der")
+        assert server.report()["counts"]["connections"] >= 5  # the parent, and its four children
         wait_until(lambda: server.report()["keys"] == 0)
 
 
@@ -51,7 +54,8 @@ def test_python_finds_the_provider_through_its_own_libcrypto(monkeypatch):
         "[providers]\ndefault = active\nfalcon_fpga = active\n[active]\nactivate = 1\n"
     )
     load = "import ssl; ssl.create_default_context().load_cert_chain('host.crt', 'host.key')"
-    assert subprocess.run([sys.executable, "-c", load], capture_output=True).returncode == 1
+    without = subprocess.run([sys.executable, "-c", load], capture_output=True, text=True)
+    assert "ssl.SSLError" in without.stderr
     monkeypatch.setenv("OPENSSL_CONF", "openssl.cnf")
     subprocess.run([sys.executable, "-c", load], check=True)
 

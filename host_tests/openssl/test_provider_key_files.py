@@ -78,10 +78,28 @@ def test_a_generated_key_can_be_encrypted_at_once(openssl):
     assert "Key is valid" in openssl("pkey -in key -passin pass:secret -check -noout")
 
 
-def test_a_public_half_of_another_key_fails_the_check_and_signs_nothing(openssl):
+def test_a_public_half_of_another_key_fails_the_check_and_signs_nothing(openssl, monkeypatch):
     Path("key").write_bytes(private_key_info(11, tlv(4, KEY + nist_vectors(512)[0].public_key)))
-    for line in ("pkey -in key -check -noout", "dgst -sign key message.txt"):
-        assert "does not belong to the private key" in openssl(line, fails=True)
+    alone = ["pkey -in key -pubout", "pkey -in key -text_pub -noout"]
+    for line in [
+        *alone,
+        "pkey -in key",
+        "pkey -in key -check -noout",
+        "dgst -sign key message.txt",
+        "dgst -prverify key -signature raw512.sig message.txt",
+        "req -new -key key -subj /CN=me",
+    ]:
+        assert "does not belong to the private key" in openssl(line, fails=True), line
+    monkeypatch.delenv("FALCON_FPGA_BACKEND")
+    for line in alone:
+        assert "FALCON_FPGA_BACKEND" in openssl(line, fails=True)
+
+
+def test_a_key_and_its_certificate_can_be_matched_before_the_server_runs(openssl, monkeypatch):
+    openssl("req -x509 -key pkcs8-pair512.pem -subj /CN=me -out crt")
+    monkeypatch.setenv("FALCON_FPGA_BACKEND", "server:socket=not-yet")
+    openssl("pkcs12 -export -inkey pkcs8-pair512.pem -in crt -passout pass: -out bundle")
+    assert Path("bundle").stat().st_size > len(KEY + PUB)
 
 
 def test_the_cores_check_a_keys_numbers(openssl):
@@ -99,9 +117,14 @@ MALFORMED = {
     "SOLMAE": (private_key_info(11, tlv(4, b"\xc9", KEY[1:])), "starts with 0x59"),
     "long half": (private_key_info(11, tlv(4, KEY + PUB * 9)), "a public key of falcon512 has 897"),
     "long part": (private_key_info(11, tlv(0x30, *PARTS[:3], tlv(4, KEY * 9))), "has 1281 bytes"),
+    "odd bits": (
+        private_key_info(11, tlv(4, KEY), tlv(0x81, b"\3", PUB)),
+        "layout that is not known",
+    ),
+    "more fields": (private_key_info(11, tlv(4, KEY), tlv(4, PUB)), "layout that is not known"),
     "two halves": (
         private_key_info(11, tlv(4, KEY + PUB), tlv(0x81, b"\0", PUB[:-1], b"\0")),
-        "",  # `pkcs8` does not know this field, and gives its own cause
+        "two different public keys",
     ),
 }
 
@@ -112,7 +135,9 @@ def test_a_malformed_key_is_refused_with_the_cause(openssl, name):
     Path("key").write_bytes(to_pem("PRIVATE KEY", content))
     openssl("pkey -in key -noout", fails=True)
     # Most commands read through OpenSSL's store, which drops the errors of every decoder.
-    assert cause in openssl("pkcs8 -nocrypt -in key", fails=True)
+    Path("key.der").write_bytes(content)
+    with openssl.start("process_test", "explain", "key.der") as program:
+        assert cause in program.stdout.read()
 
 
 def test_keys_of_other_algorithms_are_left_to_other_providers(openssl):

@@ -11,5 +11,6 @@ add_library(provider MODULE ${provider_sources})
 set_target_properties(provider PROPERTIES PREFIX "" OUTPUT_NAME falcon_fpga C_STANDARD 11
   C_VISIBILITY_PRESET hidden INSTALL_RPATH "$ORIGIN/..")
 target_link_libraries(provider PRIVATE falcon_fpga OpenSSL::Crypto Threads::Threads)
-target_link_options(provider PRIVATE LINKER:--no-undefined)
+# Binding a function at its first call saves the vector registers, and any key in them, on the stack.
+target_link_options(provider PRIVATE LINKER:--no-undefined LINKER:-z,now)
 install(TARGETS provider DESTINATION ${CMAKE_INSTALL_LIBDIR}/ossl-modules)

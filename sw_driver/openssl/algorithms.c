@@ -1,40 +1,54 @@
 /* The four algorithms, and how OpenSSL learns of them: names, OIDs and TLS code points. */
 #include <openssl/params.h>
 #include <openssl/prov_ssl.h>
+#include <openssl/provider.h>
 #include <string.h>
 #include <strings.h>
 
 #include "provider.h"
 
-#define DEFINE_ALGORITHM(name, degree, format, oid, code_point, older)                             \
-  const algorithm name##_algorithm = {#name, FALCON_OID(oid), degree, FALCON_FPGA_FORMAT_##format, \
-                                      code_point};
+#define DEFINE_ALGORITHM(name, degree, format, oid, code_point, older) \
+  const algorithm name##_algorithm = {                                 \
+      #name, FALCON_OID(oid), oid, degree, FALCON_FPGA_FORMAT_##format, code_point};
 FOR_EACH_ALGORITHM(DEFINE_ALGORITHM)
 
 typedef struct {
   const char *oid, *name;
+  uint8_t number;
   const algorithm* algorithm;
 } known_oid;
 
-#define CURRENT_OID(name, degree, format, oid, ...) {FALCON_OID(oid), #name, &name##_algorithm},
-#define OLDER_OID(name, oid) {FALCON_OID(oid), OLDER_NAME(name, oid), &name##_algorithm}
+#define CURRENT_OID(name, degree, format, oid, ...) \
+  {FALCON_OID(oid), #name, oid, &name##_algorithm},
+#define OLDER_OID(name, oid) {FALCON_OID(oid), OLDER_NAME(name, oid), oid, &name##_algorithm}
 static const known_oid known_oids[] = {OLDER_OID(falcon512, 1), OLDER_OID(falcon512, 6),
                                        OLDER_OID(falcon1024, 4), OLDER_OID(falcon1024, 9),
                                        FOR_EACH_ALGORITHM(CURRENT_OID)};
 enum { KNOWN_OIDS = sizeof known_oids / sizeof *known_oids };
 
-const algorithm* algorithm_of(const char* oid) {
+/* 1.3.9999.3 in DER: 1 * 40 + 3, then 9999 and 3 in base 128. A number below 128 is one byte more.
+ */
+#define ARC 0x2B, 0xCE, 0x0F, 0x03
+
+const algorithm* algorithm_of(span oid) {
+  static const uint8_t arc[] = {ARC};
+  if (oid.bytes != sizeof arc + 1 || memcmp(oid.data, arc, sizeof arc) != 0) return NULL;
   for (size_t i = 0; i < KNOWN_OIDS; i++) {
-    if (strcmp(oid, known_oids[i].oid) == 0) return known_oids[i].algorithm;
+    if (oid.data[sizeof arc] == known_oids[i].number) return known_oids[i].algorithm;
   }
   return NULL;
+}
+
+algorithm_identifier identifier_of(const algorithm* algorithm) {
+  return (algorithm_identifier){{DER_SEQUENCE, 7, DER_OID, 5, ARC, algorithm->oid_number}};
 }
 
 unsigned security_bits(const algorithm* algorithm) { return algorithm->degree == 512 ? 128 : 256; }
 
 size_t max_signature_bytes(const algorithm* algorithm) {
-  if (algorithm->format == FALCON_FPGA_FORMAT_PADDED) return algorithm->degree == 512 ? 666 : 1280;
-  return algorithm->degree == 512 ? 752 : 1462;
+  return algorithm->format == FALCON_FPGA_FORMAT_PADDED
+             ? FALCON_FPGA_PADDED_BYTES(algorithm->degree)
+             : FALCON_FPGA_COMPRESSED_MAX_BYTES(algorithm->degree);
 }
 
 /* One OID names both the key and the signature, which takes no digest. */
@@ -69,13 +83,44 @@ bool register_oids(const OSSL_CORE_HANDLE* core, OSSL_FUNC_core_obj_create_fn* c
   OFFER(name, oid, older, ",output=pem,structure=SubjectPublicKeyInfo", public_pem_encoder)       \
   OFFER(name, oid, older, ",output=text", text_encoder)
 
+typedef struct {
+  int operation;
+  bool found;
+} search;
+
+static int look_for_unstored_falcon(OSSL_PROVIDER* other, void* argument) {
+  search* const wanted = argument;
+  int no_store = 0;
+  const OSSL_ALGORITHM* const offers =
+      OSSL_PROVIDER_query_operation(other, wanted->operation, &no_store);
+  for (const OSSL_ALGORITHM* offer = offers; no_store && offer && offer->algorithm_names; offer++) {
+    wanted->found |= strncasecmp(offer->algorithm_names, "falcon", strlen("falcon")) == 0;
+  }
+  if (offers) OSSL_PROVIDER_unquery_operation(other, wanted->operation, offers);
+  return 1;
+}
+
+/* OpenSSL looks first among the algorithms that it may not store, and takes one of those whatever
+ * the properties prefer. oqs-provider's are such from OpenSSL 3.5 on, so beside them ours must be
+ * too. Alone they are stored, which saves building them anew for each signature. */
+static bool has_unstored_rival(const provider* provider, int operation) {
+  static _Thread_local bool is_looking; /* this provider is among those that it asks */
+  search wanted = {operation, false};
+  if (is_looking) return false;
+  is_looking = true;
+  OSSL_PROVIDER_do_all(provider->library, look_for_unstored_falcon, &wanted);
+  is_looking = false;
+  return wanted.found;
+}
+
 const OSSL_ALGORITHM* query_operation(void* provider, int operation, int* no_store) {
   static const OSSL_ALGORITHM key_management[] = {FOR_EACH_ALGORITHM(KEY_MANAGEMENT){0}},
                               signatures[] = {FOR_EACH_ALGORITHM(SIGNATURE){0}},
                               decoders[] = {FOR_EACH_ALGORITHM(DECODERS){0}},
                               encoders[] = {FOR_EACH_ALGORITHM(ENCODERS){0}};
-  (void)provider;
-  *no_store = 0;
+  /* GUARD: provider_beside_rival */
+  *no_store = (operation == OSSL_OP_KEYMGMT || operation == OSSL_OP_SIGNATURE) &&
+              has_unstored_rival(provider, operation);
   switch (operation) {
     case OSSL_OP_KEYMGMT:
       return key_management;

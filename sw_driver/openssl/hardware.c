@@ -1,15 +1,14 @@
 /* The device and the keys on it. Both are opened at their first use, so that a program which only
  * reads keys, such as nginx's master process, leaves the device to the children that it forks. */
+#include <openssl/err.h>
 #include <pthread.h>
 #include <string.h>
-#include <time.h>
 
 #include "provider.h"
 
-/* Held only to open a device or to load a key, so that racing threads do so once. */
+/* Held only to open a device or to load a key, so that racing threads do so once. Nothing that
+ * frees or shuts down takes it, since exit() may run on the very thread that holds it. */
 static pthread_mutex_t first_use = PTHREAD_MUTEX_INITIALIZER;
-
-static provider* with_device; /* a list, under the same mutex; one for each library context */
 
 /* The thread that held it does not exist in a child, and has published nothing half made. */
 static void unlock_in_child(void) { pthread_mutex_init(&first_use, NULL); }
@@ -18,89 +17,108 @@ __attribute__((constructor)) static void watch_for_forks(void) {
   pthread_atfork(NULL, NULL, unlock_in_child);
 }
 
-static falcon_fpga_device* open_device(const provider* provider) {
+typedef falcon_fpga_status step(provider* provider, key* key);
+
+/* Runs a step under the mutex. Threads that waited behind a time-out share it, or theirs would add
+ * up. A step raises its own errors. */
+static falcon_fpga_status run_alone(step* run, provider* provider, key* key) {
+  const unsigned time_outs = provider->time_outs;
+  falcon_fpga_status status = FALCON_FPGA_ERROR_TIMEOUT;
+  pthread_mutex_lock(&first_use);
+  if (provider->time_outs == time_outs) {
+    status = run(provider, key);
+    provider->time_outs += status == FALCON_FPGA_ERROR_TIMEOUT;
+  } else {
+    (void)FAIL(provider, status, "the accelerator has just left another thread without an answer");
+  }
+  pthread_mutex_unlock(&first_use);
+  return status;
+}
+
+static falcon_fpga_status open_device(provider* provider, key* none) {
+  (void)none;
+  if (provider->device) return FALCON_FPGA_OK;
   falcon_fpga_device* device = NULL;
-  return SUCCEEDED(provider, falcon_fpga_open(provider->backend, NULL, &device)) ? device : NULL;
+  const falcon_fpga_status status =
+      CALL(provider, falcon_fpga_open(provider->backend, NULL, &device));
+  provider->device = device;
+  return status;
 }
 
 falcon_fpga_device* device_of(provider* provider) {
-  if (!provider->device) {
-    pthread_mutex_lock(&first_use);
-    falcon_fpga_device* const opened = provider->device ? NULL : open_device(provider);
-    if (opened) {
-      provider->device = opened;
-      provider->next_with_device = with_device;
-      with_device = provider;
-    }
-    pthread_mutex_unlock(&first_use);
-  }
+  if (!provider->device) run_alone(open_device, provider, NULL);
   return provider->device;
 }
 
-void close_device(provider* closing) {
-  pthread_mutex_lock(&first_use);
-  provider** link = &with_device;
-  while (*link && *link != closing) link = &(*link)->next_with_device;
-  if (*link) *link = closing->next_with_device;
-  pthread_mutex_unlock(&first_use);
-  falcon_fpga_close(closing->device);
-}
-
-/* A program that ends without freeing its keys never unloads the provider, and would leave them in
- * the cores. Shutting down is safe while other threads still sign. */
-__attribute__((destructor)) static void wipe_at_exit(void) {
-  /* exit() may have been called from a signal handler, on the very thread that holds the mutex. */
-  const struct timespec limit = {.tv_sec = time(NULL) + 3};
-  if (pthread_mutex_timedlock(&first_use, &limit) != 0) return;
-  for (const provider* open = with_device; open; open = open->next_with_device) {
-    /* GUARD: provider_wipes_at_exit */
-    falcon_fpga_shut_down(open->device);
+/* Gives the key the public half that a core derived, or compares the one that it has. */
+static falcon_fpga_status accept_public_half(key* key, const uint8_t* derived) {
+  const size_t bytes = public_half(key).bytes;
+  if (!key->has_public_key) {
+    memcpy(key->public_key, derived, bytes);
+    key->has_public_key = true;
   }
-  pthread_mutex_unlock(&first_use);
+  /* GUARD: provider_halves_match */
+  if (memcmp(derived, key->public_key, bytes) == 0) {
+    key->is_unproven = false;
+    return FALCON_FPGA_OK;
+  }
+  (void)FAIL(key->provider, FALCON_FPGA_ERROR_KEY,
+             "the public key does not belong to the private key that it came with");
+  return FALCON_FPGA_ERROR_KEY;
 }
 
-static int check_public_half(const key* key, const falcon_fpga_signer* signer) {
+static falcon_fpga_status load_on(falcon_fpga_device* device, key* key,
+                                  falcon_fpga_signer** signer) {
+  const span secret = private_half(key);
   uint8_t derived[sizeof key->public_key];
   size_t bytes = sizeof derived;
-  if (!SUCCEEDED(key->provider, falcon_fpga_signer_public_key(signer, derived, &bytes))) return 0;
-  /* GUARD: provider_halves_match */
-  if (memcmp(derived, key->public_key, bytes) == 0) return 1;
-  return FAIL(key->provider, FALCON_FPGA_ERROR_KEY,
-              "the public key does not belong to the private key that it came with");
+  falcon_fpga_status status =
+      CALL(key->provider, falcon_fpga_load_key(device, secret.data, secret.bytes, signer));
+  if (!status)
+    status = CALL(key->provider, falcon_fpga_signer_public_key(*signer, derived, &bytes));
+  return status ? status : accept_public_half(key, derived);
 }
 
-static falcon_fpga_signer* load(const key* key, falcon_fpga_device* device) {
-  const span secret = private_half(key);
+static falcon_fpga_status load_for_good(provider* provider, key* key) {
+  if (key->signer) return FALCON_FPGA_OK;
   falcon_fpga_signer* signer = NULL;
-  if (!SUCCEEDED(key->provider, falcon_fpga_load_key(device, secret.data, secret.bytes, &signer))) {
-    return NULL;
+  falcon_fpga_status status = open_device(provider, NULL);
+  if (!status) status = load_on(provider->device, key, &signer);
+  if (status) {
+    GIVE_BACK(falcon_fpga_signer_close(signer));
+  } else {
+    key->signer = signer;
   }
-  if (check_public_half(key, signer)) return signer;
-  falcon_fpga_signer_close(signer);
-  return NULL;
+  return status;
 }
 
 falcon_fpga_signer* signer_of(key* key) {
-  falcon_fpga_device* const device = device_of(key->provider);
-  if (device && !key->signer) {
-    pthread_mutex_lock(&first_use);
-    if (!key->signer) key->signer = load(key, device);
-    pthread_mutex_unlock(&first_use);
-  }
+  if (!key->signer) run_alone(load_for_good, key->provider, key);
   return key->signer;
 }
 
-bool derive_public_key(key* key) {
-  provider* const provider = key->provider;
-  const span secret = private_half(key);
-  size_t bytes = sizeof key->public_key;
-  pthread_mutex_lock(&first_use);
-  falcon_fpga_device* const kept = provider->device;
-  falcon_fpga_device* const device = kept ? kept : open_device(provider);
-  key->has_public_key = device && SUCCEEDED(provider, falcon_fpga_public_key_from_private(
-                                                          device, secret.data, secret.bytes,
-                                                          key->public_key, &bytes));
-  if (!kept) falcon_fpga_close(device);
-  pthread_mutex_unlock(&first_use);
-  return key->has_public_key;
+/* Keeps neither the key on the device, nor a device that it had to open. */
+static falcon_fpga_status load_briefly(provider* provider, key* key) {
+  falcon_fpga_device *const kept = provider->device, *device = kept;
+  falcon_fpga_signer* signer = NULL;
+  falcon_fpga_status status =
+      kept ? FALCON_FPGA_OK : CALL(provider, falcon_fpga_open(provider->backend, NULL, &device));
+  if (!status) status = load_on(device, key, &signer);
+  const falcon_fpga_status wiped = CALL(provider, falcon_fpga_signer_close(signer));
+  if (!kept) GIVE_BACK(falcon_fpga_close(device));
+  return status ? status : wiped;
+}
+
+bool derive_public_key(key* key) { return !run_alone(load_briefly, key->provider, key); }
+
+bool prove_halves(key* key) {
+  return !key->is_unproven || !run_alone(load_briefly, key->provider, key);
+}
+
+bool try_halves(key* key) {
+  if (!key->is_unproven) return true;
+  ERR_set_mark();
+  const bool refuted = run_alone(load_briefly, key->provider, key) == FALCON_FPGA_ERROR_KEY;
+  refuted ? ERR_clear_last_mark() : ERR_pop_to_mark();
+  return !refuted;
 }

@@ -4,7 +4,9 @@
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
 #include <openssl/params.h>
+#include <pthread.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 void raise_error(const provider* provider, const char* file, int line, const char* function,
                  falcon_fpga_status reason, const char* cause, ...) {
@@ -16,10 +18,21 @@ void raise_error(const provider* provider, const char* file, int line, const cha
   va_end(arguments);
 }
 
-int succeeded(const provider* provider, const char* file, int line, const char* function,
-              falcon_fpga_status status) {
+_Thread_local volatile unsigned driver_calls;
+
+falcon_fpga_status end_driver_call(const provider* provider, const char* file, int line,
+                                   const char* function, falcon_fpga_status status) {
+  driver_calls--;
   if (status) raise_error(provider, file, line, function, status, "%s", falcon_fpga_last_error());
-  return status == FALCON_FPGA_OK;
+  return status;
+}
+
+void* allocated(const provider* provider, const char* file, int line, const char* function,
+                void* pointer) {
+  if (!pointer) {
+    raise_error(provider, file, line, function, FALCON_FPGA_ERROR_SYSTEM, "out of memory");
+  }
+  return pointer;
 }
 
 static const OSSL_ITEM* reason_strings(void* provider) {
@@ -37,6 +50,7 @@ static const OSSL_ITEM* reason_strings(void* provider) {
                                       {FALCON_FPGA_ERROR_JOB, "job refused"},
                                       {FALCON_FPGA_ERROR_INTEGRITY, "fault detected"},
                                       {FALCON_FPGA_ERROR_SYSTEM, "system failure"},
+                                      {FALCON_FPGA_ERROR_CANCELLED, "cancelled"},
                                       {FALCON_FPGA_ERROR_CLOSED, "device closed"},
                                       {0, NULL}};
   (void)provider;
@@ -53,22 +67,16 @@ static const OSSL_PARAM* gettable_parameters(void* provider) {
   return parameters;
 }
 
-static bool give_text(OSSL_PARAM* parameters, const char* name, const char* text) {
-  OSSL_PARAM* const wanted = OSSL_PARAM_locate(parameters, name);
-  return !wanted || OSSL_PARAM_set_utf8_ptr(wanted, text);
-}
-
-static int get_parameters(void* provider, OSSL_PARAM* parameters) {
-  (void)provider;
-  OSSL_PARAM* const status = OSSL_PARAM_locate(parameters, OSSL_PROV_PARAM_STATUS);
-  return give_text(parameters, OSSL_PROV_PARAM_NAME, "Falcon on the falcon-fpga accelerator") &&
-         give_text(parameters, OSSL_PROV_PARAM_VERSION, falcon_fpga_version()) &&
-         give_text(parameters, OSSL_PROV_PARAM_BUILDINFO, "for OpenSSL 3.0 and later") &&
-         (!status || OSSL_PARAM_set_int(status, 1));
+static int get_parameters(const provider* provider, OSSL_PARAM* wanted) {
+  return give_text(provider, wanted, OSSL_PROV_PARAM_NAME,
+                   "Falcon on the falcon-fpga accelerator") &&
+         give_text(provider, wanted, OSSL_PROV_PARAM_VERSION, falcon_fpga_version()) &&
+         give_text(provider, wanted, OSSL_PROV_PARAM_BUILDINFO, "for OpenSSL 3.0 and later") &&
+         give_number(provider, wanted, OSSL_PROV_PARAM_STATUS, 1);
 }
 
 static void tear_down(provider* provider) {
-  close_device(provider);
+  GIVE_BACK(falcon_fpga_close(provider->device));
   OSSL_LIB_CTX_free(provider->library);
   OPENSSL_free(provider->backend);
   OPENSSL_free(provider);
@@ -79,13 +87,35 @@ static const OSSL_DISPATCH* find(const OSSL_DISPATCH* functions, int id) {
   return functions;
 }
 
-/* `backend` in the provider's section of openssl.cnf. */
+/* OpenSSL's version, and `backend` in the provider's section of openssl.cnf. */
 static bool read_settings(provider* provider, OSSL_FUNC_core_get_params_fn* get_settings) {
-  char* backend = NULL;
-  OSSL_PARAM settings[] = {OSSL_PARAM_utf8_ptr("backend", &backend, 0), OSSL_PARAM_END};
+  char *version = "", *backend = NULL;
+  OSSL_PARAM settings[] = {OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_CORE_VERSION, &version, 0),
+                           OSSL_PARAM_utf8_ptr("backend", &backend, 0), OSSL_PARAM_END};
   if (!get_settings(provider->core, settings)) return false;
-  if (backend) provider->backend = OPENSSL_strdup(backend);
+  const long major = strtol(version, &version, 10);
+  provider->release = RELEASE(major, *version ? strtol(version + 1, NULL, 10) : 0);
+  if (backend) provider->backend = ALLOCATED(provider, OPENSSL_strdup(backend));
   return !backend || provider->backend;
+}
+
+static bool set_up(provider* provider, const OSSL_DISPATCH* in) {
+  /* OIDs belong to the process, not to a library context. OpenSSL looks for one and adds it in two
+   * steps, and 3.0 does not lock their table at all. */
+  static pthread_mutex_t oids = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&oids);
+  const bool registered =
+      register_oids(provider->core, OSSL_FUNC_core_obj_create(find(in, OSSL_FUNC_CORE_OBJ_CREATE)),
+                    OSSL_FUNC_core_obj_add_sigid(find(in, OSSL_FUNC_CORE_OBJ_ADD_SIGID)));
+  pthread_mutex_unlock(&oids);
+  if (!registered) {
+    return FAIL(
+        provider, FALCON_FPGA_ERROR_SYSTEM,
+        "Falcon's OIDs cannot be registered; another provider may have given its names others");
+  }
+  provider->library = ALLOCATED(provider, OSSL_LIB_CTX_new_child(provider->core, in));
+  return provider->library &&
+         read_settings(provider, OSSL_FUNC_core_get_params(find(in, OSSL_FUNC_CORE_GET_PARAMS)));
 }
 
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE* core,
@@ -105,11 +135,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
   made->new_error = OSSL_FUNC_core_new_error(find(in, OSSL_FUNC_CORE_NEW_ERROR));
   made->set_error_debug = OSSL_FUNC_core_set_error_debug(find(in, OSSL_FUNC_CORE_SET_ERROR_DEBUG));
   made->set_error = OSSL_FUNC_core_vset_error(find(in, OSSL_FUNC_CORE_VSET_ERROR));
-  made->library = OSSL_LIB_CTX_new_child(core, in);
-  if (!made->library ||
-      !read_settings(made, OSSL_FUNC_core_get_params(find(in, OSSL_FUNC_CORE_GET_PARAMS))) ||
-      !register_oids(core, OSSL_FUNC_core_obj_create(find(in, OSSL_FUNC_CORE_OBJ_CREATE)),
-                     OSSL_FUNC_core_obj_add_sigid(find(in, OSSL_FUNC_CORE_OBJ_ADD_SIGID)))) {
+  if (!set_up(made, in)) {
     tear_down(made);
     return 0;
   }

@@ -20,6 +20,7 @@
 
 typedef struct {
   const char *name, *oid;
+  uint8_t oid_number; /* the last one */
   unsigned degree;
   falcon_fpga_format format;
   unsigned tls_code_point;
@@ -35,15 +36,27 @@ extern const OSSL_DISPATCH signature_functions[], text_encoder[];
 extern const OSSL_DISPATCH private_der_encoder[], encrypted_der_encoder[], public_der_encoder[];
 extern const OSSL_DISPATCH private_pem_encoder[], encrypted_pem_encoder[], public_pem_encoder[];
 
+typedef struct {
+  const uint8_t* data; /* NULL: absent */
+  size_t bytes;
+} span;
+
 #define FUNCTION(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
 #define END_OF_FUNCTIONS {0, NULL}
 
 /* ---- algorithms.c --------------------------------------------------------------------------- */
 
-/* The algorithm of a current or older OID in dotted form, or NULL. */
-const algorithm* algorithm_of(const char* oid);
+/* The algorithm of a current or older OID, given as the content of its DER, or NULL. */
+const algorithm* algorithm_of(span oid);
 unsigned security_bits(const algorithm* algorithm);
 size_t max_signature_bytes(const algorithm* algorithm);
+
+/* The DER of SEQUENCE { OID }, which names the algorithm in keys and certificates. */
+typedef struct {
+  uint8_t der[9];
+} algorithm_identifier;
+algorithm_identifier identifier_of(const algorithm* algorithm);
+
 bool register_oids(const OSSL_CORE_HANDLE* core, OSSL_FUNC_core_obj_create_fn* create,
                    OSSL_FUNC_core_obj_add_sigid_fn* add_signature);
 OSSL_FUNC_provider_query_operation_fn query_operation;
@@ -51,28 +64,76 @@ OSSL_FUNC_provider_get_capabilities_fn get_capabilities;
 
 /* ---- provider.c ----------------------------------------------------------------------------- */
 
+#define RELEASE(major, minor) ((major) * 100 + (minor))
+
 typedef struct provider {
   const OSSL_CORE_HANDLE* core;
   OSSL_FUNC_core_new_error_fn* new_error;
   OSSL_FUNC_core_set_error_debug_fn* set_error_debug;
   OSSL_FUNC_core_vset_error_fn* set_error;
   OSSL_LIB_CTX* library; /* the application's providers, for ciphers and BIOs */
+  long release;          /* of the OpenSSL that loaded us, as RELEASE() */
   char* backend;         /* NULL: $FALCON_FPGA_BACKEND */
   falcon_fpga_device* _Atomic device;
-  struct provider* next_with_device;
+  _Atomic unsigned time_outs; /* while opening the device or loading a key */
 } provider;
 
 /* An error's reason is a falcon_fpga_status. Gives 0, which is failure to OpenSSL. */
 #define FAIL(provider, ...) (raise_error(provider, __FILE__, __LINE__, __func__, __VA_ARGS__), 0)
-/* Gives 1 if a call of the driver succeeded, and otherwise raises its cause. */
-#define SUCCEEDED(provider, status) succeeded(provider, __FILE__, __LINE__, __func__, status)
+/* Calls the driver and gives its status, whose cause it raises. */
+#define CALL(provider, call) \
+  (driver_calls++, end_driver_call(provider, __FILE__, __LINE__, __func__, call))
+#define SUCCEEDED(provider, call) (CALL(provider, call) == FALCON_FPGA_OK)
+/* Gives something back to the driver. But exit() in a signal handler runs a program's clean-up on a
+ * thread that may be inside the driver, and would wait there for itself. The driver's own wiping at
+ * exit then takes care of it. */
+#define GIVE_BACK(call) \
+  (driver_calls ? (void)0 : (driver_calls++, (void)(call), (void)driver_calls--))
+extern _Thread_local volatile unsigned driver_calls; /* under way on this thread */
+/* Gives the pointer, and raises an error if it is NULL. OpenSSL 3.0's allocator raises none. */
+#define ALLOCATED(provider, pointer) allocated(provider, __FILE__, __LINE__, __func__, pointer)
 
 __attribute__((format(printf, 6, 7))) void raise_error(const provider* provider, const char* file,
                                                        int line, const char* function,
                                                        falcon_fpga_status reason, const char* cause,
                                                        ...);
-int succeeded(const provider* provider, const char* file, int line, const char* function,
-              falcon_fpga_status status);
+falcon_fpga_status end_driver_call(const provider* provider, const char* file, int line,
+                                   const char* function, falcon_fpga_status status);
+void* allocated(const provider* provider, const char* file, int line, const char* function,
+                void* pointer);
+
+/* ---- parameters.c: each raises an error when it gives false --------------------------------- */
+
+/* Refuses any parameter that `known` does not name. */
+bool takes_all(const provider* provider, const OSSL_PARAM* given, const OSSL_PARAM* known);
+/* These leave the output alone if the parameter is not given. */
+bool take_bytes(const provider* provider, const OSSL_PARAM* given, const char* name, span* bytes);
+bool take_text(const provider* provider, const OSSL_PARAM* given, const char* name,
+               const char** text);
+/* These do nothing if the parameter is not wanted. */
+bool give_bytes(const provider* provider, OSSL_PARAM* wanted, const char* name, span bytes);
+bool give_text(const provider* provider, OSSL_PARAM* wanted, const char* name, const char* text);
+bool give_number(const provider* provider, OSSL_PARAM* wanted, const char* name, size_t number);
+
+/* ---- der.c ---------------------------------------------------------------------------------- */
+
+enum der_tag {
+  DER_INTEGER = 0x02,
+  DER_BITS = 0x03,
+  DER_OCTETS = 0x04,
+  DER_NULL = 0x05,
+  DER_OID = 0x06,
+  DER_SEQUENCE = 0x30,
+  DER_SET = 0x31,
+  DER_PUBLIC_KEY = 0x81, /* the optional fields of PKCS#8 */
+  DER_ATTRIBUTES = 0xA0,
+};
+
+/* If `der` starts with a whole item of this tag, moves past it and gives its content. Otherwise it
+ * gives an absent span, and raises no error. */
+span der_take(span* der, enum der_tag tag);
+/* The same, if that item is all that `der` holds. */
+span der_only(span der, enum der_tag tag);
 
 /* ---- hardware.c ----------------------------------------------------------------------------- */
 
@@ -81,7 +142,8 @@ typedef struct {
   const algorithm* algorithm;
   bool has_public_key; /* always, once it has a private key */
   uint8_t public_key[FALCON_FPGA_PUBLIC_KEY_BYTES(1024)];
-  uint8_t* private_key; /* NULL, or in OpenSSL's secure heap */
+  uint8_t* private_key;     /* NULL, or from falcon_fpga_secret_alloc */
+  _Atomic bool is_unproven; /* the halves came together, and no core has compared them yet */
   falcon_fpga_signer* _Atomic signer;
 } key;
 
@@ -90,22 +152,47 @@ falcon_fpga_device* device_of(provider* provider);
 falcon_fpga_signer* signer_of(key* key);
 
 bool derive_public_key(key* key);
-void close_device(provider* provider);
+/* Before the public half is used on its own: fails unless it is known to be the private half's. */
+bool prove_halves(key* key);
+/* Before a use that needs no accelerator: fails only if one is at hand, and refutes the pair. */
+bool try_halves(key* key);
 
 /* ---- keys.c --------------------------------------------------------------------------------- */
 
-typedef struct {
-  const uint8_t* data; /* NULL: absent */
-  size_t bytes;
-} span;
-
 key* new_key(provider* provider, const algorithm* algorithm);
 void free_key(key* key);
+/* memcpy would leave bytes in vector registers, which go into core dumps and onto the stack. */
+void copy_secret(uint8_t* to, span from);
 span private_half(const key* key);
 span public_half(const key* key);
 /* Fills a new key with either half or both, in the standard encodings. */
 bool set_halves(key* key, span private_key, span public_key);
+int export_key(key* key, int selection, OSSL_CALLBACK* callback, void* argument);
 /* Whether OpenSSL wants a private key, or only a public one. Selecting nothing leaves it open. */
 OSSL_FUNC_encoder_does_selection_fn selects_private, selects_public;
+
+/* ---- messages.c ----------------------------------------------------------------------------- */
+
+/* A message that is being signed or verified. */
+typedef struct {
+  provider* provider;
+  key* key; /* OpenSSL keeps it alive */
+  bool is_signed;
+  bool names_digest; /* see start() in signatures.c */
+  struct gathered* gathered;
+  falcon_fpga_stream* stream;
+  uint8_t* signature; /* the one to verify, once it is known */
+  size_t signature_bytes;
+  const char* lost; /* why the message so far is gone, or NULL */
+} message;
+
+void drop_message(message* message, const char* why);
+bool copy_message(message* copy, message* original);
+int add_part(message* message, const uint8_t* part, size_t bytes);
+bool set_signature(message* message, span signature);
+/* `last` follows the parts so far. A message that had no other part leaves nothing behind. */
+int sign_message(message* message, span last, uint8_t* signature, size_t* bytes);
+int verify_message(message* message, span last, span signature);
+int refuse_digest(const provider* provider);
 
 #endif /* FALCON_FPGA_OPENSSL_PROVIDER_H_ */

@@ -3,11 +3,17 @@
 PROVIDER := build/openssl/falcon_fpga.so
 PROVIDER_SOURCES := $(wildcard sw_driver/openssl/*.c)
 PROVIDER_HEADERS := sw_driver/openssl/provider.h sw_driver/include/falcon_fpga.h
-PROVIDER_FLAGS := -std=gnu11 $(WARNINGS) -Isw_driver/include -isystem build/toolchain/include
-PROVIDER_LIBRARIES = -Lbuild/driver -lfalcon_fpga -lcrypto -Wl,-rpath,'$$ORIGIN/../driver'
+PROVIDER_FLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Isw_driver/include -isystem $(OPENSSL_PREFIX)/include
+PROVIDER_LIBRARIES = -Lbuild/driver -lfalcon_fpga $(OPENSSL_PREFIX)/lib/libcrypto.so \
+  -Wl,-z,now,-rpath,'$$ORIGIN/../driver',-rpath,$(abspath $(OPENSSL_PREFIX))/lib
+OPENSSL_PREFIX := build/toolchain
+
+# OpenSSL 4 has another binary interface, so the tests build everything again for it.
+build/openssl4/%: OPENSSL_PREFIX := build/peers/openssl4
+for_each_openssl = build/openssl/$(1) build/openssl4/$(1)
 
 # It binds to the libcrypto of whichever program loads it. The toolchain's is only for linking.
-$(PROVIDER): $(PROVIDER_SOURCES) $(PROVIDER_HEADERS) | $(DRIVER_LIB)
+$(call for_each_openssl,falcon_fpga.so): $(PROVIDER_SOURCES) $(PROVIDER_HEADERS) | $(DRIVER_LIB)
 	@echo "== Building the OpenSSL provider"
 	@mkdir -p $(@D)
 	@$(CC) $(PROVIDER_FLAGS) -O2 -fPIC -fvisibility=hidden -shared -pthread $(PROVIDER_SOURCES) \
@@ -17,21 +23,34 @@ $(PROVIDER): $(PROVIDER_SOURCES) $(PROVIDER_HEADERS) | $(DRIVER_LIB)
 provider: $(PROVIDER) ## Build the OpenSSL provider, build/openssl/falcon_fpga.so
 
 LINTS += lint-provider
-lint-provider: $(patsubst %,build/openssl/tidy/%.ok,$(PROVIDER_SOURCES) $(wildcard host_tests/openssl/*.c))
+lint-provider: $(patsubst %,build/openssl/tidy/%.ok,$(PROVIDER_SOURCES) $(call sources,host_tests/openssl,*.c))
 
-build/openssl/tidy/%.ok: % $(PROVIDER_HEADERS) .clang-tidy | $(TOOLCHAIN)
+build/openssl/tidy/%.ok: % $(PROVIDER_HEADERS) host_tests/openssl/checks.h .clang-tidy | $(TOOLCHAIN)
 	@echo "clang-tidy $<"
 	@$(RUN) clang-tidy --quiet $< -- $(PROVIDER_FLAGS)
 	@mkdir -p $(@D) && touch $@
 
-# For the tests: the provider built into a program, which sees keys being loaded and wiped.
-build/openssl/provider_test: host_tests/openssl/provider_test.c $(PROVIDER_SOURCES) \
-    $(PROVIDER_HEADERS) | $(DRIVER_LIB)
+PROVIDER_CHECKS := host_tests/openssl/checks.c host_tests/openssl/checks.h
+
+# For the tests: the provider built into a program, which sees keys being loaded and memory taken.
+$(call for_each_openssl,provider_test): $(wildcard host_tests/openssl/calls/*.c) $(PROVIDER_CHECKS) \
+    $(PROVIDER_SOURCES) $(PROVIDER_HEADERS) | $(DRIVER_LIB)
 	@mkdir -p $(@D)
 	@$(CC) $(PROVIDER_FLAGS) -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
-	  $(filter %.c,$^) -o $@ $(PROVIDER_LIBRARIES) -Wl,--wrap=falcon_fpga_load_key,--wrap=falcon_fpga_shut_down
+	  $(filter %.c,$^) -o $@ $(PROVIDER_LIBRARIES) \
+	  -Wl,--wrap=falcon_fpga_load_key,--wrap=falcon_fpga_secret_alloc
 
-TEST_NEEDS += $(PROVIDER) build/openssl/provider_test
+# A program that loads the module as any other does, and so is not linked with the driver.
+$(call for_each_openssl,process_test): host_tests/openssl/process_test.c $(PROVIDER_CHECKS) | $(TOOLCHAIN)
+	@mkdir -p $(@D)
+	@$(CC) $(PROVIDER_FLAGS) -O1 -g -pthread $(filter %.c,$^) -o $@ -Wl,--as-needed $(PROVIDER_LIBRARIES)
+
+build/openssl/rival.so: host_tests/openssl/rival_provider.c | $(TOOLCHAIN)
+	@mkdir -p $(@D)
+	@$(CC) $(PROVIDER_FLAGS) -fPIC -shared $< -o $@
+
+PROVIDER_TESTS := falcon_fpga.so provider_test process_test
+TEST_NEEDS += $(addprefix build/openssl/,$(PROVIDER_TESTS) rival.so)
 
 # The peers that `make test-system` holds the provider against.
 PEERS := host_tests/openssl/peers
@@ -52,5 +71,8 @@ build/peers/java/BouncyCastle.class: $(PEERS)/BouncyCastle.java
 	  -DoutputDirectory=$(@D) org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy; done
 	javac -Xlint:all,-path -Werror -cp '$(@D)/*' -d $(@D) $<
 
-SYSTEM_TEST_NEEDS += $(PROVIDER) build/peers/openssl/.installed build/peers/noble/noble.mjs \
+$(addprefix build/openssl4/,$(PROVIDER_TESTS)): build/peers/openssl4/.installed
+
+SYSTEM_TEST_NEEDS += $(foreach name,$(PROVIDER_TESTS),$(call for_each_openssl,$(name))) \
+  build/openssl/rival.so build/peers/openssl/.installed build/peers/noble/noble.mjs \
   build/peers/java/BouncyCastle.class

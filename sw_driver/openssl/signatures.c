@@ -1,200 +1,89 @@
-/* Signing and verifying, of a whole message or of one that comes in parts. */
-#include <openssl/buffer.h>
+/* OpenSSL's three families of calls that sign and verify: EVP_PKEY_sign, EVP_DigestSign and, from
+ * 3.4 on, EVP_PKEY_sign_message. All of them sign the message itself. */
 #include <openssl/core_names.h>
-#include <openssl/objects.h>
+#include <openssl/crypto.h>
 #include <openssl/params.h>
-#include <openssl/x509.h>
-#include <string.h>
+#include <strings.h>
 
 #include "provider.h"
 
-/* Parts are gathered, so that OpenSSL can copy the operation and each copy gets a nonce of its own.
- * Past this size a signer streams them. A verifier cannot: the nonce is hashed first, and OpenSSL
- * hands over the signature last. */
-enum { MAX_GATHERED_FOR_SIGNING = 1 << 20 };
+/* What headers before 3.4 lack. An OpenSSL that does not know a function's number skips it. */
+#ifndef OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT
+#define OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT 27
+#define OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_UPDATE 28
+#define OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_FINAL 29
+#define OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_INIT 30
+#define OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_UPDATE 31
+#define OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL 32
+#endif
+#define CONTEXT_STRING "context-string"
+#define SIGNATURE "signature"
+
+typedef enum { SIGNS, VERIFIES, VERIFIES_MESSAGE /* and is given the signature apart */ } purpose;
 
 typedef struct {
-  provider* provider;
-  key* key; /* OpenSSL keeps it alive */
-  BUF_MEM* gathered;
-  falcon_fpga_stream* stream;
-  const char* lost; /* why the message so far is gone, or NULL */
+  message message;
+  purpose purpose;
 } operation;
 
 static operation* new_operation(provider* provider, const char* properties) {
-  (void)properties;
-  operation* const made = OPENSSL_zalloc(sizeof *made);
-  if (made) made->provider = provider;
+  (void)properties; /* they choose among algorithms to fetch, and we fetch none */
+  operation* const made = ALLOCATED(provider, OPENSSL_zalloc(sizeof *made));
+  if (made) made->message.provider = provider;
   return made;
 }
 
-static void drop_message(operation* operation, const char* why) {
-  BUF_MEM_free(operation->gathered);
-  falcon_fpga_stream_free(operation->stream);
-  operation->gathered = NULL;
-  operation->stream = NULL;
-  operation->lost = why;
-}
-
 static void free_operation(operation* operation) {
-  drop_message(operation, NULL);
+  if (operation) drop_message(&operation->message, NULL);
   OPENSSL_free(operation);
 }
 
-static span gathered(const operation* operation) {
-  const BUF_MEM* const buffer = operation->gathered;
-  return buffer ? (span){(const uint8_t*)buffer->data, buffer->length} : (span){0};
-}
-
-static int is_whole(const operation* operation) {
-  return !operation->lost ||
-         FAIL(operation->provider, FALCON_FPGA_ERROR_ARGUMENT, "%s", operation->lost);
-}
-
-static int gather(operation* operation, const uint8_t* part, size_t bytes) {
-  if (!is_whole(operation)) return 0;
-  if (!bytes) return 1;
-  const size_t before = gathered(operation).bytes;
-  if (!operation->gathered) operation->gathered = BUF_MEM_new();
-  if (!operation->gathered || !BUF_MEM_grow_clean(operation->gathered, before + bytes)) {
-    drop_message(operation, "a part of the message did not fit in memory");
-    return FAIL(operation->provider, FALCON_FPGA_ERROR_SYSTEM,
-                "the message does not fit in memory; `falcon-fpga verify` takes any size");
-  }
-  memcpy(operation->gathered->data + before, part, bytes);
-  return 1;
-}
-
-/* A stream moves to the copy, which is how OpenSSL finishes a signature. It cannot be shared: two
- * signatures of one nonce and message can reveal the key. */
 static operation* copy_operation(operation* original) {
-  operation* const copy = new_operation(original->provider, NULL);
+  operation* const copy = new_operation(original->message.provider, NULL);
   if (!copy) return NULL;
-  copy->key = original->key;
-  if (!gather(copy, gathered(original).data, gathered(original).bytes)) {
-    free_operation(copy);
-    return NULL;
+  copy->purpose = original->purpose;
+  if (copy_message(&copy->message, &original->message)) return copy;
+  free_operation(copy);
+  return NULL;
+}
+
+/* ---- Parameters ----------------------------------------------------------------------------- */
+
+/* A context string and a digest may be empty, and are listed so that their refusal says why. From
+ * 4.0 on, libssl tells every algorithm the TLS version, and Falcon signs alike in all of them. */
+static const OSSL_PARAM* settable_parameters(const operation* operation, void* provider) {
+  static const OSSL_PARAM types[] = {OSSL_PARAM_octet_string(SIGNATURE, NULL, 0),
+                                     OSSL_PARAM_octet_string(CONTEXT_STRING, NULL, 0),
+                                     OSSL_PARAM_utf8_string(OSSL_SIGNATURE_PARAM_DIGEST, NULL, 0),
+                                     OSSL_PARAM_int("tls-version", NULL), OSSL_PARAM_END};
+  (void)provider;
+  return !operation || operation->purpose == VERIFIES_MESSAGE ? types : types + 1;
+}
+
+static bool is_named(const char* digest) {
+  return digest && *digest && strcasecmp(digest, "UNDEF") != 0;
+}
+
+static int set_parameters(operation* operation, const OSSL_PARAM* given) {
+  const provider* const provider = operation->message.provider;
+  span context = {0}, signature = {0};
+  const char* digest = NULL;
+  if (!given) return 1;
+  if (!takes_all(provider, given, settable_parameters(operation, NULL)) ||
+      !take_bytes(provider, given, CONTEXT_STRING, &context) ||
+      !take_bytes(provider, given, SIGNATURE, &signature) ||
+      !take_text(provider, given, OSSL_SIGNATURE_PARAM_DIGEST, &digest)) {
+    return 0;
   }
-  copy->lost = original->lost;
-  copy->stream = original->stream;
-  original->stream = NULL;
-  if (copy->stream)
-    drop_message(original, "a message of over 1 MiB has moved to this context's copy");
-  return copy;
-}
-
-static int start(operation* operation, key* key, bool signs) {
-  if (key) operation->key = key; /* NULL starts again with the same key */
-  drop_message(operation, NULL);
-  if (operation->key && (signs ? !!operation->key->private_key : operation->key->has_public_key)) {
-    return 1;
+  /* GUARD: provider_refuses_contexts */
+  if (context.bytes) {
+    return FAIL(provider, FALCON_FPGA_ERROR_ARGUMENT,
+                "Falcon has no context string; put the context into the message");
   }
-  return FAIL(operation->provider, FALCON_FPGA_ERROR_KEY, "there is no %s key",
-              signs ? "private" : "public");
+  if (is_named(digest)) return refuse_digest(provider);
+  return !OSSL_PARAM_locate_const(given, SIGNATURE) ||
+         set_signature(&operation->message, signature);
 }
-
-/* ---- Signing -------------------------------------------------------------------------------- */
-
-static int sign_init(operation* operation, key* key, const OSSL_PARAM* none) {
-  (void)none;
-  return start(operation, key, true);
-}
-
-/* Falcon hashes the message itself, so a digest is ignored. It cannot be refused: older CMS code
- * names the digest of the content, while the standard signs the attributes unhashed. */
-static int sign_parts_init(operation* operation, const char* digest, key* key,
-                           const OSSL_PARAM* none) {
-  (void)digest;
-  return sign_init(operation, key, none);
-}
-
-static int sign(operation* operation, uint8_t* signature, size_t* bytes, size_t room,
-                const uint8_t* message, size_t message_bytes) {
-  const algorithm* const algorithm = operation->key->algorithm;
-  *bytes = signature ? room : max_signature_bytes(algorithm);
-  if (!signature) return 1;
-  falcon_fpga_signer* const signer = signer_of(operation->key);
-  return signer &&
-         SUCCEEDED(operation->provider, falcon_fpga_sign(signer, algorithm->format, message,
-                                                         message_bytes, signature, bytes));
-}
-
-static bool stream_part(operation* operation, span part) {
-  return SUCCEEDED(operation->provider,
-                   falcon_fpga_update(operation->stream, part.data, part.bytes));
-}
-
-static bool start_streaming(operation* operation) {
-  falcon_fpga_signer* const signer = signer_of(operation->key);
-  const falcon_fpga_format format = operation->key->algorithm->format;
-  const bool started =
-      signer &&
-      SUCCEEDED(operation->provider, falcon_fpga_sign_init(signer, format, &operation->stream)) &&
-      stream_part(operation, gathered(operation));
-  BUF_MEM_free(operation->gathered);
-  operation->gathered = NULL;
-  if (!started) drop_message(operation, "a part of the message did not reach the accelerator");
-  return started;
-}
-
-static int sign_part(operation* operation, const uint8_t* part, size_t bytes) {
-  if (!is_whole(operation)) return 0;
-  if (!operation->stream) {
-    if (bytes <= MAX_GATHERED_FOR_SIGNING - gathered(operation).bytes) {
-      return gather(operation, part, bytes);
-    }
-    if (!start_streaming(operation)) return 0;
-  }
-  return stream_part(operation, (span){part, bytes});
-}
-
-static int sign_parts_final(operation* operation, uint8_t* signature, size_t* bytes, size_t room) {
-  if (!is_whole(operation)) return 0;
-  if (!operation->stream || !signature) {
-    const span message = gathered(operation);
-    return sign(operation, signature, bytes, room, message.data, message.bytes);
-  }
-  *bytes = room;
-  return SUCCEEDED(operation->provider,
-                   falcon_fpga_sign_final(operation->stream, signature, bytes));
-}
-
-/* ---- Verifying ------------------------------------------------------------------------------ */
-
-static int verify_init(operation* operation, key* key, const OSSL_PARAM* none) {
-  (void)none;
-  return start(operation, key, false);
-}
-
-static int verify_parts_init(operation* operation, const char* digest, key* key,
-                             const OSSL_PARAM* none) {
-  (void)digest;
-  return verify_init(operation, key, none);
-}
-
-/* As in liboqs, either name takes compressed and padded signatures, and none takes CT. A failure
- * of the hardware gives 0 as well, since some callers take any other number for "valid". */
-static int verify(operation* operation, const uint8_t* signature, size_t bytes,
-                  const uint8_t* message, size_t message_bytes) {
-  if (bytes && signature[0] >> 4 == 5) {
-    return FAIL(
-        operation->provider, FALCON_FPGA_INVALID_SIGNATURE,
-        "the signature has the header of the CT format, which this algorithm does not take");
-  }
-  falcon_fpga_device* const device = device_of(operation->provider);
-  const span public_key = public_half(operation->key);
-  return device &&
-         SUCCEEDED(operation->provider,
-                   falcon_fpga_verify(device, FALCON_FPGA_FORMAT_ANY, public_key.data,
-                                      public_key.bytes, message, message_bytes, signature, bytes));
-}
-
-static int verify_parts_final(operation* operation, const uint8_t* signature, size_t bytes) {
-  const span message = gathered(operation);
-  return is_whole(operation) && verify(operation, signature, bytes, message.data, message.bytes);
-}
-
-/* ---- The AlgorithmIdentifier that goes into certificates ------------------------------------ */
 
 static const OSSL_PARAM* gettable_parameters(void* operation, void* provider) {
   static const OSSL_PARAM types[] = {
@@ -203,17 +92,105 @@ static const OSSL_PARAM* gettable_parameters(void* operation, void* provider) {
   return types;
 }
 
-static int get_parameters(const operation* operation, OSSL_PARAM* parameters) {
-  OSSL_PARAM* const wanted = OSSL_PARAM_locate(parameters, OSSL_SIGNATURE_PARAM_ALGORITHM_ID);
-  if (!wanted) return 1;
-  if (!operation->key) return 0;
-  const X509_ALGOR identifier = {.algorithm = OBJ_txt2obj(operation->key->algorithm->oid, 1)};
-  uint8_t* der = NULL;
-  const int bytes = identifier.algorithm ? i2d_X509_ALGOR(&identifier, &der) : 0;
-  const int given = bytes > 0 && OSSL_PARAM_set_octet_string(wanted, der, (size_t)bytes);
-  OPENSSL_free(der);
-  ASN1_OBJECT_free(identifier.algorithm);
-  return given;
+static int get_parameters(const operation* operation, OSSL_PARAM* wanted) {
+  const message* const message = &operation->message;
+  if (!message->key) return FAIL(message->provider, FALCON_FPGA_ERROR_KEY, "there is no key");
+  const algorithm_identifier identifier = identifier_of(message->key->algorithm);
+  return give_bytes(message->provider, wanted, OSSL_SIGNATURE_PARAM_ALGORITHM_ID,
+                    (span){identifier.der, sizeof identifier.der});
+}
+
+/* ---- Starting ------------------------------------------------------------------------------- */
+
+/* A named digest is refused. But before 3.5, CMS names the digest of its content, and means the
+ * attributes to be signed as they are. There the refusal waits until the message is seen to be
+ * something else. Before 3.2, CMS cannot sign with Falcon at all. */
+static bool may_be_cms(const provider* provider, purpose purpose) {
+  return provider->release < RELEASE(3, 5) &&
+         (purpose != SIGNS || provider->release >= RELEASE(3, 2));
+}
+
+static int start(operation* operation, purpose purpose, const char* digest, key* key,
+                 const OSSL_PARAM* given) {
+  message* const message = &operation->message;
+  drop_message(message, "the context's initialization was refused");
+  if (key) message->key = key; /* NULL starts again with the same key */
+  operation->purpose = purpose;
+  message->is_signed = purpose == SIGNS;
+  /* GUARD: provider_refuses_digests */
+  message->names_digest = is_named(digest);
+  if (!message->key ||
+      !(message->is_signed ? private_half(message->key) : public_half(message->key)).data) {
+    return FAIL(message->provider, FALCON_FPGA_ERROR_KEY, "there is no %s key",
+                message->is_signed ? "private" : "public");
+  }
+  if (message->names_digest && !may_be_cms(message->provider, purpose)) {
+    return refuse_digest(message->provider);
+  }
+  if (!set_parameters(operation, given)) return 0;
+  message->lost = NULL;
+  return 1;
+}
+
+static int sign_init(operation* operation, key* key, const OSSL_PARAM* given) {
+  return start(operation, SIGNS, NULL, key, given);
+}
+
+static int digest_sign_init(operation* operation, const char* digest, key* key,
+                            const OSSL_PARAM* given) {
+  return start(operation, SIGNS, digest, key, given);
+}
+
+static int verify_init(operation* operation, key* key, const OSSL_PARAM* given) {
+  return start(operation, VERIFIES, NULL, key, given);
+}
+
+static int digest_verify_init(operation* operation, const char* digest, key* key,
+                              const OSSL_PARAM* given) {
+  return start(operation, VERIFIES, digest, key, given);
+}
+
+static int verify_message_init(operation* operation, key* key, const OSSL_PARAM* given) {
+  return start(operation, VERIFIES_MESSAGE, NULL, key, given);
+}
+
+/* ---- Signing and verifying ------------------------------------------------------------------ */
+
+static int update(operation* operation, const uint8_t* part, size_t bytes) {
+  return add_part(&operation->message, part, bytes);
+}
+
+static int sign(operation* operation, uint8_t* signature, size_t* bytes, size_t room,
+                const uint8_t* last, size_t last_bytes) {
+  message* const message = &operation->message;
+  if (!signature) {
+    *bytes = max_signature_bytes(message->key->algorithm);
+    return 1;
+  }
+  *bytes = room;
+  return sign_message(message, (span){last, last_bytes}, signature, bytes);
+}
+
+static int sign_final(operation* operation, uint8_t* signature, size_t* bytes, size_t room) {
+  return sign(operation, signature, bytes, room, NULL, 0);
+}
+
+static int verify(operation* operation, const uint8_t* signature, size_t bytes, const uint8_t* last,
+                  size_t last_bytes) {
+  return verify_message(&operation->message, (span){last, last_bytes}, (span){signature, bytes});
+}
+
+static int digest_verify_final(operation* operation, const uint8_t* signature, size_t bytes) {
+  return verify(operation, signature, bytes, NULL, 0);
+}
+
+static int verify_message_final(operation* operation) {
+  const message* const message = &operation->message;
+  if (!message->signature && !message->lost) {
+    return FAIL(message->provider, FALCON_FPGA_ERROR_ARGUMENT,
+                "no signature has been given, as by EVP_PKEY_CTX_set_signature");
+  }
+  return verify(operation, message->signature, message->signature_bytes, NULL, 0);
 }
 
 const OSSL_DISPATCH signature_functions[] = {
@@ -222,16 +199,24 @@ const OSSL_DISPATCH signature_functions[] = {
     FUNCTION(SIGNATURE_DUPCTX, copy_operation),
     FUNCTION(SIGNATURE_SIGN_INIT, sign_init),
     FUNCTION(SIGNATURE_SIGN, sign),
-    FUNCTION(SIGNATURE_DIGEST_SIGN_INIT, sign_parts_init),
-    FUNCTION(SIGNATURE_DIGEST_SIGN_UPDATE, sign_part),
-    FUNCTION(SIGNATURE_DIGEST_SIGN_FINAL, sign_parts_final),
+    FUNCTION(SIGNATURE_SIGN_MESSAGE_INIT, sign_init),
+    FUNCTION(SIGNATURE_SIGN_MESSAGE_UPDATE, update),
+    FUNCTION(SIGNATURE_SIGN_MESSAGE_FINAL, sign_final),
+    FUNCTION(SIGNATURE_DIGEST_SIGN_INIT, digest_sign_init),
+    FUNCTION(SIGNATURE_DIGEST_SIGN_UPDATE, update),
+    FUNCTION(SIGNATURE_DIGEST_SIGN_FINAL, sign_final),
+    FUNCTION(SIGNATURE_DIGEST_SIGN, sign),
     FUNCTION(SIGNATURE_VERIFY_INIT, verify_init),
     FUNCTION(SIGNATURE_VERIFY, verify),
-    FUNCTION(SIGNATURE_DIGEST_VERIFY_INIT, verify_parts_init),
-    FUNCTION(SIGNATURE_DIGEST_VERIFY_UPDATE, gather),
-    FUNCTION(SIGNATURE_DIGEST_VERIFY_FINAL, verify_parts_final),
-    FUNCTION(SIGNATURE_DIGEST_SIGN, sign),
+    FUNCTION(SIGNATURE_VERIFY_MESSAGE_INIT, verify_message_init),
+    FUNCTION(SIGNATURE_VERIFY_MESSAGE_UPDATE, update),
+    FUNCTION(SIGNATURE_VERIFY_MESSAGE_FINAL, verify_message_final),
+    FUNCTION(SIGNATURE_DIGEST_VERIFY_INIT, digest_verify_init),
+    FUNCTION(SIGNATURE_DIGEST_VERIFY_UPDATE, update),
+    FUNCTION(SIGNATURE_DIGEST_VERIFY_FINAL, digest_verify_final),
     FUNCTION(SIGNATURE_DIGEST_VERIFY, verify),
     FUNCTION(SIGNATURE_GET_CTX_PARAMS, get_parameters),
     FUNCTION(SIGNATURE_GETTABLE_CTX_PARAMS, gettable_parameters),
+    FUNCTION(SIGNATURE_SET_CTX_PARAMS, set_parameters),
+    FUNCTION(SIGNATURE_SETTABLE_CTX_PARAMS, settable_parameters),
     END_OF_FUNCTIONS};

@@ -1,29 +1,16 @@
 /* The provider as programs use it. Usage: provider_test FALCON-512-KEY.der [FILE-TO-DAMAGE...] */
-#include <falcon_fpga.h>
-#include <openssl/core_names.h>
-#include <openssl/err.h>
-#include <openssl/evp.h>
 #include <openssl/provider.h>
 #include <openssl/x509.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define EXPECT(condition) expect(condition, #condition, __LINE__)
+#include "../checks.h"
 
-static void expect(bool holds, const char* condition, int line) {
-  if (holds) return;
-  fprintf(stderr, "line %d: %s\n", line, condition);
-  ERR_print_errors_fp(stderr);
-  _exit(1);
-}
-
-enum { WIPED_AT_EXIT = 42 };
 static atomic_int keys_loaded;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker gives them these names. */
@@ -34,47 +21,7 @@ falcon_fpga_status __wrap_falcon_fpga_load_key(falcon_fpga_device* device, const
   keys_loaded++;
   return __real_falcon_fpga_load_key(device, key, bytes, signer);
 }
-
-__typeof__(falcon_fpga_shut_down) __real_falcon_fpga_shut_down;
-
-falcon_fpga_status __wrap_falcon_fpga_shut_down(falcon_fpga_device* device) {
-  if (__real_falcon_fpga_shut_down(device) == FALCON_FPGA_OK) _exit(WIPED_AT_EXIT);
-  return FALCON_FPGA_ERROR_BACKEND;
-}
 /* NOLINTEND(bugprone-reserved-identifier) */
-
-typedef struct {
-  size_t bytes;
-  uint8_t data[FALCON_FPGA_MAX_SIGNATURE_BYTES];
-} signature;
-
-static EVP_MD_CTX* start_signing(EVP_PKEY* key) {
-  EVP_MD_CTX* const context = EVP_MD_CTX_new();
-  EXPECT(EVP_DigestSignInit(context, NULL, NULL, NULL, key) == 1);
-  return context;
-}
-
-static signature finish(EVP_MD_CTX* context) {
-  signature made = {.bytes = sizeof made.data};
-  EXPECT(EVP_DigestSignFinal(context, made.data, &made.bytes) == 1);
-  return made;
-}
-
-static bool verifies(EVP_PKEY* key, const void* message, size_t bytes, signature claimed) {
-  EVP_MD_CTX* const context = EVP_MD_CTX_new();
-  EXPECT(EVP_DigestVerifyInit(context, NULL, NULL, NULL, key) == 1);
-  const int verdict = EVP_DigestVerify(context, claimed.data, claimed.bytes, message, bytes);
-  EXPECT(verdict == 0 || verdict == 1);
-  EVP_MD_CTX_free(context);
-  return verdict;
-}
-
-static bool failed_with(const char* cause) {
-  const char* text = NULL;
-  bool found = false;
-  while (ERR_get_error_all(NULL, NULL, NULL, &text, NULL)) found |= strstr(text, cause) != NULL;
-  return found;
-}
 
 static void* sign_some(void* key) {
   for (int i = 0; i < 5; i++) {
@@ -142,7 +89,7 @@ static void raw_keys_go_out_and_in(EVP_PKEY* key) {
       EVP_PKEY_new_raw_private_key_ex(NULL, "falcon512", NULL, secret, secret_bytes),
       EVP_PKEY_new_raw_public_key_ex(NULL, "falcon512", NULL, public_key, public_bytes),
       EVP_PKEY_dup(key)};
-  EVP_PKEY* const other = EVP_PKEY_Q_keygen(NULL, NULL, "falcon512");
+  EVP_PKEY* const other = generate_key("falcon512");
   EVP_MD_CTX* const context = EVP_MD_CTX_new();
   EXPECT(EVP_DigestSignInit(context, NULL, NULL, NULL, same[1]) != 1);
   EXPECT(failed_with("no private key"));
@@ -169,8 +116,12 @@ static void damaged_files_do_no_harm(const char* path) {
   EXPECT(file != NULL);
   const size_t bytes = fread(der, 1, sizeof der, file);
   fclose(file);
-  EVP_PKEY_free(decode(der, bytes));
+  EXPECT(bytes > 32 && bytes < sizeof der);
+  EVP_PKEY* const whole = decode(der, bytes);
+  EXPECT(!whole == (strstr(path, "long") != NULL));
+  EVP_PKEY_free(whole);
   for (size_t at = 0; at < 32; at++) {
+    EXPECT(!decode(der, at + 1) && !decode(der, bytes - at - 1));
     for (uint8_t change = 1; change; change <<= 3) {
       der[at] ^= change;
       EVP_PKEY_free(decode(der, bytes));
@@ -187,13 +138,18 @@ static void sign_in_children(EVP_PKEY* key) {
   for (int i = 0, status; i < 2; i++) EXPECT(wait(&status) > 0 && status == 0);
 }
 
-static void a_key_that_is_never_freed_is_wiped_at_exit(EVP_PKEY* key) {
-  if (fork() == 0) exit(sign_some(key) != NULL);
-  int status;
-  EXPECT(wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == WIPED_AT_EXIT);
+static void a_key_is_made_in_one_line(void) {
+  if (!is_at_least(3, 4)) return; /* it knows only its own */
+  const char* const names[] = {"falcon512", "falcon1024", "falconpadded512", "falconpadded1024"};
+  for (size_t i = 0; i < 4; i++) {
+    EVP_PKEY* const key = EVP_PKEY_Q_keygen(NULL, NULL, names[i]);
+    EXPECT(key && EVP_PKEY_is_a(key, names[i]) && verifies(key, "m", 1, sign(key, "m", 1)));
+    EVP_PKEY_free(key);
+  }
 }
 
 int main(int argc, char** argv) {
+  watch_allocations();
   EXPECT(argc >= 2 && OSSL_PROVIDER_add_builtin(NULL, "falcon_fpga", OSSL_provider_init));
   OSSL_PROVIDER* const providers[] = {OSSL_PROVIDER_load(NULL, "default"),
                                       OSSL_PROVIDER_load(NULL, "falcon_fpga")};
@@ -201,22 +157,26 @@ int main(int argc, char** argv) {
   EVP_PKEY* const key = d2i_PrivateKey_bio(file, NULL);
   EXPECT(key != NULL);
   BIO_free(file);
+  keys_loaded = 0; /* reading may have derived the public half */
 
   sign_in_children(key); /* as nginx does: the parent has read the key, and has not used it */
-  a_key_that_is_never_freed_is_wiped_at_exit(key);
   threads_share_one_loaded_key(key);
   if (getenv("CHILDREN_INHERIT_THE_DEVICE")) { /* and take nothing of the parent's with them */
     sign_in_children(key);
-    a_key_that_is_never_freed_is_wiped_at_exit(key);
+    EXPECT(verifies(key, "m", 1, sign(key, "m", 1)));
   }
   copies_of_a_context_get_nonces_of_their_own(key);
   a_streamed_message_is_signed_only_once(key);
   a_short_buffer_is_an_error(key);
   EXPECT(keys_loaded == 1);
   raw_keys_go_out_and_in(key);
+  a_key_is_made_in_one_line();
+  check_inputs(key);
+  check_message_calls(key);
+  check_lack_of_memory(key);
   for (int i = 2; i < argc; i++) damaged_files_do_no_harm(argv[i]);
 
   EVP_PKEY_free(key);
   OSSL_PROVIDER_unload(providers[1]), OSSL_PROVIDER_unload(providers[0]);
-  return puts("passed") == EOF;
+  return printf("passed on %s\n", OpenSSL_version(OPENSSL_VERSION_STRING)) < 0;
 }
