@@ -14,6 +14,8 @@ $(CONDA_PACKAGES): environment.yml scripts/bootstrap-requirements.txt
 $(TOOLCHAIN): requirements.txt $(CONDA_PACKAGES)
 	@echo "== Installing the Python tools"
 	build/toolchain/bin/python $(PIP_INSTALL) --root-user-action=ignore -r requirements.txt
+	@# The standard library comes without valid bytecode, which would slow every start of Python.
+	@build/toolchain/bin/python -m compileall -qq -x 'site-packages|test|idlelib' build/toolchain/lib/python3.*[0-9][0-9]
 	touch $@
 
 .PHONY: toolchain

@@ -89,7 +89,7 @@ if(FALCON_FPGA_XRT)
 endif()
 
 if(SKBUILD)
-  install(TARGETS falcon_fpga LIBRARY DESTINATION falcon_fpga)
+  add_subdirectory(python/native)
   return()
 endif()
 

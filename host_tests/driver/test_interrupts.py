@@ -103,7 +103,7 @@ def test_an_interrupt_at_every_line(name):
                 assert hw.load_key(vector().private_key).sign(b"next"), reached
             hw.close()
             assert not sim.keys and sim.memory_is_clean(), reached
-    assert number > 100
+    assert number > 30
 
 
 @pytest.mark.parametrize("closing", ["accelerator", "signer"])

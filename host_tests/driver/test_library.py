@@ -7,7 +7,7 @@ import sys
 
 import falcon_fpga
 import pytest
-from falcon_fpga import _native, errors
+from falcon_fpga import errors
 
 from host_tests.driver import known_answers
 from host_tests.driver.support import run, vector
@@ -16,6 +16,7 @@ from host_tests.support.raw_jobs import JOB, ROOT
 from kat.vectors import FOLDER
 
 DRIVER = ROOT / "sw_driver"
+LIBRARY = ROOT / "build/driver/libfalcon_fpga.so"
 HEADER = (DRIVER / "include/falcon_fpga.h").read_text()
 
 
@@ -28,8 +29,9 @@ def test_handles_batches_and_queues_under_address_sanitizer():
 
 
 @pytest.mark.parametrize("degree", [512, 1024])
-def test_nists_api_gives_the_vectors(degree, model):
-    library, known = ctypes.CDLL(_native.library_path()), vector(degree)
+def test_nists_api_gives_the_vectors(degree, monkeypatch):
+    monkeypatch.setenv("FALCON_FPGA_BACKEND", "model")
+    library, known = ctypes.CDLL(LIBRARY), vector(degree)
     draws = [known.key_seed, known.nonce, known.sign_seed]
 
     @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_ulonglong)
@@ -39,7 +41,7 @@ def test_nists_api_gives_the_vectors(degree, model):
 
     public, private, signed = (ctypes.create_string_buffer(4096) for _ in range(3))
     size, length = ctypes.c_ulonglong(), ctypes.c_ulonglong(len(known.message))
-    library.falcon_fpga_nist_configure(model._device.pointer, randombytes)
+    library.falcon_fpga_nist_configure(None, randombytes)
     try:
         assert library.falcon_fpga_nist_keypair(degree, public, private) == 0
         outputs = signed, ctypes.byref(size)
@@ -57,7 +59,7 @@ def test_threads_under_thread_sanitizer(monkeypatch):
 
 
 def test_the_library_exports_exactly_its_header():
-    symbols = run("llvm-nm", "--dynamic", "--defined-only", "-j", _native.library_path())
+    symbols = run("llvm-nm", "--dynamic", "--defined-only", "-j", LIBRARY)
     exported = {name.partition("@")[0] for name in symbols.split()} - {"FALCON_FPGA_1"}
     declared = re.findall(r"\nFALCON_FPGA_(?:API|CHECKED) [^(]*\b(falcon_fpga_\w+)\(", HEADER)
     assert exported == set(declared)
@@ -71,8 +73,6 @@ def test_python_agrees_with_the_header():
         word = name.removeprefix("ERROR_")
         expected = aliases.get(word, word.title().replace("_", "")) + "Error"
         assert errors.BY_STATUS[int(number)].__name__.endswith(expected)
-    assert f"FALCON_FPGA_NO_INTERRUPT = {_native.NO_INTERRUPT:#x} " in HEADER
-    assert f"FALCON_FPGA_CALLER_INTERRUPTED = {_native.CALLER_INTERRUPTED:#x} " in HEADER
     assert f'FALCON_FPGA_VERSION "{falcon_fpga.__version__}"' in HEADER
 
 

@@ -92,7 +92,7 @@ def test_both_notice_a_verifier_that_accepts_everything(run, monkeypatch):
     Path("v.rsp").write_text(one_vector())
     status, output = check_in_c("v.rsp", program=f"{CHECK_RSP}_credulous")
     assert status == 1 and "also accepted for another message" in output
-    monkeypatch.setattr("falcon_fpga.Accelerator.check", lambda *_: None)
+    monkeypatch.setattr("falcon_fpga.Accelerator.verify", lambda *_: True)
     status, out, _ = run("kat v.rsp")
     assert status == 1 and "also accepted for another message" in out
 

@@ -90,6 +90,7 @@ GUARDS = {
     "tidy_up_on_signals": Guard(drop, ["test_a_signal_leaves_a_whole_pair_and_no_hidden_copy"]),
     "repeated_option": Guard(condition(False), ["test_no_option_can_be_repeated"]),
     "keys_need_a_chosen_backend": Guard(condition(False), ["test_a_backend_that_nobody_chose_gets_no_private_key"]),
+    "python_wipes_at_exit": Guard(drop, ["test_keys_are_wiped_at_exit_without_close"]),
     "no_core_dump": Guard(drop, ["test_the_command_leaves_no_core_dump"]),
     "halves_match": Guard(condition(False), ["test_a_public_half_of_another_key_is_an_error"]),
     "standard_stream_names": Guard(condition(False), ["test_two_names_for_one_file_or_stream_are_refused"]),

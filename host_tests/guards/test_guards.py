@@ -53,6 +53,7 @@ NEEDS = {
         f"driver/test_{name}": [DRIVER, *PACED]
         for name in (
             "forks",
+            "python_binding",
             "health.py::test_a_core",
             "health.py::test_known",
             "health.py::test_on",

@@ -41,7 +41,7 @@ def check_code(binary):
 
 
 def check_the_wheels(bundle, site):
-    (wheel,) = bundle.glob("*-py3-none-linux_aarch64.whl")
+    (wheel,) = bundle.glob("*-cp310-abi3-linux_aarch64.whl")
     check_code(zipfile.ZipFile(wheel).extract("falcon_fpga/libfalcon_fpga.so", site.parent))
     python = ARM64 / "usr/bin/python3"
     pip = "-m", "pip", "install", "--no-index", "--no-compile", "--target", site

@@ -13,6 +13,23 @@ $(COMMAND):
 	@printf '#!/bin/sh\nexec python -P -m falcon_fpga "$$@"\n' > $@
 	@chmod +x $@
 
+BINDING := build/driver/python/_native.abi3.so
+BINDING_SOURCES := $(call sources,sw_driver/python/native,*.pyx *.pxd *.pxi *.h)
+
+# The library's name is all that linking needs of it. So this can come first, and whatever needs the
+# library gets Python's module with it.
+$(BINDING): $(BINDING_SOURCES) sw_driver/include/falcon_fpga.h | $(TOOLCHAIN)
+	@echo "== Building Python's native module"
+	@mkdir -p $(@D)
+	@$(PYTHON) -m cython -Werror --module-name falcon_fpga._native $(filter %.pyx,$^) -o $(@D)/_native.c
+	@$(CC) -shared -x c /dev/null -Wl,-soname,$(notdir $(DRIVER_LIB)) -o $(@D)/name.so
+	@$(CC) -shared -fPIC -O2 -Wall -Werror -DPy_LIMITED_API=0x030A0000 -Isw_driver/{include,python/native} \
+	  -isystem build/toolchain/include/python3.?? $(@D)/_native.c \
+	  -Wl,--no-as-needed $(@D)/name.so -Wl,-rpath,'$$ORIGIN/..' -o $@.new && mv $@.new $@
+	@$(PYTHON) -m compileall -q sw_driver/python/falcon_fpga
+
+$(DRIVER_LIB): | $(BINDING)
+
 all driver: $(COMMAND)
 TEST_NEEDS += $(TEST_PACKAGES) $(COMMAND)
 

@@ -1,77 +1,44 @@
-"""Batches for asyncio: a falcon_fpga_queue whose descriptor an event loop watches."""
+"""Batches for asyncio: each event loop has a queue, and watches its descriptor."""
 
 from __future__ import annotations
 
-import asyncio
-import ctypes
 import os
-from typing import Any
+import sys
+from typing import TYPE_CHECKING, Any
 
-from falcon_fpga import _native
-from falcon_fpga._batches import Batch
-from falcon_fpga._device import Device
+from falcon_fpga._native import Batch, Device, Queue
 
-
-class _Mailbox:
-    """One event loop's queue."""
-
-    def __init__(self, device: Device, loop: asyncio.AbstractEventLoop) -> None:
-        self._device, self._loop = device, loop
-        # By the address of the batch. It stays here until C is done with it, even if cancelled.
-        self._pending: dict[int, tuple[Batch[Any], asyncio.Future[None]]] = {}
-        self._queue = device.new_handle(self, "queue_close", keeps=self._pending).pointer
-        device.query("queue_open", device.pointer, self._queue)
-        self._descriptor = _native.call("queue_descriptor", self._queue)
-
-    async def run(self, batch: Batch[Any]) -> None:
-        address, done = ctypes.addressof(batch.structure), self._loop.create_future()
-        if not self._pending:
-            self._loop.add_reader(self._descriptor, self._collect)
-        self._pending[address] = batch, done
-        status, cause, _ = self._device.call("submit", self._queue, batch.structure)
-        if status:
-            self._forget(address)
-            raise _native.error_for(status, cause)
-        try:
-            await done
-        except BaseException:
-            _native.call("cancel", batch.structure)
-            raise
-
-    def _forget(self, address: int) -> asyncio.Future[None]:
-        _, done = self._pending.pop(address)
-        if not self._pending:
-            self._loop.remove_reader(self._descriptor)
-        return done
-
-    def _collect(self) -> None:
-        while address := _native.call("collect", self._queue):
-            if not (done := self._forget(address)).done():
-                done.set_result(None)
+if TYPE_CHECKING:
+    import asyncio
 
 
-class Mailboxes:
-    """An accelerator's queues. Each is opened, with its thread, when its loop first needs it."""
+async def run(device: Device, batch: Batch, return_errors: bool = False) -> Any:
+    # asyncio is slow to import, and whoever awaits this has done so.
+    loop: asyncio.AbstractEventLoop = sys.modules["asyncio"].get_running_loop()
+    queue = device.mailboxes.get((os.getpid(), loop)) or _open(device, loop)
+    done = loop.create_future()
+    if not queue.pending:
+        loop.add_reader(queue.descriptor, _collect, queue, loop)
+    try:
+        queue.submit(batch, done)
+        await done
+    except BaseException:
+        batch.cancel()
+        _collect(queue, loop)
+        raise
+    return batch.conclude(return_errors)
 
-    def __init__(self, device: Device) -> None:
-        self._device = device
-        self._by_loop: dict[tuple[int, asyncio.AbstractEventLoop], _Mailbox] = {}
 
-    def _mailbox(self) -> _Mailbox:
-        key = os.getpid(), asyncio.get_running_loop()
-        if not (mailbox := self._by_loop.get(key)):
-            self._by_loop = {k: box for k, box in self._by_loop.items() if not k[1].is_closed()}
-            mailbox = self._by_loop[key] = _Mailbox(self._device, key[1])
-        return mailbox
+def _open(device: Device, loop: asyncio.AbstractEventLoop) -> Queue:
+    for key in list(device.mailboxes):
+        if key[1].is_closed():
+            device.mailboxes.pop(key, None)
+    queue = device.mailboxes[os.getpid(), loop] = Queue(device)
+    return queue
 
-    async def run(self, batch: Batch[Any], return_errors: bool = False) -> list[Any]:
-        await self._mailbox().run(batch)
-        return batch.conclude(return_errors)
 
-    async def run_single(self, batch: Batch[Any]) -> Any:
-        return (await self.run(batch))[0]
-
-    def close(self) -> None:
-        """A queue with batches under way lasts until its loop has collected them."""
-        self._by_loop = {}
-        self._device.free_abandoned()
+def _collect(queue: Queue, loop: asyncio.AbstractEventLoop) -> None:
+    if not loop.is_closed():
+        queue.collect()
+        if not queue.pending:
+            loop.remove_reader(queue.descriptor)

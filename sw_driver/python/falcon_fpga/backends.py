@@ -1,10 +1,12 @@
-"""The backend that the command line and the notebooks use when none is named."""
+"""Which backend runs, if none is named, and how a name reaches the driver."""
 
 from __future__ import annotations
 
 import os
 
-from falcon_fpga.errors import BackendError
+from falcon_fpga._native import Bridge
+from falcon_fpga.errors import ArgumentError, BackendError
+from falcon_fpga.transport import Transport, bridge
 
 __all__ = ["default_backend"]
 
@@ -31,3 +33,22 @@ def default_backend(otherwise: str = Unchosen("model")) -> str:
     """
     on_board = os.access(_PYNQ_MARKER, os.F_OK)
     return os.environ.get("FALCON_FPGA_BACKEND") or ("pynq" if on_board else otherwise)
+
+
+def resolve(backend: str | Transport | None) -> Bridge | bytes | None:
+    """Opens the one backend that the C library cannot: PYNQ's, which is written in Python."""
+    if backend is None and (backend := os.environ.get("FALCON_FPGA_BACKEND")) is None:
+        return None
+    if isinstance(backend, Transport):
+        return bridge(backend)
+    if not isinstance(backend, str):
+        raise TypeError(f"the backend must be a name or a Transport, not {type(backend).__name__}")
+    name, _, rest = backend.partition(":")
+    if name != "pynq":
+        return os.fsencode(backend.replace("\0", r"\0"))
+    settings = [setting.partition("=")[::2] for setting in rest.split(",") if setting]
+    if len(dict(settings)) < len(settings):
+        raise ArgumentError(f"a setting is given twice in {backend!r}")
+    from falcon_fpga._pynq_board import open_transport
+
+    return bridge(open_transport(**dict(settings)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from typing import Any
 
 
@@ -13,11 +12,14 @@ class FalconError(Exception):
     results: list[Any] | None = None
 
 
-@dataclasses.dataclass(frozen=True)
 class Failed:
     """Stands in a batch's results for a request that had an error."""
 
-    error: FalconError
+    def __init__(self, error: FalconError) -> None:
+        self.error = error
+
+    def __repr__(self) -> str:
+        return f"Failed(error={self.error!r})"
 
     def __bool__(self) -> bool:
         """False, so that among verdicts it never passes for a valid signature."""

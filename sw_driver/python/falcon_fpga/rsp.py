@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from falcon_fpga._native import PADDED_BYTES, key_scheme
 from falcon_fpga.files import FileFormatError, raw, sources
 
 __all__ = ["MAX_RSP_FILE_BYTES", "Record", "find_rsp", "read_rsp"]
@@ -39,7 +40,7 @@ class Record:
 
     @property
     def scheme(self) -> str:
-        return raw.key_scheme(self.private_key)
+        return key_scheme(self.private_key)
 
 
 class _Field(NamedTuple):
@@ -137,7 +138,7 @@ def _record(fields: dict[str, _Field]) -> Record:
         raise _LineError(field("pk").line, "`pk` is not a Falcon-512 or Falcon-1024 public key")
     if len(private_key) != raw.PRIVATE.sizes[degree]:
         raise _LineError(field("sk").line, f"`sk` is not a Falcon-{degree} private key, as `pk` is")
-    sm, size = data("sm", number("smlen")), raw.PADDED_BYTES[degree]
+    sm, size = data("sm", number("smlen")), PADDED_BYTES[degree]
     if len(sm) == size + len(message) and raw.signature_degree(sm[:size]) == degree:
         format, signed_message, signature = "padded", sm[size:], sm[:size]
     elif parts := raw.split_signed_message(sm):

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 from pathlib import Path
 from typing import IO, TypeVar
 
-from falcon_fpga._buffers import BytesLike, Loans, Output
-from falcon_fpga._device import Device
+from falcon_fpga import _native
 from falcon_fpga.errors import ClosedError, InvalidSignatureError
 
+BytesLike = bytes | bytearray | memoryview | mmap.mmap
 File = str | os.PathLike[str] | IO[bytes]
 _Self = TypeVar("_Self", bound="Resource")
 _READ_BYTES = 1 << 20
@@ -28,49 +29,40 @@ class Resource:
         self.close()
 
 
-class _OpenStream:
-    """Owns the C stream. A call holds it, so that closing frees nothing under that call."""
-
-    def __init__(self, device: Device) -> None:
-        self.pointer = device.new_handle(self, "stream_free").pointer
-
-
 class Stream(Resource):
-    def __init__(self, device: Device, owner: object, constructor: str, *inputs: object) -> None:
+    def __init__(self, device: _native.Device, owner: object, of: object, format: str | None):
         self._device = device
+        self._open: _native.Stream | None = _native.Stream(device, of, format)
         self._owner = owner  # whose finalizer would close this stream
-        opened = _OpenStream(device)
-        device.operate(constructor, *inputs, opened.pointer)
-        self._open: _OpenStream | None = opened
 
-    def _held(self) -> _OpenStream:
+    def _held(self) -> _native.Stream:
         if not (held := self._open):
             raise ClosedError("the stream is closed")
         return held
 
     def close(self) -> None:
         self._open = None
-        self._device.free_abandoned()
+        self._device.tidy_up()
 
     def update(self, data: BytesLike) -> None:
-        """Appends to the message."""
-        held = self._held()
-        with Loans() as loans:
-            self._device.query("update", held.pointer, *loans.message(data))
+        """Appends to the message. If this is interrupted, the stream cannot be finished."""
+        self._held().update(data)
 
     def update_from(self, file: File) -> None:
         """Appends a file: a path, or a binary file object from its position to its end."""
         if isinstance(file, str | os.PathLike):
             with Path(file).open("rb") as opened:
                 return self.update_from(opened)
-        while (data := file.read(_READ_BYTES)) != b"":
-            self.update(data)
+        try:
+            while (data := file.read(_READ_BYTES)) != b"":
+                self.update(data)
+        except BaseException:
+            self.close()  # or final() would take a part of the file for the whole
+            raise
 
-    def _finish(self, name: str, *arguments: object) -> None:
+    def _finish(self) -> bytes:
         with self:
-            held = self._held()
-            self._device.operate(name, held.pointer, *arguments)
-            del held
+            return self._held().final()
 
 
 class SignStream(Stream):
@@ -78,9 +70,7 @@ class SignStream(Stream):
 
     def final(self) -> bytes:
         """Returns the signature, and closes the stream."""
-        signature = Output()
-        self._finish("sign_final", *signature.arguments)
-        return signature.take()
+        return self._finish()
 
 
 class VerifyStream(Stream):
@@ -88,7 +78,7 @@ class VerifyStream(Stream):
 
     def check(self) -> None:
         """Like final(), but raises InvalidSignatureError with the reason."""
-        self._finish("verify_final")
+        self._finish()
 
     def final(self) -> bool:
         """Returns whether the signature is valid, and closes the stream."""

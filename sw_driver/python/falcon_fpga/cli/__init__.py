@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import ctypes
 import json
 import os
 import sys
@@ -12,6 +11,7 @@ import traceback
 from collections.abc import Sequence
 from typing import TextIO
 
+from falcon_fpga._native import forbid_core_dumps
 from falcon_fpga.backends import default_backend
 from falcon_fpga.cli import options, places
 from falcon_fpga.cli.console import Report, UsageError, say
@@ -20,7 +20,6 @@ from falcon_fpga.files import FileFormatError
 
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
-_PR_SET_DUMPABLE = 4
 
 
 def _describe(error: Exception) -> str:
@@ -71,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if argv is None:  # the process is ours, and Python cannot wipe what it makes of a key file
             # GUARD: no_core_dump
-            ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, ctypes.c_ulong(0))
+            forbid_core_dumps()
         status = _run(options.parser().parse_args(argv, defaults))
     except SystemExit:  # from --help, --version or a wrong option
         if all([_flushed(sys.stdout), _flushed(sys.stderr)]):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import falcon_fpga
 from falcon_fpga import files
+from falcon_fpga._native import DEGREES, FORMATS
 from falcon_fpga.cli import checks, signing
 from falcon_fpga.cli.console import Report
 from falcon_fpga.cli.parser import StrictParser
@@ -15,7 +16,6 @@ from falcon_fpga.cli.places import FileOption
 from falcon_fpga.files.raw import SCHEME_NAMES
 from falcon_fpga.known_answers import OPERATIONS
 
-_FORMATS = ("compressed", "padded", "ct")
 _EPILOG = (
     "A FILE of - is standard input or output. Keys and signatures are read as raw bytes, hex or "
     "base64; keys also from PEM, DER, certificates and OpenSSH's files. "
@@ -101,7 +101,7 @@ def parser() -> argparse.ArgumentParser:
         return added
 
     keygen = command(signing.keygen, writing)
-    keygen.add_argument("--degree", type=int, choices=(512, 1024), default=512, help="default: 512")
+    keygen.add_argument("--degree", type=int, choices=DEGREES, default=512, help="default: 512")
     _scheme(keygen)
     _file(keygen, "--key", "where the private key goes, with mode 0600", output=True)
     _file(keygen, "--pub", "where the public key goes", output=True)
@@ -113,7 +113,7 @@ def parser() -> argparse.ArgumentParser:
     _file(sign, "--out", "where the detached signature goes", output=True)
     _encoding(sign, files.ENCODINGS)
     sign.add_argument(
-        "--format", choices=_FORMATS, help="default: compressed, or padded if the key says so"
+        "--format", choices=FORMATS, help="default: compressed, or padded if the key says so"
     )
     sign.add_argument(
         "--skip-verify-after-sign",
@@ -125,7 +125,7 @@ def parser() -> argparse.ArgumentParser:
     _file(verify, "--pub", "the public key, or its certificate")
     _file(verify, "--in", "the message, of any size", dest="message")
     _file(verify, "--sig", "the detached signature")
-    verify.add_argument("--format", choices=_FORMATS, help="accept only this format")
+    verify.add_argument("--format", choices=FORMATS, help="accept only this format")
 
     convert = command(signing.convert, writing)
     _file(convert, "--in", "a key, a certificate or a signature", dest="original")
@@ -147,7 +147,7 @@ def parser() -> argparse.ArgumentParser:
 
     bench = command(checks.bench)
     bench.add_argument(
-        "--degree", type=int, choices=(512, 1024), help="default: all that the design has"
+        "--degree", type=int, choices=DEGREES, help="default: all that the design has"
     )
     _scheme(bench)
     bench.add_argument(

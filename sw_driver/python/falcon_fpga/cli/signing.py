@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from falcon_fpga import files
+from falcon_fpga._native import PADDED_BYTES
 from falcon_fpga.cli import places
 from falcon_fpga.cli.console import Progress, Report, cycles_note, open_accelerator
 from falcon_fpga.errors import InvalidKeyError, InvalidSignatureError
@@ -122,7 +123,7 @@ def _explain(reason: str, public_key: bytes, signature: bytes) -> str:
         return reason
     if found := raw.describe_wrong_header(signature):
         return f"this is {found}"
-    is_padded = len(signature) == raw.PADDED_BYTES[files.key_degree(public_key)]
+    is_padded = len(signature) == PADDED_BYTES[files.key_degree(public_key)]
     if is_padded and "key and message" in reason:
         return f"{reason}; if an FN-DSA library made it, it cannot be valid as Falcon"
     return reason

@@ -6,12 +6,10 @@ right is for the cores to say. No error message quotes a key.
 
 from __future__ import annotations
 
-import base64
-
+from falcon_fpga._native import key_scheme
 from falcon_fpga.accelerator import Accelerator
 from falcon_fpga.errors import InvalidKeyError
-from falcon_fpga.files import der, text
-from falcon_fpga.files.raw import Key, algorithm_name, key_degree, key_scheme, signature_degree
+from falcon_fpga.files.raw import Key, algorithm_name, key_degree, signature_degree
 from falcon_fpga.files.reading import (
     MAX_KEY_FILE_BYTES,
     read_key,
@@ -78,6 +76,10 @@ def encode(content: Key | bytes, encoding: str) -> bytes:
     data = content.standard if isinstance(content, Key) else content
     if encoding == "raw":
         return data
+    import base64
+
+    from falcon_fpga.files import der, text
+
     if encoding in ENCODINGS:
         return (data.hex().encode() if encoding == "hex" else base64.b64encode(data)) + b"\n"
     if not isinstance(content, Key):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from falcon_fpga.files import der, openssh, raw, text
 from falcon_fpga.files.raw import Key
@@ -41,7 +41,22 @@ def read(data: bytes, name: str, private: bool) -> list[Key]:
     return keys + [key for part in _without_issuers(parts) if (key := der.read(part, name))]
 
 
-def only(keys: list[Key]) -> Key:
+def wanted_half(keys: list[Key], private: bool, derive: Callable[[bytes], bytes] | None) -> Key:
+    """A server's file may hold both its private key and its certificate."""
+    pair = _only(keys)
+    if private or all(key.private_key for key in keys):
+        return pair  # load_key() checks the halves
+    if pair.private_key and not any(key.private_key and key.public_key for key in keys):
+        if derive is None:
+            raise ContentError(
+                "holds a private key, and a public key that may be another's; "
+                "`falcon-fpga convert --public` checks that one and writes it to a file of its own"
+            )
+        _only([*keys, Key(None, derive(pair.private_key))])
+    return pair._replace(private_key=None)
+
+
+def _only(keys: list[Key]) -> Key:
     """The halves of one pair. A private key that lacks its public half may still be another's."""
     private_keys = {key.private_key for key in keys if key.private_key}
     public_keys = {key.public_key for key in keys if key.public_key}

@@ -6,6 +6,7 @@ import io
 import re
 import shlex
 
+from falcon_fpga._native import key_scheme
 from falcon_fpga.files import raw, text
 from falcon_fpga.files.raw import Key
 from falcon_fpga.files.sources import ContentError
@@ -34,7 +35,7 @@ class _Fields(io.BytesIO):
 
     def key(self, kind: raw.KeyKind, degree: int) -> bytes:
         data = self.string()
-        if kind.degree_of(data) != degree or raw.key_scheme(data) != "falcon":
+        if kind.degree_of(data) != degree or key_scheme(data) != "falcon":
             raise _damaged()
         return data
 

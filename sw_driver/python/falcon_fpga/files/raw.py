@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-NONCE_BYTES = 40
+from falcon_fpga import _native
+from falcon_fpga._native import CT_BYTES, NONCE_BYTES, PADDED_BYTES, key_scheme
+
 SCHEME_NAMES = {"falcon": "Falcon", "solmae": "SOLMAE"}
-PADDED_BYTES = {512: 666, 1024: 1280}
 
 _LOGN = {512: 9, 1024: 10}
 # A header byte is one of these nibbles over logn. CT signatures share the private key's.
 _COMPRESSED_HEADER, _CT_HEADER, _NIST_HEADER = 0x30, 0x50, 0x20
-_CT_BYTES = {512: 809, 1024: 1577}
 # A coefficient takes at least 9 bits.
-_COMPRESSED_BYTES = {512: range(617, 753), 1024: range(1193, 1463)}
-_SOLMAE_SIGNATURE_BYTES = {512: 666, 1024: 1375}
+_COMPRESSED_BYTES = {
+    n: range(1 + NONCE_BYTES + n * 9 // 8, most + 1)
+    for n, most in _native.COMPRESSED_MAX_BYTES.items()
+}
 _FN_DSA_PRIVATE_KEY_BYTES = {512: 1345, 1024: 2369}  # Falcon's, then a hash of the public key
 _MODULUS = 12289
 _Order = Literal["big", "little"]
@@ -49,8 +51,8 @@ class KeyKind(NamedTuple):
         return None
 
 
-PRIVATE = KeyKind("private key", {"falcon": 0x50, "solmae": 0xC0}, {512: 1281, 1024: 2305})
-PUBLIC = KeyKind("public key", {"falcon": 0x00, "solmae": 0x80}, {512: 897, 1024: 1793})
+PRIVATE = KeyKind("private key", {"falcon": 0x50, "solmae": 0xC0}, _native.PRIVATE_KEY_BYTES)
+PUBLIC = KeyKind("public key", {"falcon": 0x00, "solmae": 0x80}, _native.PUBLIC_KEY_BYTES)
 
 
 class Key(NamedTuple):
@@ -78,12 +80,6 @@ def key_degree(key: bytes) -> int:
     return 1 << (key[0] & 15)
 
 
-def key_scheme(key: bytes) -> str:
-    """The scheme that a key's header names, "falcon" or "solmae"; "falcon" if it names none."""
-    is_solmae = key[0] & 0xF0 in (PRIVATE.headers["solmae"], PUBLIC.headers["solmae"])
-    return "solmae" if is_solmae else "falcon"
-
-
 def algorithm_name(key: bytes) -> str:
     return f"{SCHEME_NAMES[key_scheme(key)]}-{key_degree(key)}"
 
@@ -98,6 +94,12 @@ def as_key(data: bytes) -> Key | None:
         if PRIVATE.degree_of(data[:size]) == PUBLIC.degree_of(data[size:]) == degree:
             return Key(data[:size], data[size:])
     return None
+
+
+def is_plainly_bare(data: bytes) -> bool:
+    """Whether it has the header and length of a key or a signature, and is no text."""
+    has_shape = PRIVATE.degree_of(data) or PUBLIC.degree_of(data) or signature_degree(data)
+    return bool(has_shape) and sum(byte >> 7 for byte in data) > len(data) // 4
 
 
 def looks_real(key: Key) -> bool:
@@ -130,7 +132,7 @@ def signature_degree(data: bytes) -> int | None:
             and len(data) in _COMPRESSED_BYTES[degree]
         ):
             return degree
-        if data[:1] == bytes([_CT_HEADER | logn]) and len(data) == _CT_BYTES[degree]:
+        if data[:1] == bytes([_CT_HEADER | logn]) and len(data) == CT_BYTES[degree]:
             return degree
     return None
 
@@ -151,7 +153,7 @@ def describe_signature(data: bytes) -> str | None:
     degree = signature_degree(data)
     if degree is None:
         return describe_wrong_header(data)
-    if len(data) != _SOLMAE_SIGNATURE_BYTES[degree]:
+    if len(data) != _native.SOLMAE_SIGNATURE_BYTES[degree]:
         return f"a Falcon-{degree} signature"
     return "a Falcon-512 or SOLMAE-512 signature" if degree == 512 else "a SOLMAE-1024 signature"
 
@@ -178,7 +180,7 @@ def describe_unsupported(data: bytes) -> str | None:
     # Falcon-1024's headers with the top bit set, and a version byte in place of the nonce.
     size = len(data) + NONCE_BYTES - 1
     if (data[:2] == b"\xba\0" and size in _COMPRESSED_BYTES[1024]) or (
-        data[:2] == b"\xda\0" and size == _CT_BYTES[1024]
+        data[:2] == b"\xda\0" and size == CT_BYTES[1024]
     ):
         return "a signature of Algorand's deterministic Falcon"
     for degree, size in _FN_DSA_PRIVATE_KEY_BYTES.items():

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from falcon_fpga.files import containers, der, raw, text
+from falcon_fpga._native import secret
+from falcon_fpga.files import raw
 from falcon_fpga.files.raw import Key
-from falcon_fpga.files.sources import ContentError, Source, naming, read_limited, source_name
+from falcon_fpga.files.sources import ContentError, Source, naming, read_secret, source_name
 
 # The longest key, as spaced hex in UTF-16, takes 25 kB; a chain of ten certificates 45 kB.
 MAX_KEY_FILE_BYTES = 64 * 1024
@@ -36,7 +37,7 @@ def read_key(source: Source, *, private: bool, derive: Derive | None = None) -> 
         content = _unwrap(source, kind.name, private, derive)
         key = content if isinstance(content, Key) else raw.as_key(content)
         if key is not None and bool(key.private_key) == private:
-            return key
+            return _placed(key)
         if isinstance(content, Key) or _describe(content):
             raise ContentError(f"is {_describe(content)}, not a {kind.name}")
         raise _wrong_size(content, kind)
@@ -49,7 +50,7 @@ def read_signature(source: Source) -> bytes:
         if isinstance(content, bytes) and (
             raw.describe_signature(content) or not _describe(content)
         ):
-            return content
+            return bytes(content)
         raise ContentError(f"is {_describe(content)}, not a detached signature")
 
 
@@ -59,45 +60,46 @@ def read_key_or_signature(
     """Whichever the file holds. Of a private key and a certificate, the preferred one."""
     with naming(source):
         content = _unwrap(source, "key or signature", prefer_private, derive)
-        if isinstance(content, Key) or raw.signature_degree(content):
-            return content
-        if (key := raw.as_key(content)) and raw.looks_real(key):
-            return key
+        if isinstance(content, bytes) and raw.signature_degree(content):
+            return bytes(content)
+        key = content if isinstance(content, Key) else raw.as_key(content)
+        if key and (key is content or raw.looks_real(key)):
+            return _placed(key)
+        assert isinstance(content, bytes)
         found = _describe(content) or f"{len(content):,} bytes of something else"
         raise ContentError(f"is {found}, not a key or a detached signature")
 
 
+def _placed(key: Key) -> Key:
+    """With the private half, and nothing else, in secret memory."""
+    private_key, public_key, padded = key
+    return Key(private_key and secret(private_key), public_key and bytes(public_key), padded)
+
+
 def _unwrap(source: Source, what: str, private: bool, derive: Derive | None = None) -> Key | bytes:
     """The key in a container, or else the bare bytes."""
-    name, data = source_name(source), read_limited(source, MAX_KEY_FILE_BYTES, what)
+    name, data = source_name(source), read_secret(source, MAX_KEY_FILE_BYTES, what)
+    if raw.is_plainly_bare(data):  # parsing is slow to load, and leaves copies of a key behind
+        return _supported(data)
+    from falcon_fpga.files import containers, text
+
     # Containers come first, since a certificate can be exactly as long as a bare key.
     keys = containers.read(data, name, private)
     if not keys and (decoded := text.from_hex_or_base64(text.tidy(data))) is not None:
         keys, data = containers.read(decoded, name, private), decoded
-    if keys:
-        return _wanted_half(keys, private, derive)
+    return containers.wanted_half(keys, private, derive) if keys else _supported(data)
+
+
+def _supported(data: bytes) -> bytes:
     if variant := raw.describe_unsupported(data):
         raise ContentError(f"is {variant}, which is not supported")
     return data
 
 
-def _wanted_half(keys: list[Key], private: bool, derive: Derive | None) -> Key:
-    """A server's file may hold both its private key and its certificate."""
-    pair = containers.only(keys)
-    if private or all(key.private_key for key in keys):
-        return pair  # load_key() checks the halves
-    if pair.private_key and not any(key.private_key and key.public_key for key in keys):
-        if derive is None:
-            raise ContentError(
-                "holds a private key, and a public key that may be another's; "
-                "`falcon-fpga convert --public` checks that one and writes it to a file of its own"
-            )
-        containers.only([*keys, Key(None, derive(pair.private_key))])
-    return pair._replace(private_key=None)
-
-
 def _describe(content: Key | bytes) -> str | None:
     """What this surely is, for a message about a file given in the wrong place."""
+    from falcon_fpga.files import der
+
     if isinstance(content, Key):
         return f"a {content.description}"
     if (key := raw.as_key(content)) and raw.looks_real(key):

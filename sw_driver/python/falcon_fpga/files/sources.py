@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from falcon_fpga._native import secret
+
 Source = str | os.PathLike[str] | BinaryIO
 
 
@@ -59,6 +61,19 @@ def read_limited(source: Source, limit: int, what: str) -> bytes:
         size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
         raise FileFormatError(f"{source_name(source)} is over {size}, too large to be a {what}")
     return bytes(data)
+
+
+def read_secret(source: Source, limit: int, what: str) -> bytes:
+    """The same, but a regular file leaves no copy in ordinary memory."""
+    if isinstance(source, str | os.PathLike) and Path(source).is_file():
+        with Path(source).open("rb", buffering=0) as file:
+            room = bytearray(min(os.fstat(file.fileno()).st_size, limit) + 1)
+            try:
+                if (size := file.readinto(room)) == len(room) - 1:
+                    return secret(memoryview(room)[:size])
+            finally:
+                room[:] = bytes(len(room))
+    return read_limited(source, limit, what)
 
 
 def decode_text(data: bytes) -> str:

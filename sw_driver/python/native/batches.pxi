@@ -1,0 +1,212 @@
+# Requests as a falcon_fpga_batch, to run or to queue. A lone call is a batch of one.
+
+cpdef enum:
+    ALONE = 1  # the result is the one request's own, and an error does not number it
+    LATER = 2  # the caller goes on before it is read
+    WATCHED = 4  # a progress callback runs while it is read
+
+
+cdef inline bint is_settled(container) noexcept:
+    """Whether going through it runs none of the caller's code, which might reuse a buffer."""
+    return type(container) is list or type(container) is tuple
+
+
+cdef void* with_room_for(size_t index, void* array, size_t item_bytes) except NULL:
+    if index & (index - 1):  # it doubles at each power of two
+        return array
+    array = realloc(array, (2 * index + 1) * item_bytes)
+    if not array:
+        raise MemoryError
+    return array
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Batch:
+    """Holds all that the library reads and writes, from the moment that it is handed over."""
+
+    cdef falcon_fpga_batch c
+    cdef Device device
+    cdef list kept, results
+    cdef object progress
+    cdef int manner
+    cdef Holding holding
+
+    def __cinit__(self, Device device not None, int manner):
+        self.device, self.manner, self.kept, self.results = device, manner, [], []
+        self.c.size, self.c.context = sizeof(self.c), <void*>self
+
+    def __dealloc__(self):
+        free(self.c.sign_requests)
+        free(self.c.verify_requests)
+        free(<void*>self.c.seeds)
+
+    cdef void choose_holding(self, requests, bint are_nested) noexcept:
+        self.holding = COPY
+        if self.manner & LATER or not is_settled(requests):
+            return
+        if are_nested:
+            for request in requests:
+                if not is_settled(request):
+                    return
+        self.holding = BORROW_IF_LARGE_READ_ONLY_MMAP if self.manner & WATCHED else BORROW_IF_LARGE
+
+    cdef inline span input(self, data, str what) except *:
+        cdef Py_ssize_t request = -1 if self.manner & ALONE else <Py_ssize_t>self.c.count
+        return hold(self.kept, data, what, self.holding, request)
+
+    cdef int add_signing(self, Key key, data, int format) except -1:
+        cdef span message = self.input(data, "the message")
+        self.results.append(signature := blank(key.signature_room))
+        self.c.sign_requests = <falcon_fpga_sign_request*>with_room_for(
+            self.c.count, self.c.sign_requests, sizeof(falcon_fpga_sign_request))
+        self.c.sign_requests[self.c.count] = falcon_fpga_sign_request(
+            signer=key.c.signer, message=message.data, message_bytes=message.size,
+            signature=start(signature), signature_bytes=key.signature_room, format=format, status=0)
+        self.c.count += 1
+        return 0
+
+    cdef Key key_of(self, signer):
+        key = getattr(signer, "_key", None)
+        if not isinstance(key, Key) or (<Key>key).device is not self.device:
+            raise ArgumentError(f"request {self.c.count}: not a signer of this accelerator")
+        self.kept.append(signer)
+        return key
+
+    def sign(self, signer, messages, format):
+        cdef int code = format_code(format, False)
+        key = self.key_of(signer)
+        self.choose_holding(messages, False)
+        for message in messages:
+            self.add_signing(key, message, code)
+        return self
+
+    def sign_pairs(self, pairs, format):
+        cdef int code = format_code(format, False)
+        self.choose_holding(pairs, True)
+        last = key = None
+        for signer, message in pairs:
+            if signer is not last or key is None:
+                last, key = signer, self.key_of(signer)
+            self.add_signing(key, message, code)
+        return self
+
+    def sign_seeded(self, requests, format):
+        cdef int code = format_code(format, False)
+        cdef span given, nonce_given
+        self.choose_holding(requests, True)
+        for signer, message, seed, nonce in requests:
+            given = hold(self.kept, seed, "the seed", COPY_AS_SECRET)
+            nonce_given = span(NULL, NONCE_BYTES)
+            if nonce is not None:
+                nonce_given = hold(self.kept, nonce, "the nonce", COPY)
+            if nonce_given.size != NONCE_BYTES:
+                raise ArgumentError(f"a nonce has {NONCE_BYTES} bytes, not {nonce_given.size}")
+            self.c.seeds = seeds = <falcon_fpga_seed*>with_room_for(
+                self.c.count, <void*>self.c.seeds, sizeof(falcon_fpga_seed))
+            seeds[self.c.count] = falcon_fpga_seed(
+                seed=given.data, seed_bytes=given.size, nonce=nonce_given.data)
+            self.add_signing(self.key_of(signer), message, code)
+        return self
+
+    def verify(self, triples, format):
+        cdef int code = format_code(format, True)
+        cdef span key, message, signature
+        self.choose_holding(triples, True)
+        for public_key, data, claimed in triples:
+            key, message = self.input(public_key, "the public key"), self.input(data, "the message")
+            signature = self.input(claimed, "the signature")
+            self.results.append(True)
+            self.c.verify_requests = <falcon_fpga_verify_request*>with_room_for(
+                self.c.count, self.c.verify_requests, sizeof(falcon_fpga_verify_request))
+            self.c.verify_requests[self.c.count] = falcon_fpga_verify_request(
+                public_key=key.data, public_key_bytes=key.size, message=message.data,
+                message_bytes=message.size, signature=signature.data,
+                signature_bytes=signature.size, format=code, status=-1)
+            self.c.count += 1
+        return self
+
+    def run(self, progress=None, bint return_errors=False, bint raise_if_invalid=False):
+        if progress is not None:
+            self.progress, self.c.progress = progress, report_progress
+        with nogil: status = heard(falcon_fpga_run_batch(self.device.c, &self.c))
+        self.device.thread.cycles = self.c.cycles or None
+        if status != self.c.status:
+            self.device.check(status)
+        return self.conclude(return_errors, raise_if_invalid)
+
+    cpdef conclude(self, bint return_errors, bint raise_if_invalid=False):
+        failure = self.device.after_call()
+        cdef size_t index
+        cdef int status
+        for index in range(self.c.count):
+            if self.c.sign_requests:
+                status = self.c.sign_requests[index].status
+                if not status:
+                    shorten(self.results[index], self.c.sign_requests[index].signature_bytes)
+            else:
+                status = self.c.verify_requests[index].status
+            if status == FALCON_FPGA_INVALID_SIGNATURE and self.c.verify_requests:
+                self.results[index] = False
+            elif status:
+                self.results[index] = Failed(self.error(index, status, failure))
+        is_verdict = self.c.status == FALCON_FPGA_INVALID_SIGNATURE and not raise_if_invalid
+        if not self.c.status or is_verdict:
+            return self.results[0] if self.manner & ALONE else self.results
+        if return_errors and self.c.failed_request < self.c.count:
+            return self.results
+        error = self.error(self.c.failed_request, self.c.status, failure)
+        error.results = None if self.manner & ALONE else self.results
+        raise error
+
+    cdef error(self, size_t index, int status, failure):
+        """The library keeps the cause of the first error, and only the status of the others."""
+        is_first = self.c.failed_request in (index, self.c.count)
+        cdef bytes cause = <bytes>self.c.error if is_first else falcon_fpga_status_text(status)
+        place = b"" if self.manner & ALONE or index == self.c.count else b"request %d: " % index
+        error = error_for(status, place + cause)
+        error.__cause__ = failure
+        return error
+
+    def cancel(self):
+        falcon_fpga_cancel(&self.c)
+
+
+cdef int report_progress(falcon_fpga_batch* batch) noexcept with gil:
+    try:
+        if not hasattr(call, "raised"):
+            (<Batch>batch.context).progress(batch.done, batch.count)
+    except BaseException as exception:
+        call.raised = exception
+    return hasattr(call, "raised")
+
+
+@cython.final
+@cython.no_gc
+cdef class Queue(Handle):
+    #: Each Batch with its future, until the library is done with it, even if cancelled.
+    cdef readonly dict pending
+    cdef readonly int descriptor
+
+    def __cinit__(self, Device device):
+        self.pending = self.c.in_use = {}
+        with nogil: status = falcon_fpga_queue_open(device.c, &self.c.queue)
+        device.check(status)
+        self.descriptor = falcon_fpga_queue_descriptor(self.c.queue)
+
+    def submit(self, Batch batch not None, future):
+        self.pending[batch] = future
+        with nogil: status = falcon_fpga_submit(self.c.queue, &batch.c)
+        if status:
+            del self.pending[batch]
+        self.device.check(status)
+
+    def collect(self):
+        cdef falcon_fpga_batch* done
+        while True:
+            with nogil: done = falcon_fpga_collect(self.c.queue)
+            if not done:
+                return
+            future = self.pending.pop(<Batch>done.context)
+            if not future.done():
+                future.set_result(None)
