@@ -72,8 +72,9 @@ target_compile_options(falcon_fpga PRIVATE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=max-completely-peeled-insns=2000>"
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-mllvm -unroll-threshold=2000>")
 target_link_libraries(falcon_fpga PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# nodelete: the model's streams keep memory until the process ends, and each dlclose() would lose it.
 target_link_options(falcon_fpga PRIVATE
-  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/exports.map" LINKER:--no-undefined)
+  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/exports.map" LINKER:--no-undefined LINKER:-z,nodelete)
 
 if(FALCON_FPGA_XRT)
   # Debian's xrt.pc names folders that do not exist.

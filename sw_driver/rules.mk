@@ -21,10 +21,12 @@ $(1)/%.o: % $$(DRIVER_HEADERS) | $$(TOOLCHAIN)
 endef
 $(eval $(call driver_variant,build/driver/objects,-O2 -fPIC -fvisibility=hidden))
 
+# nodelete: the model's streams and the C++ runtime keep memory until the process ends, and each
+# dlclose() would lose it.
 $(DRIVER_LIB): $(DRIVER_SOURCES:%=build/driver/objects/%.o) $(CORE_OBJECTS) sw_driver/exports.map
 	@echo "== Linking the driver"
 	@$(CXX) -shared -pthread $(OWN_CXX_RUNTIME) $(filter %.o,$^) -ldl -o $@ \
-	  -Wl,--version-script=sw_driver/exports.map,--no-undefined
+	  -Wl,--version-script=sw_driver/exports.map,--no-undefined,-z,nodelete
 
 .PHONY: driver install-driver
 driver: $(DRIVER_LIB) ## Build the C library and the model, for the checkout's Python package

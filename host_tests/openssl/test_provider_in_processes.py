@@ -42,6 +42,22 @@ def test_threads_load_it_at_once_into_contexts_of_their_own(openssl):
         pass
 
 
+@pytest.mark.parametrize("backend", ["model", "server"])
+def test_unloading_leaves_nothing(openssl, backend, request, monkeypatch):
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")  # it would count as in use
+    if backend == "server":
+        request.getfixturevalue("server")
+    held = []
+    with scene(openssl, "unload", 10) as process:
+        for line in pauses(process):
+            folder = Path(f"/proc/{process.pid}")
+            mapped = int(re.search(r"VmSize:\s*(\d+)", (folder / "status").read_text())[1]) << 10
+            handles = [len(list((folder / name).iterdir())) for name in ("fd", "task")]
+            held.append((int(line.split()[0]), mapped, handles))
+    before, after = held
+    assert after == before
+
+
 @pytest.mark.parametrize("order", ["new", "loaded", "new,free", "loaded,free"])
 def test_exit_in_a_signal_handler_ends_a_process_that_waits_for_the_server(openssl, server, order):
     with scene(openssl, "exit_in_handler", order) as process:
