@@ -129,11 +129,15 @@ endif
 waves: $(CHOSEN_KINDS:%=build/waves/falcon_%_runner) $(SAMPLE_NEEDS) ## Record a job's signals for GTKWave (CORE=, JOB=)
 	@$(PYTHON) -m host_tests.reports.waves $(CHOSEN_KINDS) --job '$(JOB)'
 
+# $(call with_junit,NAME[,OPTIONS]) COMMAND: runs a bench, and leaves build/junit/NAME.xml. Not through
+# scripts/run, whose settings would reach AMD's tools.
+with_junit = build/toolchain/bin/python -m scripts.reports.run_bench $(VENDOR_BUILD)/junit/$(1).xml $(2) --
+
 run-csim-%: build/csim/%_bench vectors-for-benches
-	@$< $(BENCH_ARGUMENTS)
+	@$(call with_junit,csim-open-$*) $< $(BENCH_ARGUMENTS)
 
 run-cosim-%: build/cosim/%_bench vectors-for-benches
-	@$< $(BENCH_ARGUMENTS)
+	@$(call with_junit,cosim-open-$*) $< $(BENCH_ARGUMENTS)
 
 # kat/rules.mk is read after this file, so its variables cannot be prerequisites here.
 .PHONY: vectors-for-benches

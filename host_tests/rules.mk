@@ -12,11 +12,11 @@ all: $(DRIVER_LIB) $(RTL_BACKEND) $(KAT_FILES) build/rtl/files.f
 
 kat: $(DRIVER_LIB) $(RTL_BACKEND) $(KAT_FILES) ## All vectors on RTL; resumes (OPS=keygen,load,sign,verify VECTORS=0-99)
 	@$(RUN_VECTORS) --ops $(OPS) --vectors $(VECTORS) --journal build/kat/journal \
-	  --design $(DRIVER_LIB) $(RTL_BACKEND)
+	  --design $(DRIVER_LIB) $(RTL_BACKEND) --junit $(VENDOR_BUILD)/junit/$@.xml
 
 kat-solmae: $(DRIVER_LIB) $(RTL_BACKEND) $(SOLMAE_KAT_FILES) ## The same for SOLMAE's vectors
 	@$(RUN_VECTORS) --scheme solmae --ops $(OPS) --vectors $(VECTORS) --journal build/kat/journal \
-	  --design $(DRIVER_LIB) $(RTL_BACKEND)
+	  --design $(DRIVER_LIB) $(RTL_BACKEND) --junit $(VENDOR_BUILD)/junit/$@.xml
 
 soak: $(DRIVER_LIB) $(RTL_BACKEND) $(VECTOR_FILES) ## 10,000 mixed jobs on the model and 300 on RTL
 	$(RUN) pytest -m slow host_tests/driver/test_soak.py

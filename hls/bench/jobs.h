@@ -122,22 +122,36 @@ class Checks {
  public:
   explicit Checks(const char* bench) : bench_(bench) {}
 
+  // Whether to run the next case: $FALCON_BENCH_CASE chooses one, counting from 1. So a case must
+  // not need an earlier one. scripts/reports/run_bench.py reads what this class prints.
+  bool begins(const std::string& name) {
+    ++cases_;
+    const char* only = std::getenv("FALCON_BENCH_CASE");
+    if (only && std::to_string(cases_) != only) return false;
+    std::printf("%s: case %u: %s\n", bench_, cases_, name.c_str());
+    std::fflush(stdout);
+    return true;
+  }
+
   void expect(bool passed, const std::string& what) {
     ++count_;
     if (!passed) {
       ++failures_;
       std::printf("%s: FAILED: %s\n", bench_, what.c_str());
+      std::fflush(stdout);
     }
   }
 
   // Prints the verdict, and returns the bench's exit code.
   int finish() const {
+    if (cases_ != 0) std::printf("%s: has %u cases\n", bench_, cases_);
     std::printf("%s: %u of %u checks passed\n", bench_, count_ - failures_, count_);
     return failures_ == 0 && count_ != 0 ? 0 : 1;
   }
 
  private:
   const char* bench_;
+  unsigned cases_ = 0;
   unsigned count_ = 0;
   unsigned failures_ = 0;
 };

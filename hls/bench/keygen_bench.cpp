@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
   for (const char* file : {"falcon512", "falcon1024"}) {
     const kat::Vector vector = bench::read_vectors(argc, argv, file).front();
     const std::string name = "Falcon-" + std::to_string(vector.degree);
+    if (!checks.begins(name)) continue;
     bench::Job job;
     job.opcode = FALCON_OP_GENERATE_KEYPAIR;
     job.seed = vector.key_seed;

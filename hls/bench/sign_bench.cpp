@@ -15,12 +15,14 @@ void core(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) { falcon_si
 
 void check_vector(Checks& checks, const kat::Vector& vector, const std::string& set) {
   const std::string name = set + " with key " + std::to_string(vector.count);
+  if (!checks.begins(name)) return;
   checks.expect(run(core, load_key_job(vector.private_key)).first == vector.public_key,
                 name + ": public key");
   checks.expect(run(core, sign_job(vector)).first == vector.signature, name + ": signature");
 }
 
 void check_life_of_a_key(Checks& checks, const kat::Vector& vector) {
+  if (!checks.begins("the life of a key")) return;
   const auto has_no_key = [&] {
     return run(core, sign_job(vector)).status == FALCON_STATUS_KEY_NOT_LOADED;
   };

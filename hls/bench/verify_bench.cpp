@@ -37,6 +37,7 @@ unsigned status_in_two_pieces(const kat::Vector& vector) {
 void check_vector(const kat::Vector& vector, bench::Checks& checks) {
   const std::string name =
       "Falcon-" + std::to_string(vector.degree) + " vector " + std::to_string(vector.count);
+  if (!checks.begins(name)) return;
   const auto expect = [&](const bench::Job& job, unsigned status, const char* what) {
     checks.expect(bench::run(core, job).status == status, name + what);
   };
@@ -60,6 +61,16 @@ void check_vector(const kat::Vector& vector, bench::Checks& checks) {
   expect(job, FALCON_STATUS_BAD_VERSION, " in a job of another version");
 }
 
+void check_rare_paths(const std::vector<kat::Vector>& vectors, bench::Checks& checks) {
+  if (!checks.begins("the rare paths' signatures")) return;
+  for (const kat::Vector& vector : vectors) {
+    bench::Job job = job_for(vector);
+    job.format = uint8_t(vector.format);
+    checks.expect(bench::run(core, job).status == FALCON_STATUS_OK,
+                  "a rare path of key " + std::to_string(vector.count));
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -68,11 +79,6 @@ int main(int argc, char** argv) {
     const std::vector<kat::Vector> vectors = bench::read_vectors(argc, argv, file);
     for (unsigned i = 0; i < kVectorsPerDegree; ++i) check_vector(vectors.at(i), checks);
   }
-  for (const kat::Vector& vector : bench::read_vectors(argc, argv, "rare-paths")) {
-    bench::Job job = job_for(vector);
-    job.format = uint8_t(vector.format);
-    checks.expect(bench::run(core, job).status == FALCON_STATUS_OK,
-                  "a rare path of key " + std::to_string(vector.count));
-  }
+  check_rare_paths(bench::read_vectors(argc, argv, "rare-paths"), checks);
   return checks.finish();
 }

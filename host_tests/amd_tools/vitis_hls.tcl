@@ -63,7 +63,17 @@ command csynth_design {} {
   </profile>"
 }
 
-command cosim_design {-O -rtl= -argv=} {require_file $::solution/syn/report/csynth.xml}
+# Vitis runs the bench on the C++, simulates the Verilog, and runs the bench on what that gave. It
+# counts the cycles of the whole run; here, 1,000 for each check.
+command cosim_design {-O -rtl= -argv=} {
+  require_file $::solution/syn/report/csynth.xml
+  set core [file tail [pwd]]
+  set bench [list [dict get $options -argv]/../csim/${core}_bench [dict get $options -argv]]
+  puts [exec {*}$bench]
+  puts [set output [exec {*}$bench]]
+  regexp {of (\d+) checks} $output -> checks
+  write_file $::solution/sim/report/verilog/lat.rpt "\$TOTAL_EXECUTE_TIME = \"${checks}000\""
+}
 
 proc launch {options script_option} {
   if {![dict exists $options $script_option]} {

@@ -22,6 +22,7 @@ from falcon_fpga.rsp import Record, read_rsp
 
 from kat.nist import VECTOR_COUNT
 from kat.vectors import DEGREES, FOLDER
+from scripts.reports import junit
 from scripts.reports.published import PUBLISHED
 
 OPERATIONS = {"verify": "verify", "load": "load key", "sign": "sign", "keygen": "generate key"}
@@ -132,7 +133,13 @@ def print_summary(outcomes: Sequence[Outcome], backend: str, scheme: str) -> Non
         print(f"{design.name}: {design.source}.")
 
 
-def run_all(arguments: argparse.Namespace) -> list[Outcome]:
+def as_case(outcome: Outcome, scheme: str) -> junit.Case:
+    name = f"{SCHEMES[scheme]}-{outcome.degree} vector {outcome.vector}"
+    return junit.Case(f"{name}: {OPERATIONS[outcome.operation]}", outcome.cycles, outcome.failure)
+
+
+def run_all(arguments: argparse.Namespace, outcomes: list[Outcome]) -> None:
+    """Adds to `outcomes` as it goes, so that they outlast an interruption."""
     scheme = arguments.scheme
     paths = [arguments.folder / f"{scheme}{degree}-KAT.rsp" for degree in DEGREES]
     files = [read_rsp(path) for path in paths]
@@ -148,11 +155,10 @@ def run_all(arguments: argparse.Namespace) -> list[Outcome]:
         for file in files
     }
     total = len(pending)
-    outcomes: list[Outcome] = []
     run = f"{arguments.backend} {scheme}"
     journal = arguments.journal and Journal(arguments.journal, run, arguments.design + paths)
     if journal:
-        outcomes = [outcome for outcome in journal.read() if pending.pop(outcome[:3], None)]
+        outcomes += [outcome for outcome in journal.read() if pending.pop(outcome[:3], None)]
         print(f"{len(outcomes)} of {total} checks have already passed; see {journal.path}")
     start = time.monotonic()
     for outcome in run_in_parallel(arguments.backend, list(pending.values()), arguments.jobs):
@@ -167,7 +173,6 @@ def run_all(arguments: argparse.Namespace) -> list[Outcome]:
             f"  {OPERATIONS[outcome.operation]:<12} {verdict} {cycles}".rstrip(),
             flush=True,
         )
-    return outcomes
 
 
 def main() -> int:
@@ -182,17 +187,29 @@ def main() -> int:
     parser.add_argument(
         "--design", type=Path, nargs="*", default=[], help="files whose change voids the journal"
     )
+    parser.add_argument("--junit", type=Path, help="leave each check and its cycles in this file")
     arguments = parser.parse_args()
     if arguments.journal and not arguments.design:
         parser.error("--journal needs --design, or a changed design would pass unchecked")
+    outcomes: list[Outcome] = []
+
+    def leave_junit(error: str | None) -> None:
+        if arguments.junit:
+            cases = [as_case(outcome, arguments.scheme) for outcome in sorted(outcomes)]
+            junit.write(arguments.junit, cases + [junit.Case("the run", error=error)] * bool(error))
+
+    leave_junit("did not finish")
     try:
-        outcomes = run_all(arguments)
+        run_all(arguments, outcomes)
     except (FalconError, OSError, ValueError) as error:
+        leave_junit(str(error))
         print(f"error: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
+        leave_junit("interrupted")
         print("\ninterrupted" + "; run it again to resume" * bool(arguments.journal))
         return 130
+    leave_junit(None)
     print_summary(outcomes, arguments.backend, arguments.scheme)
     return int(any(outcome.failure for outcome in outcomes))
 
