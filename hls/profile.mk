@@ -12,10 +12,10 @@ one_of = $(if $(filter-out $(3),$(2))$(word 2,$(2)),$(error $(1) is '$(2)'; choo
 bit_set = $(if $(call one_of,$(1),$(2),$(3) $(4) both $(3)$(comma)$(4) $(4)$(comma)$(3)),$(strip \
   $(if $(filter $(3),$(2)),1,$(if $(filter $(4),$(2)),2,3))))
 
-# The MMCM's slowest output is 6.25 MHz, and the processing system's ports stop at 333 MHz.
-valid_clock = $(if $(1),$(if $(shell awk -v f='$(1)' \
-  'BEGIN { if (f ~ /^[0-9]+(\.[0-9]+)?$$/ && f >= 10 && f <= 333) print 1 }'),$(1),\
-  $(error CLOCK_MHZ is '$(1)'; give a number from 10 to 333)))
+# $(call number_within,NAME,VALUE,LOW,HIGH): VALUE, if it is nothing or such a number.
+number_within = $(if $(2),$(if $(shell awk -v f='$(2)' \
+  'BEGIN { if (f ~ /^[0-9]+(\.[0-9]+)?$$/ && f >= $(3) && f <= $(4)) print 1 }'),$(2),\
+  $(error $(1) is '$(2)'; give a number from $(3) to $(4))))
 
 profile_number = $(addprefix -DFALCON_$(1)=,$(call one_of,$(1),$(call chosen,$(1),$(3)),$(2)))
 
@@ -27,12 +27,16 @@ profile_macros = $(strip \
   $(call profile_number,SIGN_CONTEXTS,1 2 4 8 16 32 64,$(1)) \
   $(call profile_number,KEY_SLOTS,1 2 4,$(1)) \
   $(call profile_number,VERIFY_LANES,1 2 4 8 16,$(1)) \
-  $(call profile_number,ULTRARAM,0 1,$(1)) \
-  $(addprefix -DFALCON_CLOCK_MHZ=,$(call valid_clock,$(call chosen,CLOCK_MHZ,$(1)))))
+  $(call profile_number,ULTRARAM,0 1,$(1)))
 
-# $(call profile_period,PREFIX): the option that gives open-hls the clock.
-profile_period = $(foreach mhz,$(call chosen,CLOCK_MHZ,$(1)),\
-  --period $(shell awk 'BEGIN { printf "%.3f", 1000 / $(mhz) }'))
+# The MMCM's slowest output is 6.25 MHz, and the processing system's ports stop at 333 MHz.
+clock_mhz = $(call number_within,CLOCK_MHZ,$(call chosen,CLOCK_MHZ,$(1)),10,333)
+
+# $(call schedule_ns,PREFIX): the period that the cores are scheduled for. It follows a faster clock.
+# It does not follow a slower one, since the paths would grow and use up what the slower clock gave.
+schedule_ns = $(or $(call number_within,SCHEDULE_NS,$(SCHEDULE_NS),3,100),$(shell awk \
+  -v ns='$(or $($(1)SCHEDULE_NS),5)' -v mhz='$(call clock_mhz,$(1))' \
+  'BEGIN { printf "%.4g", (mhz * ns > 1000 ? 1000 / mhz : ns) }'))
 
 # $(eval $(call record,FILE,TEXT)): a rule for FILE, which is as old as TEXT's last change.
 # Make 4.3's `file` sometimes keeps the final newline, hence `strip`.
@@ -44,7 +48,7 @@ endef
 always:
 
 PROFILE_MACROS := $(call profile_macros,)
-PROFILE_PERIOD := $(call profile_period,)
+PROFILE_PERIOD := $(if $(SCHEDULE_NS)$(CLOCK_MHZ),--period $(call schedule_ns,))
 # Whatever is built from the profile depends on this file.
 PROFILE_STAMP := build/profile.txt
-$(eval $(call record,$(PROFILE_STAMP),$(PROFILE_MACROS)))
+$(eval $(call record,$(PROFILE_STAMP),$(PROFILE_MACROS) $(PROFILE_PERIOD)))

@@ -18,6 +18,8 @@ def main() -> None:
     parser.add_argument("--board", required=True)
     parser.add_argument("--part", required=True)
     parser.add_argument("--clock-mhz", type=float, required=True)
+    parser.add_argument("--schedule-ns", type=float, required=True)
+    parser.add_argument("--lut-percent", type=int, required=True, help="how many it may use")
     parser.add_argument("--area", type=int, nargs=len(RESOURCES), metavar=RESOURCES, required=True)
     args = parser.parse_args()
     package = args.output.with_name("falcon_profile_pkg.sv").read_text()
@@ -26,10 +28,12 @@ def main() -> None:
         "board": args.board,
         "part": args.part,
         "clock_mhz": int(args.clock_mhz) if args.clock_mhz.is_integer() else args.clock_mhz,
+        "schedule_ns": args.schedule_ns,
         **profile,
         "schemes": members(profile["schemes"], ("falcon", "solmae")),
         "degrees": members(profile["degrees"], (512, 1024)),
         "chip": dict(zip(RESOURCES, args.area, strict=True)),
+        "lut_percent": args.lut_percent,
     }
     args.output.write_text(json.dumps(design, indent=2) + "\n")
 

@@ -15,12 +15,13 @@ ifeq ($(HLS) $(filter design,$(MAKECMDGOALS)),vitis design)
 endif
 
 DESIGN_KINDS := $(foreach kind,$(CORE_KINDS),$(if $(filter 0,$(call cores_of,$(kind))),,$(kind)))
-DESIGN_MHZ := $(call chosen,CLOCK_MHZ,BOARD_)
+DESIGN_MHZ := $(call clock_mhz,BOARD_)
+DESIGN_SCHEDULE_NS := $(call schedule_ns,BOARD_)
 DESIGN_MACROS := $(call profile_macros,BOARD_)
 DESIGN_DIR := $(VENDOR_BUILD)/designs/$(BOARD)$(if $(filter vitis,$(HLS)),-vitis)
 
 # Cores are kept by profile, so that going back to an earlier one builds nothing again.
-DESIGN_PROFILE := $(firstword $(shell echo '$(DESIGN_MACROS)' | cksum))
+DESIGN_PROFILE := $(firstword $(shell echo '$(DESIGN_MACROS) $(DESIGN_SCHEDULE_NS)' | cksum))
 DESIGN_CORES_DIR := build/cores/$(DESIGN_PROFILE)
 
 .SECONDEXPANSION:
@@ -28,14 +29,14 @@ $(CORE_KINDS:%=$(DESIGN_CORES_DIR)/falcon_%.v): $(DESIGN_CORES_DIR)/falcon_%.v: 
     $(filter-out $(PROFILE_STAMP),$(HLS_COMMON)) $(OPEN_HLS)
 	@echo "== Compiling falcon_$* to Verilog for $(BOARD)"
 	@$(RUN) $(OPEN_HLS) --top falcon_$* -I hls -I build/generated $(DESIGN_MACROS) \
-	  $(call profile_period,BOARD_) -o $(@D) hls/$*/falcon_$*.cpp
+	  --period $(DESIGN_SCHEDULE_NS) -o $(@D) hls/$*/falcon_$*.cpp
 
 # The open flow's cores wipe their own registers. Vitis's need a reset for that.
 DESIGN_WRAPPER_MACROS := $(DESIGN_MACROS) -DFALCON_SIGNERS=$(call cores_of,sign) \
   -DFALCON_KEYGENS=$(call cores_of,keygen) -DFALCON_VERIFIERS=$(call cores_of,verify) \
   -DFALCON_RESET_AFTER_ZEROIZE=$(if $(filter vitis,$(HLS)),1,0)
 DESIGN_STAMP := $(DESIGN_DIR)/profile.txt
-$(eval $(call record,$(DESIGN_STAMP),$(DESIGN_WRAPPER_MACROS)))
+$(eval $(call record,$(DESIGN_STAMP),$(DESIGN_WRAPPER_MACROS) $(DESIGN_SCHEDULE_NS)))
 
 DESIGN_WRAPPER := $(addprefix $(DESIGN_DIR)/,$(notdir $(WRAPPER_RTL)))
 DESIGN_OPERATORS := $(addprefix $(DESIGN_DIR)/,$(notdir $(OPERATOR_RTL)))
@@ -55,8 +56,12 @@ $(DESIGN_DIR)/files.f: $(DESIGN_FILES)
 	@rm -f $(foreach kind,$(filter-out $(DESIGN_KINDS),$(CORE_KINDS)),$(@D)/falcon_$(kind).*)
 	@printf '%s\n' $(notdir $^) > $@
 
-$(DESIGN_DIR)/design.json: vivado/describe_design.py $(DESIGN_DIR)/falcon_profile_pkg.sv vivado/boards/$(BOARD).mk
-	@$(PYTHON) $< $@ --board $(BOARD) --part $(PART) --clock-mhz $(DESIGN_MHZ) --area $(BOARD_AREA)
+DESIGN_FACTS := --board $(BOARD) --part $(PART) --clock-mhz $(DESIGN_MHZ) \
+  --schedule-ns $(DESIGN_SCHEDULE_NS) --area $(BOARD_AREA) --lut-percent $(or $(BOARD_LUT_PERCENT),70)
+$(eval $(call record,$(DESIGN_DIR)/facts.txt,$(DESIGN_FACTS)))
+
+$(DESIGN_DIR)/design.json: vivado/describe_design.py $(DESIGN_DIR)/falcon_profile_pkg.sv $(DESIGN_DIR)/facts.txt
+	@$(PYTHON) $< $@ $(DESIGN_FACTS)
 
 # Named after its parameters, so that a design in another VENDOR_BUILD cannot take its place.
 DESIGN_MODEL := build/sim/design_$(firstword $(shell echo '$(DESIGN_WRAPPER_MACROS)' | cksum))

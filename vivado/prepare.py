@@ -55,7 +55,7 @@ def choose_cores(args: argparse.Namespace) -> dict[str, int]:
     wanted, areas = dict(zip(PARAMETERS, args.cores, strict=True)), {}
     for report in args.csynth:
         figures = vendor_reports.read_csynth(report, board="")
-        vendor_reports.require_clock_met(figures)
+        vendor_reports.require_clock_met(figures, args.clock_mhz)
         area = Area(figures.luts, figures.dsps, figures.bram36, figures.uram)
         areas[figures.design.removeprefix("falcon_")] = area
     cores = cores_that_fit(wanted, areas, Area(*args.area)) if areas else wanted

@@ -20,6 +20,7 @@ BOARD_AREA := $(BOARD_LUTS) $(BOARD_DSPS) $(BOARD_BRAM36) $(or $(BOARD_URAMS),0)
 # clock instead, so its flow starts from one with room to spare.
 ifeq ($(HLS),vitis)
   BOARD_CLOCK_MHZ := 100
+  BOARD_SCHEDULE_NS := 10
 endif
 
 # $(call require,TOOL,ADVICE) stops make at once, rather than after hours of other work.
@@ -113,7 +114,7 @@ vendor-check: | $(TOOLCHAIN) ## Try every step of AMD's tools for BOARD; leave a
 board-designs: $(OPEN_HLS) $(HLS_GENERATED) $(OPERATOR_RTL) $(WRAPPER_RTL)
 	@for board in $(BOARDS); do $(MAKE) design-rtl BOARD=$$board; done
 
-TEST_NEEDS += board-designs
+TEST_NEEDS += board-designs build/csim/verify_bench build/cosim/verify_bench
 SYSTEM_TEST_NEEDS += board-designs $(TEST_PACKAGES)
 LINTS += lint-vivado-top
 .PHONY: lint-vivado-top

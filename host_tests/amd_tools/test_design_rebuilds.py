@@ -25,3 +25,18 @@ def test_a_recorded_profile_is_written_again_only_when_it_changes(tmp_path):
     assert record.read_text().endswith("\n\n")
     machine.succeed(str(record), "BOARD=kv260", "KEY_SLOTS=1")
     assert "KEY_SLOTS=1" in record.read_text()
+
+
+def test_the_schedule_follows_a_faster_clock_but_not_a_slower_one(tmp_path):
+    machine = Workstation(tmp_path)
+
+    def compilation(*settings):
+        arguments = "--dry-run", "design-rtl", "CORES=verify", "VERIFY_LANES=1", *settings
+        plan = machine.succeed(*arguments, "--what-if=hls/verify/reader.h")
+        period, folder = re.search(r"--period (\S+) -o (\S+)", plan).groups()
+        return float(period), folder
+
+    assert compilation("CLOCK_MHZ=100") == compilation()
+    assert compilation("CLOCK_MHZ=250")[0] == 4
+    assert compilation("CLOCK_MHZ=100", "SCHEDULE_NS=9")[0] == 9
+    assert compilation("SCHEDULE_NS=9")[1] != compilation()[1]

@@ -23,33 +23,36 @@ def test_cosim_synthesizes_first_in_the_order_that_every_release_takes(tmp_path,
     machine.succeed("cosim", "HLS=vitis", "CORE=verify", "BOARD=kv260")
     assert " ".join(call.name for call in machine.calls) == (
         f"{launcher} open_project add_files add_files set_top open_solution set_part create_clock "
-        f"config_compile config_rtl csynth_design "
-        f"{launcher} open_project open_solution cosim_design"
+        f"config_compile config_rtl csynth_design"
+        + f" {launcher} open_project open_solution cosim_design"
+        * 7  # once for each case
     )
     assert machine.called("set_part")[0].words == ["xck26-sfvc784-2LV-c"]
     assert machine.called("create_clock")[0].options == {"-period": "10.000"}
     assert machine.called("cosim_design")[0].options["-argv"] == str(ROOT / "build/kat")
 
 
-def test_csynth_prints_its_figures_and_runs_again_only_for_another_clock(tmp_path):
+def test_csynth_prints_its_figures_and_runs_again_only_for_a_faster_clock(tmp_path):
     machine = Workstation(tmp_path, "vitis-run")
     output = machine.succeed("csynth", "HLS=vitis")
     for kind in KINDS:
         assert f"| zcu104 | falcon_{kind} | 1,001 | 2,002 | 44 | 3.5 | 0 | 3.65 (10.00) |" in output
-    machine.succeed("csynth", "HLS=vitis")
+    machine.succeed("csynth", "HLS=vitis", "CLOCK_MHZ=90")
     assert not machine.calls
     assert "3.65 (4.00)" in machine.succeed("csynth", "HLS=vitis", "CLOCK_MHZ=250")
 
 
 def test_csynth_fails_when_vitis_has_stretched_the_clock(tmp_path):
-    done = Workstation(tmp_path, "vitis_hls").make("csynth", "HLS=vitis", fault="stretched_clock")
+    machine = Workstation(tmp_path, "vitis_hls")
+    done = machine.make("csynth", "HLS=vitis", fault="stretched_clock")
     assert done.returncode and "estimates 12.40 ns for falcon_sign" in done.stderr
+    machine.succeed("csynth", "HLS=vitis", "CLOCK_MHZ=80")
 
 
 @pytest.mark.parametrize("step", ["csim", "csynth", "cosim"])
 def test_a_failed_step_fails_make_even_if_the_launcher_exits_with_0(tmp_path, step):
     done = Workstation(tmp_path, "vitis_hls").make(step, "HLS=vitis", fault=f"{step}_design")
-    assert done.returncode and f"ERROR: {step} of falcon_" in done.stderr
+    assert done.returncode and f"ERROR: {step} of falcon_" in done.stdout + done.stderr
 
 
 def test_reports_that_are_missing_or_cut_short_give_no_figures(tmp_path):

@@ -161,7 +161,7 @@ def test_a_design_needs_no_parameter_and_follows_the_users_profile(machine):
     assert Design(machine.calls).settings["clock"]["CLKOUT1_REQUESTED_OUT_FREQ"] == "125"
     described = json.loads((folder / "design.json").read_text())
     assert (described["clock_mhz"], described["degrees"]) == (125, [512])
-    assert "scheduled for 8.00 ns" in (folder / "falcon_verify.rpt").read_text()
+    assert "scheduled for 5.00 ns" in (folder / "falcon_verify.rpt").read_text()
     assert not (folder / "falcon_sign.v").exists()
     elaborate = ["verilator", "--json-only", "-Wno-lint", "-Wno-MULTIDRIVEN", "-F", "files.f"]
     subprocess.run([*elaborate, "--top-module", "falcon_accel"], cwd=folder, check=True)
@@ -180,6 +180,7 @@ def test_the_users_own_board_folders_are_kept_beside_the_store(kv260):
         ("BOARD=zcu102", "choose one of: kv260 ultra96 zcu104"),
         ("CLOCK_MHZ=200MHz", "give a number from 10 to 333"),
         ("CLOCK_MHZ=2000", "give a number from 10 to 333"),
+        ("SCHEDULE_NS=5ns", "SCHEDULE_NS is '5ns'; give a number from 3 to 100"),
         ("SIGN_CONTEXTS=5", "SIGN_CONTEXTS is '5'; choose one of"),
         ("SCHEMES=dilithium", "SCHEMES is 'dilithium'"),
         ("CORES=signer", "CORES has 'signer'"),

@@ -2,6 +2,7 @@
 PART := xck26-sfvc784-2LV-c
 BOARD_FILES := xilinx.com:kv260_som:part0:*
 BOARD_LUTS := 117120
+BOARD_LUT_PERCENT := 80
 BOARD_DSPS := 1248
 BOARD_BRAM36 := 144
 BOARD_URAMS := 64
@@ -9,6 +10,7 @@ BOARD_DDR_GB := 4
 
 # The default design. The same name without BOARD_ overrides each.
 BOARD_CLOCK_MHZ := 150
+BOARD_SCHEDULE_NS := 5
 BOARD_CORES := sign,keygen,verify
 BOARD_SCHEMES := falcon
 BOARD_SIGN_LANES := 1

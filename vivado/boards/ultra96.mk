@@ -2,6 +2,7 @@
 PART := xczu3eg-sbva484-1-i
 BOARD_FILES := *:ultra96v2:part0:*
 BOARD_LUTS := 70560
+BOARD_LUT_PERCENT := 80
 BOARD_DSPS := 360
 BOARD_BRAM36 := 216
 BOARD_URAMS := 0
@@ -9,6 +10,7 @@ BOARD_DDR_GB := 2
 
 # The default design. The same name without BOARD_ overrides each.
 BOARD_CLOCK_MHZ := 150
+BOARD_SCHEDULE_NS := 5
 BOARD_CORES := sign,verify
 BOARD_SCHEMES := falcon
 BOARD_SIGN_LANES := 1

@@ -2,6 +2,7 @@
 PART := xczu7ev-ffvc1156-2-e
 BOARD_FILES := xilinx.com:zcu104:part0:*
 BOARD_LUTS := 230400
+BOARD_LUT_PERCENT := 70
 BOARD_DSPS := 1728
 BOARD_BRAM36 := 312
 BOARD_URAMS := 96
@@ -9,6 +10,7 @@ BOARD_DDR_GB := 2
 
 # The default design. The same name without BOARD_ overrides each.
 BOARD_CLOCK_MHZ := 200
+BOARD_SCHEDULE_NS := 5
 BOARD_CORES := sign,keygen,verify
 BOARD_SCHEMES := falcon
 BOARD_SIGN_LANES := 4
