@@ -1,7 +1,5 @@
 """The accelerator, through the C driver."""
 
-from __future__ import annotations
-
 import functools
 import operator
 import weakref
@@ -61,7 +59,7 @@ class Accelerator(Resource):
         self.backend: str = self._facts["backend"].decode()
 
     @functools.cached_property
-    def info(self) -> Info:
+    def info(self) -> "Info":
         from falcon_fpga.records import Info
 
         return Info.of(self._facts)
@@ -103,7 +101,7 @@ class Accelerator(Resource):
 
     def generate_keypair(
         self, degree: int, seed: BytesLike | None = None, *, scheme: str = "falcon"
-    ) -> KeyPair:
+    ) -> "KeyPair":
         """A key pair of degree 512 or 1024, for "falcon" or "solmae". A seed is as secret as it."""
         from falcon_fpga.records import KeyPair
 

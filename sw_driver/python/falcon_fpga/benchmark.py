@@ -1,7 +1,5 @@
 """Times each operation of an accelerator, as a Python caller sees it."""
 
-from __future__ import annotations
-
 import contextlib
 import time
 from collections.abc import Callable, Iterator

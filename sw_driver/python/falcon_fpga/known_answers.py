@@ -1,13 +1,13 @@
 """Holds an accelerator against the vectors of a .rsp file."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from falcon_fpga.accelerator import Accelerator, nist_seeds
 from falcon_fpga.errors import ArgumentError, InvalidKeyError, InvalidSignatureError
-from falcon_fpga.rsp import Record
+
+if TYPE_CHECKING:
+    from falcon_fpga.rsp import Record
 
 __all__ = ["OPERATIONS", "Outcome", "available_operations", "check_record"]
 
@@ -29,7 +29,7 @@ def available_operations(hw: Accelerator) -> list[str]:
 
 
 def check_record(
-    hw: Accelerator, record: Record, operations: Collection[str] | None = None
+    hw: Accelerator, record: "Record", operations: Collection[str] | None = None
 ) -> Iterator[Outcome]:
     """Runs the operations (by default, all available) on a vector, each from the file's inputs."""
     checks = {"keygen": _check_keygen, "sign": _check_sign, "verify": _check_verify}
@@ -49,7 +49,7 @@ def _differences(**pairs: tuple[bytes, bytes]) -> str | None:
     return f"a different {' and '.join(names)} from the file's" if names else None
 
 
-def _check_keygen(hw: Accelerator, record: Record) -> tuple[str | None, int | None]:
+def _check_keygen(hw: Accelerator, record: "Record") -> tuple[str | None, int | None]:
     pair = hw.generate_keypair(
         record.degree, nist_seeds(record.seed).key_seed, scheme=record.scheme
     )
@@ -59,7 +59,7 @@ def _check_keygen(hw: Accelerator, record: Record) -> tuple[str | None, int | No
     return failure, hw.last_cycles
 
 
-def _check_sign(hw: Accelerator, record: Record) -> tuple[str | None, int | None]:
+def _check_sign(hw: Accelerator, record: "Record") -> tuple[str | None, int | None]:
     seeds = nist_seeds(record.seed)
     with hw.load_key(record.private_key) as signer:
         signature = signer.sign_seeded(record.message, seeds.sign_seed, seeds.nonce, record.format)
@@ -70,7 +70,7 @@ def _check_sign(hw: Accelerator, record: Record) -> tuple[str | None, int | None
         return failure, hw.last_cycles
 
 
-def _check_verify(hw: Accelerator, record: Record) -> tuple[str | None, int | None]:
+def _check_verify(hw: Accelerator, record: "Record") -> tuple[str | None, int | None]:
     hw.check(record.public_key, record.signed_message, record.signature, record.format)
     cycles = hw.last_cycles
     if record.signed_message != record.message:

@@ -12,7 +12,7 @@ from falcon_fpga.errors import ClosedError, InvalidSignatureError
 
 BytesLike = bytes | bytearray | memoryview | mmap.mmap
 File = str | os.PathLike[str] | IO[bytes]
-_Self = TypeVar("_Self", bound="Resource")
+_Self = TypeVar("_Self")
 _READ_BYTES = 1 << 20
 
 

@@ -5,13 +5,16 @@ cpdef enum:
     LATER = 2  # the caller goes on before it is read
     WATCHED = 4  # a progress callback runs while it is read
 
+cdef enum:
+    UNANSWERED = -1
+
 
 cdef inline bint is_settled(container) noexcept:
     """Whether going through it runs none of the caller's code, which might reuse a buffer."""
     return type(container) is list or type(container) is tuple
 
 
-cdef void* with_room_for(size_t index, void* array, size_t item_bytes) except NULL:
+cdef inline void* with_room_for(size_t index, void* array, size_t item_bytes) except NULL:
     if index & (index - 1):  # it doubles at each power of two
         return array
     array = realloc(array, (2 * index + 1) * item_bytes)
@@ -21,7 +24,7 @@ cdef void* with_room_for(size_t index, void* array, size_t item_bytes) except NU
 
 
 @cython.final
-@cython.no_gc_clear
+@cython.no_gc
 cdef class Batch:
     """Holds all that the library reads and writes, from the moment that it is handed over."""
 
@@ -31,6 +34,7 @@ cdef class Batch:
     cdef object progress
     cdef int manner
     cdef Holding holding
+    cdef bint keeps_all  # `kept` has a tuple of the requests, and so every bytes object in them
 
     def __cinit__(self, Device device not None, int manner):
         self.device, self.manner, self.kept, self.results = device, manner, [], []
@@ -41,28 +45,41 @@ cdef class Batch:
         free(self.c.verify_requests)
         free(<void*>self.c.seeds)
 
-    cdef void choose_holding(self, requests, bint are_nested) noexcept:
+    cdef take(self, requests, bint are_nested):
+        """Chooses how to hold the inputs, and returns the requests to go through."""
         self.holding = COPY
-        if self.manner & LATER or not is_settled(requests):
-            return
-        if are_nested:
-            for request in requests:
-                if not is_settled(request):
-                    return
-        self.holding = BORROW_IF_LARGE_READ_ONLY_MMAP if self.manner & WATCHED else BORROW_IF_LARGE
+        if not is_settled(requests):
+            return requests
+        self.kept.append(requests := tuple(requests))
+        self.keeps_all = True
+        for request in <tuple>requests if are_nested else ():
+            self.keeps_all &= type(request) is tuple
+            if not is_settled(request):
+                return requests
+        if not self.manner & LATER:
+            watched = self.manner & WATCHED
+            self.holding = BORROW_IF_LARGE_READ_ONLY_MMAP if watched else BORROW_IF_LARGE
+        return requests
 
-    cdef inline span input(self, data, str what) except *:
+    cdef inline int input(self, data, str what, const void** at, size_t* size) except -1:
+        cdef span held
         cdef Py_ssize_t request = -1 if self.manner & ALONE else <Py_ssize_t>self.c.count
-        return hold(self.kept, data, what, self.holding, request)
+        if self.keeps_all and type(data) is bytes:
+            held = span(start(data), Py_SIZE(data))
+        else:
+            held = hold(self.kept, data, what, self.holding, request)
+        at[0], size[0] = held.data, held.size
+        return 0
 
-    cdef int add_signing(self, Key key, data, int format) except -1:
-        cdef span message = self.input(data, "the message")
-        self.results.append(signature := blank(key.signature_room))
+    cdef inline int add_signing(self, Key key, message, int format) except -1:
         self.c.sign_requests = <falcon_fpga_sign_request*>with_room_for(
             self.c.count, self.c.sign_requests, sizeof(falcon_fpga_sign_request))
-        self.c.sign_requests[self.c.count] = falcon_fpga_sign_request(
-            signer=key.c.signer, message=message.data, message_bytes=message.size,
-            signature=start(signature), signature_bytes=key.signature_room, format=format, status=0)
+        request = &self.c.sign_requests[self.c.count]
+        self.input(message, "the message", &request.message, &request.message_bytes)
+        signature = blank(key.signature_room)
+        self.results.append(signature)
+        request.signature, request.signature_bytes = start(signature), key.signature_room
+        request.signer, request.format, request.status = key.c.signer, format, UNANSWERED
         self.c.count += 1
         return 0
 
@@ -76,16 +93,14 @@ cdef class Batch:
     def sign(self, signer, messages, format):
         cdef int code = format_code(format, False)
         key = self.key_of(signer)
-        self.choose_holding(messages, False)
-        for message in messages:
+        for message in self.take(messages, False):
             self.add_signing(key, message, code)
         return self
 
     def sign_pairs(self, pairs, format):
         cdef int code = format_code(format, False)
-        self.choose_holding(pairs, True)
         last = key = None
-        for signer, message in pairs:
+        for signer, message in self.take(pairs, True):
             if signer is not last or key is None:
                 last, key = signer, self.key_of(signer)
             self.add_signing(key, message, code)
@@ -94,8 +109,7 @@ cdef class Batch:
     def sign_seeded(self, requests, format):
         cdef int code = format_code(format, False)
         cdef span given, nonce_given
-        self.choose_holding(requests, True)
-        for signer, message, seed, nonce in requests:
+        for signer, message, seed, nonce in self.take(requests, True):
             given = hold(self.kept, seed, "the seed", COPY_AS_SECRET)
             nonce_given = span(NULL, NONCE_BYTES)
             if nonce is not None:
@@ -111,18 +125,15 @@ cdef class Batch:
 
     def verify(self, triples, format):
         cdef int code = format_code(format, True)
-        cdef span key, message, signature
-        self.choose_holding(triples, True)
-        for public_key, data, claimed in triples:
-            key, message = self.input(public_key, "the public key"), self.input(data, "the message")
-            signature = self.input(claimed, "the signature")
-            self.results.append(True)
+        for key, message, signature in self.take(triples, True):
             self.c.verify_requests = <falcon_fpga_verify_request*>with_room_for(
                 self.c.count, self.c.verify_requests, sizeof(falcon_fpga_verify_request))
-            self.c.verify_requests[self.c.count] = falcon_fpga_verify_request(
-                public_key=key.data, public_key_bytes=key.size, message=message.data,
-                message_bytes=message.size, signature=signature.data,
-                signature_bytes=signature.size, format=code, status=-1)
+            request = &self.c.verify_requests[self.c.count]
+            self.input(key, "the public key", &request.public_key, &request.public_key_bytes)
+            self.input(message, "the message", &request.message, &request.message_bytes)
+            self.input(signature, "the signature", &request.signature, &request.signature_bytes)
+            request.format, request.status = code, UNANSWERED
+            self.results.append(True)
             self.c.count += 1
         return self
 

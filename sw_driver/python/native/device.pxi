@@ -69,6 +69,8 @@ cdef class Device:
     cdef after_call(self):
         """Raises what has stopped the call, such as Ctrl-C, and returns its transport's failure."""
         cdef dict met = call.__dict__
+        if not met and not self.keys_to_close:
+            return None
         raised, failure = met.pop("raised", None), met.pop("failure", None)
         while self.keys_to_close and not transport_depth:
             self.keys_to_close.pop().close()

@@ -6,6 +6,10 @@
 #undef Py_RETURN_NONE
 #define Py_RETURN_NONE return Py_NewRef(Py_None)
 
+/* Cython would import `inspect`, which takes as long as starting Python, for the flags of code
+ * objects. This module makes none. */
+#define __Pyx_init_co_variables() ((void)__Pyx_init_co_variables, 0)
+
 /* Buffers joined the stable ABI in 3.11, exactly as 3.10 has them. */
 #if Py_LIMITED_API < 0x030B0000
 typedef struct {

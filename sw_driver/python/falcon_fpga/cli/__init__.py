@@ -1,14 +1,12 @@
-"""The `falcon-fpga` command."""
+"""The `falcon-fpga` command. To start quickly, it imports what only some runs need when they do."""
 
 from __future__ import annotations
 
 import argparse
 import contextlib
-import json
 import os
 import sys
-import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TextIO
 
 from falcon_fpga._native import forbid_core_dumps
@@ -30,6 +28,12 @@ def _describe(error: Exception) -> str:
     return str(error)
 
 
+def _json(facts: Mapping[str, object]) -> str:
+    import json
+
+    return json.dumps(facts)
+
+
 def _run(args: argparse.Namespace) -> int:
     backend = args.backend.partition(":")[0]
     header, stream = {"command": args.command, "backend": backend}, sys.stdout
@@ -40,13 +44,13 @@ def _run(args: argparse.Namespace) -> int:
         places.check(args)
         report: Report = args.run(args)
         lines = [f"backend: {backend}", *report.lines]
-        say(stream, json.dumps({**header, **report.facts}) if args.json else "\n".join(lines))
+        say(stream, _json({**header, **report.facts}) if args.json else "\n".join(lines))
         return report.exit_status
     except (FalconError, FileFormatError, UsageError, OSError, MemoryError) as error:
         cause = _describe(error)
     if args.json:
         with contextlib.suppress(OSError):
-            say(stream, json.dumps(header | {"error": cause}))
+            say(stream, _json(header | {"error": cause}))
     if not args.json or stream is not sys.stderr:
         say(sys.stderr, f"falcon-fpga ({backend}): {cause}")
     return EXIT_ERROR
@@ -80,6 +84,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         last_words = "falcon-fpga: out of memory\n"
     except Exception:  # Python's own status for these, 1, would read as "invalid signature"
+        import traceback
+
         last_words = traceback.format_exc()
     with contextlib.suppress(OSError):
         say(sys.stderr, last_words, end="")

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import statistics
 
 import falcon_fpga
-from falcon_fpga import benchmark, known_answers, rsp
+from falcon_fpga import benchmark, known_answers
 from falcon_fpga.accelerator import Accelerator
 from falcon_fpga.cli.console import Progress, Report, UsageError, open_for_test_keys
 from falcon_fpga.cli.places import source
@@ -15,7 +14,7 @@ from falcon_fpga.files.raw import SCHEME_NAMES
 
 _LISTED_FAILURES = 10
 # Long enough to cross a 4 KB boundary, with a period that matches no burst's length.
-_LOOPBACK_PATTERN = bytes(index % 251 for index in range(5000))
+_LOOPBACK_PATTERN = bytes(range(251)) * 20
 _SIMULATED = {
     "model": "the HLS C++, run on this processor",
     "rtl": "the Verilog, simulated by Verilator",
@@ -24,7 +23,9 @@ _SIMULATED = {
 
 def kat(args: argparse.Namespace) -> Report:
     """check the accelerator against a NIST known-answer file"""
-    records = rsp.read_rsp(source(args.file))[: args.count]
+    from falcon_fpga.rsp import read_rsp
+
+    records = read_rsp(source(args.file))[: args.count]
     outcomes: list[known_answers.Outcome] = []
     with Progress("starting") as progress, open_for_test_keys(args) as hw:
         wanted = set().union(*args.ops or [known_answers.available_operations(hw)])
@@ -43,7 +44,7 @@ def kat(args: argparse.Namespace) -> Report:
             continue
         passed = sum(outcome.failure is None for outcome in own)
         counts = [outcome.cycles for outcome in own if outcome.cycles is not None]
-        mean = round(statistics.fmean(counts)) if counts else None
+        mean = round(sum(counts) / len(counts)) if counts else None
         summary[operation] = {"passed": passed, "failed": len(own) - passed, "mean_cycles": mean}
         cycles = "" if mean is None else f", mean {mean:,} cycles"
         lines.append(f"{operation:7} {passed} of {len(own)} match{cycles}")

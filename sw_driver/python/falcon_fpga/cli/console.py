@@ -1,7 +1,5 @@
 """What the commands share: their report, and progress on standard error."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import sys
@@ -63,7 +61,7 @@ class Progress:
         self._finished = threading.Event()
         self._thread = threading.Thread(target=self._show, daemon=True)
 
-    def __enter__(self) -> Progress:
+    def __enter__(self) -> "Progress":
         with contextlib.suppress(RuntimeError):  # no memory for a thread: go on without progress
             self._thread.start()
         return self

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import math
 from collections.abc import Callable
 
 import falcon_fpga
@@ -26,7 +25,7 @@ _EPILOG = (
 def _positive(kind: Callable[[str], float]) -> Callable[[str], float]:
     def convert(text: str) -> float:
         try:
-            if 0 < (value := kind(text)) < math.inf:
+            if 0 < (value := kind(text)) < float("inf"):
                 return value
         except ValueError:
             pass
@@ -63,7 +62,7 @@ def _scheme(command: argparse.ArgumentParser) -> None:
 
 def parser() -> argparse.ArgumentParser:
     # Suppressed defaults let these options stand before or after the command.
-    common = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    common = StrictParser(add_help=False, argument_default=argparse.SUPPRESS)
     common.add_argument(
         "--backend",
         metavar="B",
@@ -75,10 +74,10 @@ def parser() -> argparse.ArgumentParser:
     common.add_argument(
         "--timeout", type=_positive(float), metavar="S", help="seconds to wait for each job"
     )
-    writing = argparse.ArgumentParser(add_help=False)
+    writing = StrictParser(add_help=False)
     writing.add_argument("--force", action="store_true", help="overwrite existing files")
 
-    top: argparse.ArgumentParser = StrictParser(
+    top = StrictParser(
         prog="falcon-fpga",
         description="Falcon and SOLMAE signatures on an FPGA, its simulation or its C model.",
         epilog=_EPILOG,
@@ -88,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(
-        run: Callable[[argparse.Namespace], Report], *parents: argparse.ArgumentParser
+        run: Callable[[argparse.Namespace], Report], *parents: StrictParser
     ) -> argparse.ArgumentParser:
         added = commands.add_parser(
             run.__name__,

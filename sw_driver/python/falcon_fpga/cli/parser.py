@@ -8,11 +8,16 @@ import sys
 from typing import Any
 
 
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """Of a fixed width, since argparse would import much at every start to ask the terminal."""
+    return argparse.HelpFormatter(prog, width=78)
+
+
 class StrictParser(argparse.ArgumentParser):
     """Refuses a repeated option, of which argparse would keep only the last, and abbreviations."""
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__(allow_abbrev=False, **settings)
+        super().__init__(allow_abbrev=False, formatter_class=_formatter, **settings)
 
     def parse_args(self, args: Any = None, namespace: Any = None) -> Any:
         words = list(sys.argv[1:] if args is None else args)

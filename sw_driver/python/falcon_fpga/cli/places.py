@@ -1,7 +1,5 @@
 """The files of a command line, where one file or stream can go by many names."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import itertools

@@ -6,7 +6,7 @@ import re
 import shlex
 from typing import Any, NamedTuple
 
-from pyasn1.codec.der import decoder, encoder
+from pyasn1.codec.der import decoder
 from pyasn1.error import PyAsn1Error
 from pyasn1.type import namedtype, tag, univ
 
@@ -218,6 +218,8 @@ def _private_key(info: Any) -> Key:
 
 def write(key: Key) -> bytes:
     """oqs-provider's layouts: PKCS#8 with both halves, or SubjectPublicKeyInfo."""
+    from pyasn1.codec.der import encoder
+
     info = (_PRIVATE_KEY_INFO if key.private_key else _PUBLIC_KEY_INFO).clone()
     info["algorithm"]["oid"] = (*_ARC, _CURRENT[raw.key_degree(key.standard), key.padded])
     if key.private_key:

@@ -1,7 +1,5 @@
 """The standard encodings of keys and signatures: their headers, sizes and look-alikes."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from falcon_fpga import _native

@@ -1,7 +1,5 @@
 """Bytes written as text: hex, base64 and PEM, also after an editor or a mail program."""
 
-from __future__ import annotations
-
 import base64
 import re
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Writes a command's outputs: each whole or not at all, and all of them or none."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal
