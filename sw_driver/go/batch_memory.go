@@ -11,21 +11,19 @@ import (
 
 // batch is a falcon_fpga_batch with its requests, in C's memory, and all that those point to.
 type batch struct {
-	raw             *C.falcon_fpga_batch
-	pins            runtime.Pinner
-	blocks          []unsafe.Pointer // of C's
-	inputs, outputs []byte           // what is left of the newest block of each
-	refusal         error            // of the whole batch, by the queue
+	raw     *C.falcon_fpga_batch
+	pins    runtime.Pinner
+	blocks  []unsafe.Pointer // of C's
+	refusal error            // of the whole batch, by the queue
 }
-
-// Pinning costs more than copying a key or a signature, so those go to C in blocks of this size.
-const blockBytes = 32 << 10
 
 func newBatch[Request any](count int) (*batch, []Request) {
 	var request Request
 	bytes := C.sizeof_falcon_fpga_batch + (count+1)*int(unsafe.Sizeof(request))
-	memory := C.malloc(C.size_t(bytes))
-	C.memset(memory, 0, C.size_t(bytes))
+	memory := C.calloc(1, C.size_t(bytes))
+	if memory == nil {
+		panic("falconfpga: out of memory") // as Go's own allocations do
+	}
 	b := &batch{raw: (*C.falcon_fpga_batch)(memory), blocks: []unsafe.Pointer{memory}}
 	b.raw.size, b.raw.count = C.sizeof_falcon_fpga_batch, C.size_t(count)
 	return b, unsafe.Slice((*Request)(unsafe.Add(memory, C.sizeof_falcon_fpga_batch)), count)
@@ -38,40 +36,41 @@ func (b *batch) free() {
 	b.pins.Unpin()
 }
 
-// output gives room for a signature, which shares a block with up to `coming` of its like.
-func (b *batch) output(bytes, coming int) []byte {
-	if len(b.outputs) < bytes {
-		b.outputs = make([]byte, bytes*min(coming, blockBytes/bytes))
-		b.pins.Pin(&b.outputs[0])
-	}
-	room := b.outputs[:bytes:bytes]
-	b.outputs = b.outputs[bytes:]
-	return room
+// lender hands one kind of input to C, and only once if the same one comes again and again. Pinning
+// costs more than copying a key or a signature, so short inputs are copied, into blocks.
+type lender struct {
+	lastAddress uintptr // only compared
+	lastBytes   int
+	lent        unsafe.Pointer
+	block       *[blockBytes]byte
+	used        int
 }
 
-// lender hands inputs to C, and only once if the same one comes again and again.
-type lender struct {
-	last []byte
-	lent unsafe.Pointer
-}
+const blockBytes = 32 << 10
 
 func (l *lender) lend(b *batch, data []byte) unsafe.Pointer {
-	switch {
-	case len(data) == 0:
-		return nil
-	case len(data) == len(l.last) && &data[0] == &l.last[0]:
-	case len(data) > C.FALCON_FPGA_MAX_SIGNATURE_BYTES || b.raw.count == 1:
-		b.pins.Pin(&data[0])
-		l.last, l.lent = data, unsafe.Pointer(&data[0])
-	default:
-		if len(b.inputs) < len(data) {
-			b.blocks = append(b.blocks, C.malloc(blockBytes))
-			b.inputs = unsafe.Slice((*byte)(b.blocks[len(b.blocks)-1]), blockBytes)
-		}
-		l.last, l.lent = data, unsafe.Pointer(&b.inputs[0])
-		b.inputs = b.inputs[copy(b.inputs, data):]
+	if uintptr(unsafe.Pointer(unsafe.SliceData(data))) != l.lastAddress || len(data) != l.lastBytes {
+		l.take(b, data)
 	}
 	return l.lent
+}
+
+func (l *lender) take(b *batch, data []byte) {
+	l.lastAddress, l.lastBytes = uintptr(unsafe.Pointer(unsafe.SliceData(data))), len(data)
+	switch {
+	case len(data) == 0:
+		l.lent = nil
+	case len(data) > C.FALCON_FPGA_MAX_SIGNATURE_BYTES || b.raw.count == 1:
+		l.lent = unsafe.Pointer(&data[0])
+		b.pins.Pin(l.lent)
+	default:
+		if l.block == nil || l.used+len(data) > blockBytes {
+			l.block, l.used = (*[blockBytes]byte)(C.malloc(blockBytes)), 0
+			b.blocks = append(b.blocks, unsafe.Pointer(l.block))
+		}
+		l.lent = unsafe.Pointer(&l.block[l.used])
+		l.used += copy(l.block[l.used:], data)
+	}
 }
 
 func (b *batch) run(ctx context.Context, d *Device) {

@@ -29,6 +29,8 @@ type SignResult struct {
 
 // SignBatch keeps all the cores busy, and returns one result for each request, in order. The error
 // is nil only if all succeeded. If ctx ends first, the unfinished requests have its error.
+//
+// The signatures share one allocation. To keep only a few of a large batch, clone those.
 func (d *Device) SignBatch(ctx context.Context, requests []SignRequest) ([]SignResult, error) {
 	results := d.signAll(ctx, requests)
 	for i := range results {
@@ -40,36 +42,44 @@ func (d *Device) SignBatch(ctx context.Context, requests []SignRequest) ([]SignR
 }
 
 func (d *Device) signAll(ctx context.Context, requests []SignRequest) []SignResult {
-	defer runtime.KeepAlive(requests)
 	b, raw := newBatch[C.falcon_fpga_sign_request](len(requests))
 	defer b.free()
 	b.raw.sign_requests = unsafe.SliceData(raw)
-	results := make([]SignResult, len(requests))
 	var messages lender
+	keyErrors := map[int]error{}
+	// Only the keys must outlive the batch, and the collector need not look at the requests again.
+	keys := map[*PrivateKey]struct{}{}
+	defer runtime.KeepAlive(keys)
+	var last *PrivateKey
+	var signer *C.falcon_fpga_signer
+	var longest, bytes int
 	for i := range requests {
 		request, to := &requests[i], &raw[i]
-		signer, err := signerFor(ctx, request.Key)
-		if err != nil {
-			// Without a signer the library refuses the request, and runs the others.
-			results[i].Err = err
-			continue
-		}
-		room := b.output(request.Key.signatureRoom(), len(requests)-i)
-		results[i].Signature = room
-		to.signer, to.format, to.status = signer, request.Format.forSigning(), unanswered
+		to.format, to.status = request.Format.forSigning(), unanswered
 		to.message, to.message_bytes = messages.lend(b, request.Message), size(request.Message)
-		to.signature, to.signature_bytes = unsafe.Pointer(&room[0]), size(room)
-	}
-	b.run(ctx, d)
-	for i := range results {
-		result := &results[i]
-		if result.Err == nil && raw[i].status == C.FALCON_FPGA_OK {
-			result.Signature = result.Signature[:raw[i].signature_bytes]
-			continue
+		if request.Key != last || signer == nil {
+			var err error
+			if signer, err = signerFor(ctx, request.Key); err != nil {
+				keyErrors[i] = err // without a signer the library refuses only this request
+				continue
+			}
+			last, longest = request.Key, request.Key.signatureRoom()
+			keys[last] = struct{}{}
 		}
-		result.Signature = nil
-		if result.Err == nil {
-			result.Err = b.errorOf(ctx, i, raw[i].status)
+		to.signer, to.signature_bytes = signer, C.size_t(longest)
+		bytes += longest
+	}
+	// Last, and all at once: a collection that this starts then runs once, and beside the hardware.
+	room := make([]byte, bytes+1)
+	b.pins.Pin(&room[0])
+	C.place_signatures(b.raw, start(room))
+	b.run(ctx, d)
+	results := make([]SignResult, len(raw))
+	for i := range raw {
+		if made := &raw[i]; made.status == C.FALCON_FPGA_OK {
+			results[i].Signature = unsafe.Slice((*byte)(made.signature), made.signature_bytes)
+		} else if results[i].Err = keyErrors[i]; results[i].Err == nil {
+			results[i].Err = b.errorOf(ctx, i, made.status)
 		}
 	}
 	return results

@@ -142,6 +142,13 @@ static inline reply verify_final(falcon_fpga_stream* stream) {
   return reply_to(falcon_fpga_verify_final(stream));
 }
 
+/* Gives each request as much of `room` as it asks for. */
+static inline void place_signatures(falcon_fpga_batch* batch, uint8_t* room) {
+  for (size_t i = 0; i < batch->count; room += batch->sign_requests[i++].signature_bytes) {
+    batch->sign_requests[i].signature = room;
+  }
+}
+
 static inline reply queue_open(falcon_fpga_device* device) {
   falcon_fpga_queue* queue = NULL;
   const falcon_fpga_status status = falcon_fpga_queue_open(device, &queue);

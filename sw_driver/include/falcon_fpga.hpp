@@ -321,18 +321,20 @@ class Device : public detail::Owner<falcon_fpga_device> {
   Batch<SignResult> sign_batch(std::span<const SignRequest> requests,
                                const std::stop_token& stop = {}) const {
     std::vector<SignResult> results;
-    std::vector<falcon_fpga_sign_request> raw;
     results.reserve(requests.size());
-    raw.reserve(requests.size());
+    const auto raw = std::make_unique_for_overwrite<falcon_fpga_sign_request[]>(requests.size());
+    falcon_fpga_sign_request* next = raw.get();
     for (const auto& [signer, message, format] : requests) {
-      results.push_back({kUnanswered, Signature(signer.signature_room_)});
-      raw.push_back({signer.get(), message.data(), message.size(), results.back().signature.data(),
-                     signer.signature_room_, detail::raw(format), kUnanswered});
+      Signature& room = results.emplace_back().signature;
+      Signature(signer.signature_room_).swap(room);
+      *next++ = {signer.get(), message.data(), message.size(), room.data(), room.size(), detail::raw(format), kUnanswered};
     }
-    const falcon_fpga_batch batch = run(raw.data(), nullptr, raw.size(), stop);
-    for (std::size_t i = 0; i < raw.size(); i++) {
-      results[i].status = raw[i].status;
-      results[i].signature.resize(raw[i].status == FALCON_FPGA_OK ? raw[i].signature_bytes : 0);
+    const falcon_fpga_batch batch = run(raw.get(), nullptr, requests.size(), stop);
+    next = raw.get();
+    for (auto& [status, signature] : results) {
+      status = next->status;
+      signature.erase(signature.begin() + (status ? 0 : next->signature_bytes), signature.end());
+      next++;
     }
     return {std::move(results), batch.status, batch.error};
   }

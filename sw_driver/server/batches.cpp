@@ -50,9 +50,20 @@ void Batches::Batch::prepare(const KeyCalls& keys) {
   batch.context = this;
 }
 
+// Only the closing of a key leaves entries cancelled that the client still waits for.
+bool Batches::Batch::must_begin_again(const KeyCalls& keys) const {
+  for (size_t i = 0; batch.cancelled && !is_cancelled && i < signings.size(); i++) {
+    const bool is_undone = signings[i].status == FALCON_FPGA_ERROR_CANCELLED;
+    if (is_undone && keys.signer_numbered(request.entries[i].key)) return true;
+  }
+  return false;
+}
+
 // Moves the signatures together. The library has refused the entries that have no signer.
 Reply Batches::Batch::reply(Statistics& statistics) {
-  const auto lacks_key = [&](size_t i) { return i < signings.size() && !signings[i].signer; };
+  const auto lacks_key = [&](size_t i) {
+    return i < signings.size() && (!signings[i].signer || signings[i].status == FALCON_FPGA_ERROR_CANCELLED);
+  };
   uint8_t* end = results.data() + batch.count * sizeof(entry_outcome);
   for (size_t i = 0; i < batch.count; i++) {
     falcon_fpga_status status = signs(request) ? signings[i].status : verifications[i].status;
@@ -120,7 +131,7 @@ void Batches::finish(falcon_fpga_batch& done) noexcept {
   Statistics& statistics = client->server.statistics;
   Lane& lane = self.lane_of(batch.request);
   lane.entries_submitted -= done.count;
-  if (done.cancelled && !batch.is_cancelled) {
+  if (batch.must_begin_again(client->keys)) {
     lane.waiting.splice(lane.waiting.begin(), lane.submitted, batch.place);
   } else {
     Latencies& latencies = done.count > 1 ? statistics.batch : statistics.single;
@@ -176,6 +187,7 @@ void Batches::interrupt(uint64_t key) {
   for (Lane& lane : lanes_) {
     for (Batch& batch : lane.submitted) {
       const std::vector<Entry>& entries = batch.request.entries;
+      if (!signs(batch.request)) continue;
       if (std::any_of(entries.begin(), entries.end(), has_key)) falcon_fpga_cancel(&batch.batch);
     }
   }

@@ -25,7 +25,7 @@ class Batches {
   // The requests that the client gave this number, or else all. This needs no memory once it has
   // gone.
   void cancel(std::optional<uint64_t> number = {});
-  // Takes the batches that sign with a closed key out of the queue. They begin again without it.
+  // Takes the batches that sign with a closed key out of the queue. One that has other keys too begins again.
   void interrupt(uint64_t key);
 
   // Answers a batch that the queue has given back.
@@ -47,6 +47,7 @@ class Batches {
     Buffer results;  // the reply's body, with room for the longest signatures and cause
 
     void prepare(const KeyCalls& keys);
+    bool must_begin_again(const KeyCalls& keys) const;
     Reply reply(Statistics& statistics);
   };
 
