@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import resource
 import signal
 import socket
@@ -171,7 +172,7 @@ def test_a_server_needs_no_standard_streams_and_no_thread_pool(server):
 
 @pytest.mark.parametrize("spare_mib", [0, 1, 8, 40])
 def test_a_server_that_has_run_out_of_memory_serves_on_and_stops_cleanly(start_server, spare_mib):
-    server = start_server("--max-streams", 1_000_000, command=("env", "MALLOC_ARENA_MAX=1", PLAIN))
+    server = start_server("--max-streams", 1_000_000, command=(PLAIN,))
     signer, hog = server.open().load_key(vector().private_key), server.open()
     pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[0])
     limit = pages * resource.getpagesize() + (spare_mib << 20)
@@ -194,6 +195,21 @@ def test_systemd_hears_when_the_server_listens(server, start_server):
         systemd.settimeout(60)
         start_server(command=("env", f"NOTIFY_SOCKET={server.folder}/notify", PLAIN))
         assert systemd.recv(100) == b"READY=1"
+
+
+@pytest.mark.system
+def test_the_unit_follows_the_devices_that_the_udev_rules_name():
+    folder = ROOT / "sw_driver/server"
+    rules = (folder / "60-falcon-fpga.rules").read_text()
+    links = [f"/dev/{name}" for name in re.findall(r'TAG\+="systemd", SYMLINK\+="(.*?)"', rules)]
+    devices = subprocess.check_output(
+        ["systemd-escape", "-p", "--suffix=device", *links], text=True
+    )
+    unit = dict(re.findall(r"(?m)^(\w+)=(.*)", (folder / "falcon-fpga-server.service").read_text()))
+    assert len(links) == 2
+    for setting in ("BindsTo", "After", "WantedBy"):
+        assert set(devices.split()) <= set(unit[setting].split())
+    assert (unit["Restart"], unit["StartLimitIntervalSec"]) == ("always", "0")
 
 
 @pytest.mark.system

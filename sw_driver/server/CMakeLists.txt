@@ -1,4 +1,4 @@
-# falcon-fpga-server and its systemd unit. By default they are built if libuv is there.
+# falcon-fpga-server with its systemd unit and udev rules. By default they are built if libuv is there.
 set(FALCON_FPGA_LIBUV "" CACHE PATH
   "A prefix with libuv, which is then installed with the server. Empty: use the system's.")
 find_path(LIBUV_INCLUDE_DIR uv.h HINTS ${FALCON_FPGA_LIBUV} PATH_SUFFIXES include)
@@ -28,6 +28,7 @@ target_link_libraries(falcon-fpga-server PRIVATE falcon_fpga ${LIBUV_LIBRARY} Th
 install(TARGETS falcon-fpga-server)
 
 install(FILES falcon-fpga-server.service DESTINATION lib/systemd/system)
+install(FILES 60-falcon-fpga.rules DESTINATION lib/udev/rules.d)
 
 # In a folder of its own, where it replaces no other program's. Its header carries its licence.
 if(FALCON_FPGA_LIBUV)
