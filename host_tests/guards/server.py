@@ -24,6 +24,7 @@ GUARDS = {
     "remove_own_socket_only": Guard(condition(True), ["test_a_server_leaves_its_successors_socket_alone"]),
 
     "closed_key_stops_batches": Guard(drop, ["test_closing_a_shared_key_stops_only_its_own_requests"]),
+    "close_abandoned_key": Guard(condition(False), ["test_ctrl_c_ends_any_call_and_frees_what_it_held"]),
     "free_abandoned_stream": Guard(drop, ["test_cancelled_long_messages_leave_nothing_behind"]),
     "exit_in_a_call": Guard(condition(True), ["test_exit_in_a_signal_handler_ends_the_process"]),
     "wipe_keys_of_the_dead": Guard(condition(False), [KILLED]),

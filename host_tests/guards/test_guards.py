@@ -38,6 +38,12 @@ NEEDS = {
         "build/server/sanitized",
         "build/server/flaky_design.so",
     ],
+    "server/test_server_waiting": [
+        "server",
+        "build/server/sanitized",
+        "build/server/exiting_client",
+        *PACED,
+    ],
     "server/": [
         "server",
         *(f"build/server/{n}" for n in ("sanitized", "batch_client", "exiting_client")),

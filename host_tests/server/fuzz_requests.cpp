@@ -20,7 +20,8 @@ void append(std::string& log, const void* data, size_t size) {
 void record(std::string& log, const Request& request) {
   const frame_header& header = request.header;
   require(header.bytes <= MAX_BODY_BYTES && header.bytes == request.body.size());
-  require(header.count <= MAX_ENTRIES && header.count == request.entries.size());
+  const size_t count = header.code == ASK_HELLO ? 0 : header.count;
+  require(count <= MAX_ENTRIES && count == request.entries.size());
   append(log, &header, sizeof header);
   append(log, request.body.data(), request.body.size());
   size_t covered = 0;
@@ -31,7 +32,7 @@ void record(std::string& log, const Request& request) {
       covered += part.size;
     }
   }
-  require(!header.count || covered == header.bytes);
+  require(!count || covered == header.bytes);
 }
 
 std::string parse(Bytes stream, size_t read_size) {

@@ -14,6 +14,8 @@ from kat.vectors import nist_vectors
 
 PLAIN = ROOT / "build/bin/falcon-fpga-server"
 SANITIZED = ROOT / "build/server/sanitized"
+# A design that keeps a large one's pace and computes nothing.
+PACED = f"rtl:library={ROOT}/build/sim/libfalcon_sim_paced.so"
 PATIENCE_SECONDS = 120  # only so that a failure does not hang
 
 

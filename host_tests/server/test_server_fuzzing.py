@@ -44,7 +44,7 @@ def damaged(frame, chance):
 def converse(server, frames, chance):
     """Mostly without waiting for replies, and hanging up at any point."""
     with Wire.to(server) as wire, contextlib.suppress(ConnectionError, EOFError):
-        for frame in frames[1 : chance.randrange(8, len(frames) + 4)]:
+        for frame in frames[1 : chance.randrange(7, len(frames) + 4)]:
             for _ in range(chance.choice([0, 1, 1, 1, 1, 2])):
                 sent = damaged(frame, chance) if chance.random() < 0.15 else frame
                 wire.sendall(bytes(sent))

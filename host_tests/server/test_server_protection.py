@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from falcon_fpga import IntegrityError, MissingCoreError
 
-from host_tests.server.running import PLAIN, vector
+from host_tests.server.running import PACED, PLAIN, vector
 from host_tests.support.dumps import pieces_in_dump
 from host_tests.support.raw_jobs import ROOT
 from kat import reference
@@ -120,8 +120,7 @@ def test_a_clients_core_dump_holds_no_key_or_seed(server, model, last, tmp_path)
 @pytest.mark.system
 def test_even_roots_dump_of_the_server_holds_no_key(start_server):
     # This stand-in, like a board and unlike the model, keeps no key in the server's memory.
-    backend = f"rtl:library={ROOT}/build/sim/libfalcon_sim_paced.so"
-    server, key = start_server(backend=backend, command=(PLAIN,)), b"\x59" + os.urandom(1280)
+    server, key = start_server(backend=PACED, command=(PLAIN,)), b"\x59" + os.urandom(1280)
     with server.open().load_key(key) as signer:
         signer.sign(b"m")
         path, secret = pieces_in_dump(server.process.pid, bytes(server.path), key)

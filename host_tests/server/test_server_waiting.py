@@ -6,16 +6,17 @@ import os
 import signal
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from falcon_fpga import ClosedError, DeviceTimeoutError, Failed
+from falcon_fpga import Accelerator, ClosedError, DeviceTimeoutError, Failed
 
-from host_tests.server.running import PLAIN, vector, wait_until
+from host_tests.server.running import PACED, PLAIN, vector, wait_until
 from host_tests.support.raw_jobs import ROOT
 from kat import reference
 
-LONG = bytes(4 << 20)
+LONG, HUGE = bytes(4 << 20), bytes(64 << 20)
 
 
 @contextlib.contextmanager
@@ -114,16 +115,71 @@ def test_closing_a_shared_key_stops_only_its_own_requests(start_server):
     assert reference.verify(vector().public_key, b"m", kept.sign(b"m"))
 
 
-def test_cancelled_long_messages_leave_nothing_behind(server):
-    signer = server.open().load_key(vector().private_key)
+def interrupt(call):
+    """The call can only end by hearing Ctrl-C, or by a time-out of a minute."""
+    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+    start = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        try:
+            call()
+        finally:
+            timer.join()
+    assert time.monotonic() - start < 30
 
-    def stop(done, total):
-        raise KeyboardInterrupt
 
-    for _ in range(10):  # more than a client may have at once
-        with pytest.raises(KeyboardInterrupt):
-            signer.sign_many([bytes(200 << 20)], progress=stop)
-    assert reference.verify(vector().public_key, LONG[:70_000], signer.sign(LONG[:70_000]))
+def test_ctrl_c_ends_any_call_and_frees_what_it_held(server):
+    hw = server.open(timeout=60)
+    signer = hw.load_key(vector().private_key)
+    stream = signer.sign_stream()
+    with frozen(server):
+        for call in CALLS.values():
+            interrupt(lambda: call(hw, signer))  # noqa: B023
+        interrupt(lambda: stream.update(LONG))
+        interrupt(lambda: Accelerator(server.backend, timeout=60))
+    stream.close()
+    assert reference.verify(vector().public_key, b"m", signer.sign(b"m"))
+    # Keys load in order, so the one that was given up has come and gone before this.
+    with hw.load_key(vector(2).private_key):
+        held = lambda: [hw.server_report()[n] for n in ("keys", "streams", "queue_depth")]  # noqa: E731
+        wait_until(lambda: held() == [2, 0, 0], seconds=30)
+
+
+def test_one_clients_streams_are_signed_side_by_side(start_server):
+    hw = start_server(command=(PLAIN,), backend="rtl").open(timeout=600)
+    signer = hw.load_key(vector().private_key)
+
+    def cycles_to_end(count):
+        streams = [signer.sign_stream() for _ in range(count)]
+        before = hw.clock_cycles()
+        with ThreadPoolExecutor(count) as threads:
+            signatures = list(threads.map(lambda stream: stream.final(), streams))
+        assert all(reference.verify(vector().public_key, b"", each) for each in signatures)
+        return hw.clock_cycles() - before
+
+    assert cycles_to_end(4) < 3 * cycles_to_end(1)
+
+
+def test_cancelled_long_messages_leave_nothing_behind(start_server):
+    hw = start_server(command=(PLAIN,), backend=PACED).open()
+    signer = hw.load_key(vector().private_key)
+
+    async def cancel_many():
+        before = hw.server_report()["counts"]["requests"]
+        tasks = [asyncio.create_task(signer.sign_async(HUGE)) for _ in range(128)]
+        tasks += [asyncio.create_task(signer.sign_many_async([HUGE] * 2)) for _ in range(128)]
+        while hw.server_report()["counts"]["requests"] < before + 800:
+            await asyncio.sleep(0.01)
+        for task in tasks:
+            assert task.cancel()
+        await asyncio.wait(tasks)
+
+    async def again_and_again():
+        for _ in range(6):  # more than a client may have at once
+            await cancel_many()
+        return await signer.sign_async(LONG)
+
+    assert asyncio.run(again_and_again())
 
 
 @pytest.mark.parametrize("call", ["sign", "stream", "info"])

@@ -72,7 +72,6 @@ def conversation(known):
     check = entry(known.message, known.public_key, known.signature, format=0)
     frames = [
         HELLO,
-        Frame(Ask.WAIVE_CHECK),
         Frame(Ask.INFO),
         Frame(Ask.REPORT),
         Frame(Ask.CLOCK),

@@ -35,6 +35,8 @@ func (s *stream) call(ends bool, function func() C.reply) (reply C.reply, err er
 		reply, s.failure = s.device.call(function)
 	}
 	if ends {
+		s.device.wiping.Lock()
+		defer s.device.wiping.Unlock()
 		C.falcon_fpga_stream_free(s.handle)
 		s.handle = nil
 	}

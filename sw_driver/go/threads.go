@@ -13,7 +13,7 @@ import (
 
 // A goroutine that waits in C holds a thread, and Go ends a program that has too many. So only this
 // many of a device's signatures and batches wait there, and the rest go through the library's queue.
-// As many calls that wipe a key, and as many others, may wait there; the rest wait for them in Go.
+// As many calls that free a key or stream, and as many others, may wait there; the rest wait for them in Go.
 const mostThreads = 16
 
 type turns chan struct{}

@@ -327,7 +327,8 @@ class Device : public detail::Owner<falcon_fpga_device> {
     for (const auto& [signer, message, format] : requests) {
       Signature& room = results.emplace_back().signature;
       Signature(signer.signature_room_).swap(room);
-      *next++ = {signer.get(), message.data(), message.size(), room.data(), room.size(), detail::raw(format), kUnanswered};
+      *next++ = {signer.get(), message.data(),      message.size(), room.data(),
+                 room.size(),  detail::raw(format), kUnanswered};
     }
     const falcon_fpga_batch batch = run(raw.get(), nullptr, requests.size(), stop);
     next = raw.get();

@@ -62,7 +62,8 @@ bool Batches::Batch::must_begin_again(const KeyCalls& keys) const {
 // Moves the signatures together. The library has refused the entries that have no signer.
 Reply Batches::Batch::reply(Statistics& statistics) {
   const auto lacks_key = [&](size_t i) {
-    return i < signings.size() && (!signings[i].signer || signings[i].status == FALCON_FPGA_ERROR_CANCELLED);
+    return i < signings.size() &&
+           (!signings[i].signer || signings[i].status == FALCON_FPGA_ERROR_CANCELLED);
   };
   uint8_t* end = results.data() + batch.count * sizeof(entry_outcome);
   for (size_t i = 0; i < batch.count; i++) {
@@ -77,12 +78,14 @@ Reply Batches::Batch::reply(Statistics& statistics) {
     std::memcpy(results.data() + i * sizeof outcome, &outcome, sizeof outcome);
     statistics.count_outcome(status, signs(request));
   }
+  const uint8_t* const start_of_cause = end;
   if (batch.status) {
     const std::string cause = lacks_key(batch.failed_request) ? no_such_key().what() : batch.error;
     end = std::copy(cause.begin(), cause.end(), end);
   }
   results.shorten(end - results.data());
   Reply reply(std::move(results));
+  reply.header.count = end - start_of_cause;
   reply.header.option = batch.failed_request;
   reply.header.value = batch.cycles;
   return reply;

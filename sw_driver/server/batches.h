@@ -25,7 +25,8 @@ class Batches {
   // The requests that the client gave this number, or else all. This needs no memory once it has
   // gone.
   void cancel(std::optional<uint64_t> number = {});
-  // Takes the batches that sign with a closed key out of the queue. One that has other keys too begins again.
+  // Takes the batches that sign with a closed key out of the queue. One that has other keys too
+  // begins again.
   void interrupt(uint64_t key);
 
   // Answers a batch that the queue has given back.

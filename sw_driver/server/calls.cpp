@@ -12,7 +12,8 @@ void Calls::add(Request request) {
 }
 
 void Calls::start_next() {
-  while (!is_busy_ && !waiting_.empty() && client_.connection.is_open()) {
+  if (!client_.connection.is_open()) waiting_.clear();
+  while (!is_busy_ && !waiting_.empty()) {
     is_busy_ = true;
     request_ = std::move(waiting_.front());
     waiting_.pop_front();

@@ -1,7 +1,7 @@
-// One client's requests that wait for the hardware: for keys, for streams, and for the device.
+// A line of one client's requests that wait for the hardware. They run in order and one at a time.
 //
-// Each of the three kinds runs in order and one at a time, so clients take turns on its worker. No
-// kind waits for another: neither a key generation nor a long message holds up the wiping of a key.
+// A client has several lines, and none waits for another: neither a key generation nor a long
+// message holds up the wiping of a key.
 #ifndef FALCON_SERVER_CALLS_H_
 #define FALCON_SERVER_CALLS_H_
 
@@ -21,13 +21,13 @@ class Calls : protected Task {
  public:
   Calls(Client& client, Worker& worker) : client_(client), worker_(worker) {}
   void add(Request request);
-  void forget_waiting() { waiting_.clear(); }
 
  protected:
   ~Calls() = default;
   // Must end in `run` or `answer`, or throw a Refusal.
   virtual void start() = 0;
-  // `work` runs on the worker and may throw a Refusal; `then` follows it on the event loop.
+  // `work` runs on the worker and may throw a Refusal; `then` follows it on the event loop, and
+  // is destroyed last, so it may own this object.
   void run(std::function<void()> work, std::function<void()> then = {});
   void answer();
 
@@ -73,34 +73,14 @@ class KeyCalls final : public Calls {
   } wiping_;
 };
 
-class StreamCalls final : public Calls {
- public:
-  using Calls::Calls;
-  void free_stream(uint64_t number);
-  // The streams that sign with the key, or else all.
-  void free_streams(std::optional<uint64_t> key = {});
-
- private:
-  struct Stream {
-    uint64_t key;          // 0 in verification
-    bool is_long_message;  // of a batch, and so not counted among the streams
-    std::shared_ptr<falcon_fpga_stream> handle;
-  };
-
-  void start() override;
-  void open_stream();
-  void feed_stream(bool ends);
-
-  std::unordered_map<uint64_t, Stream> streams_;
-  size_t long_messages_ = 0;
-};
-
 class DeviceCalls final : public Calls {
  public:
   using Calls::Calls;
 
  private:
   void start() override;
+  void read_clock();
+  void loopback();
   void self_test();
   void run_job();
   void generate_keypair();

@@ -23,25 +23,28 @@ void Client::serve(Request request) {
       return batches.add(std::move(request));
     case ASK_GOODBYE:
       batches.cancel();
-      streams.free_streams();
+      streams.free_if([](const Stream&) { return true; });
       [[fallthrough]];
     case ASK_LOAD_KEY:
     case ASK_CLOSE_KEY:
       return keys.add(std::move(request));
-    case ASK_WAIVE_CHECK:
-      waives_check_ = true;
+    case ASK_HELLO:
+      waives_check_ = header.count;
       break;
     case ASK_CANCEL:
       batches.cancel(header.value);
+      // GUARD: free_abandoned_stream
+      streams.free_if([&](const Stream& each) { return each.batch && each.batch == header.value; });
       break;
     case ASK_FREE_STREAM:
-      streams.free_stream(header.value);
+      streams.free(header.value);
       break;
-    case ASK_HELLO:
-      break;
-    default:
-      if (class_of(&header) == CLASS_SLOW) return device.add(std::move(request));
+    case ASK_OPEN_STREAM:
+    case ASK_UPDATE_STREAM:
+    case ASK_END_STREAM:
       return streams.add(std::move(request));
+    default:
+      return (class_of(&header) == CLASS_SLOW ? slow_calls : quick_calls).add(std::move(request));
   }
   connection.answer(header, {});
 }
@@ -60,10 +63,7 @@ void Client::leave() {
   const auto self = shared_from_this();
   // GUARD: cancel_on_leaving
   batches.cancel();
-  streams.free_streams();
-  for (Calls* calls : std::initializer_list<Calls*>{&keys, &streams, &device}) {
-    calls->forget_waiting();
-  }
+  streams.free_if([](const Stream&) { return true; });
   keys.wipe_all();
   server.forget(self);
 }

@@ -6,6 +6,7 @@
 #include "calls.h"
 #include "connection.h"
 #include "server.h"
+#include "streams.h"
 
 namespace falcon_server {
 
@@ -24,8 +25,8 @@ class Client : public std::enable_shared_from_this<Client> {
   Connection connection{*this};
   Batches batches{*this};
   KeyCalls keys{*this, server.key_worker};
-  StreamCalls streams{*this, server.stream_worker};
-  DeviceCalls device{*this, server.slow_worker};
+  Streams streams{*this};
+  DeviceCalls quick_calls{*this, server.stream_worker}, slow_calls{*this, server.slow_worker};
 
  private:
   bool waives_check_ = false;

@@ -1,4 +1,4 @@
-// A client's slow calls on the whole device.
+// A client's calls on the whole device.
 #include <err.h>
 
 #include <algorithm>
@@ -10,6 +10,10 @@ namespace falcon_server {
 void DeviceCalls::start() {
   const Options& options = client_.server.options;
   switch (request_.header.code) {
+    case ASK_CLOCK:
+      return read_clock();
+    case ASK_LOOPBACK:
+      return loopback();
     case ASK_SELF_TEST:
       return self_test();
     case ASK_ZEROIZE:
@@ -26,6 +30,23 @@ void DeviceCalls::start() {
     default:
       return generate_keypair();
   }
+}
+
+void DeviceCalls::read_clock() {
+  run([this] {
+    uint64_t now = 0;
+    check(falcon_fpga_clock_cycles(client_.server.device, &now));
+    reply_.body = Buffer({reinterpret_cast<const char*>(&now), sizeof now});
+  });
+}
+
+void DeviceCalls::loopback() {
+  run([this] {
+    const Buffer& in = request_.body;
+    reply_.body = Buffer(in.size());
+    check(falcon_fpga_loopback(client_.server.device, in.data(), reply_.body.data(), in.size()));
+    reply_.header.value = falcon_fpga_last_cycles();
+  });
 }
 
 // A fault that comes and goes would pass one of many tries, so trying is for the owner to choose.

@@ -55,7 +55,7 @@ void KeyCalls::close_key() {
   signers_.erase(number);
   // GUARD: closed_key_stops_batches
   client_.batches.interrupt(number);
-  client_.streams.free_streams(number);
+  client_.streams.free_if([number](const Stream& each) { return each.key == number; });
   run([this, signer] { check(client_.server.keys.release(holdings_, signer.get())); });
 }
 

@@ -1,6 +1,8 @@
 // falcon-fpga-server: one accelerator for many processes. docs/server.md is its manual.
 #include <err.h>
 #include <fcntl.h>
+#include <malloc.h>
+#include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -37,6 +39,19 @@ void prepare_process() {
   }
 }
 
+// Each request's buffers would otherwise be fresh pages from the kernel, and each worker would take
+// 72 MiB of addresses for a heap and a stack.
+void economize_on_memory() {
+  mallopt(M_MMAP_THRESHOLD, 2 * MAX_REPLY_BYTES);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  mallopt(M_ARENA_MAX, 1);
+  pthread_attr_t threads;
+  pthread_attr_init(&threads);
+  pthread_attr_setstacksize(&threads, 2 << 20);
+  pthread_setattr_default_np(&threads);
+  pthread_attr_destroy(&threads);
+}
+
 falcon_fpga_device* open_device(const Options& options, bool checks) {
   // GUARD: lock_keys
   falcon_fpga_options settings = {sizeof settings, FALCON_FPGA_LOCK_KEYS, options.timeout_ms};
@@ -64,6 +79,7 @@ void serve(const Options& options) {
 int main(int argc, char** argv) {
   const falcon_server::Options options = falcon_server::parse_options(argc, argv);
   falcon_server::prepare_process();
+  falcon_server::economize_on_memory();
   try {
     falcon_server::serve(options);
   } catch (const std::exception& failure) {

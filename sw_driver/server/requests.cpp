@@ -12,6 +12,8 @@ struct Shape {
 
 Shape shape_of(unsigned code) {
   switch (code) {
+    case ASK_HELLO:
+      return {0, 0, 1};
     case ASK_GENERATE:
     case ASK_LOAD_KEY:
       return {FALCON_FPGA_MAX_SEED_BYTES, 0, 0};
@@ -73,7 +75,7 @@ Entry take_entry(Bytes& body, unsigned code) {
 }
 
 void find_entries(Request& request) {
-  if (!request.header.count) return;
+  if (!request.header.count || request.header.code == ASK_HELLO) return;
   Bytes rest{request.body.data(), request.body.size()};
   request.entries.reserve(request.header.count);
   while (request.entries.size() < request.header.count) {

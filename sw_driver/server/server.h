@@ -49,9 +49,9 @@ class Server {
   uv_loop_t* const loop;
   Statistics statistics;
   KeyTable keys;  // the key worker's
-  // Long messages of different clients are hashed side by side, on as many cores as can.
   Worker key_worker{loop, 1}, slow_worker{loop, 1};
-  Worker stream_worker{loop, std::max({design.signers, design.verifiers, 1U})};
+  // Each stream that is at work takes a thread, which mostly waits for the hardware.
+  Worker stream_worker{loop, std::clamp(design.signers* design.sign_contexts, 2U, 16U)};
   // All sockets are read into this, and a private key may come by.
   const Buffer inbox = Buffer::secret(12000);
   // Enough single signatures to keep every context busy, and have the next ones waiting.

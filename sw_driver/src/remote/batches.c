@@ -19,13 +19,14 @@ typedef struct {
 typedef struct transfer {
   remote* remote;
   falcon_fpga_batch* batch;
-  uint64_t session, number;
+  uint64_t session;
+  uint32_t number;
   size_t next; /* the first request that has not been sent whole */
   chunk chunks[CHUNKS_IN_FLIGHT];
   size_t chunks_sent, chunks_settled;
-  bool must_wait;  /* until all chunks are settled: for a key, or for a stream's end */
-  uint64_t stream; /* the number of request `next`'s, or 0 */
-  size_t streamed_bytes;
+  bool must_wait;  /* until all chunks are settled, for a key */
+  uint64_t stream; /* the number of the last one, which is for request `streamed - 1` */
+  size_t streamed, streamed_bytes;
   posted_batch* posted;
   STAILQ_ENTRY(transfer) links;
 } transfer;
@@ -50,24 +51,15 @@ static void settle(falcon_fpga_batch* batch, size_t index, falcon_fpga_status st
 
 /* ---- Receiving ------------------------------------------------------------------------------ */
 
-static entry_outcome outcome_in(const call* call, size_t index) {
-  entry_outcome outcome;
-  memcpy(&outcome, call->body + index * sizeof outcome, sizeof outcome);
-  return outcome;
-}
-
 static falcon_fpga_status settle_entries(transfer* transfer, const call* call, size_t first) {
   line* const line = &transfer->remote->line;
-  const size_t count = call->request.count;
-  size_t offset = count * sizeof(entry_outcome), cause = offset;
-  for (size_t i = 0; i < count && cause <= call->reply.bytes; i++) {
-    cause += outcome_in(call, i).signature_bytes;
-  }
-  if (cause > call->reply.bytes) return end_session(line, call->session, fail_as_garbled(line));
-  for (size_t i = 0; i < count; i++) {
-    const entry_outcome outcome = outcome_in(call, i);
+  const size_t count = call->request.count, cause = (size_t)call->reply.bytes - call->reply.count;
+  size_t offset = count * sizeof(entry_outcome);
+  for (size_t i = 0; i < count && offset <= cause && cause <= call->reply.bytes; i++) {
+    const entry_outcome outcome = ((const entry_outcome*)call->body)[i];
+    if (outcome.signature_bytes > cause - offset) break;
     if (outcome.status && i == call->reply.option) {
-      (void)fail(outcome.status, "%.*s", (int)(call->reply.bytes - cause), call->body + cause);
+      (void)fail(outcome.status, "%.*s", call->reply.count, call->body + cause);
     } else if (outcome.status) {
       (void)fail_with(outcome.status, falcon_fpga_status_text(outcome.status));
     }
@@ -75,7 +67,8 @@ static falcon_fpga_status settle_entries(transfer* transfer, const call* call, s
            (span){call->body + offset, outcome.signature_bytes});
     offset += outcome.signature_bytes;
   }
-  return FALCON_FPGA_OK;
+  if (!is_pending(transfer, first + count - 1)) return FALCON_FPGA_OK;
+  return end_session(line, call->session, fail_as_garbled(line));
 }
 
 static void settle_oldest_chunk(transfer* transfer) {
@@ -84,7 +77,7 @@ static void settle_oldest_chunk(transfer* transfer) {
   call* const call = chunk.call;
   const request_code code = call->request.code;
   falcon_fpga_status status = await_call(&transfer->remote->line, call);
-  if (call->stage == CALL_ANSWERED && code != ASK_LOAD_KEY) batch->cycles += call->reply.value;
+  if (code != ASK_LOAD_KEY) batch->cycles += call->reply.value;
   if (!status && code == ASK_LOAD_KEY) {
     ((key_state*)key_of(batch->sign_requests[chunk.first].signer)->state)->loaded_in =
         call->session;
@@ -146,71 +139,40 @@ static call* pack_entries(transfer* transfer, const entry* first) {
   return call;
 }
 
-static bool begin_stream(transfer* transfer) {
-  remote* const remote = transfer->remote;
-  unsigned open = remote->long_messages;
-  do {
-    if (open == MAX_LONG_MESSAGES) return false;
-  } while (!atomic_compare_exchange_weak(&remote->long_messages, &open, open + 1));
-  transfer->stream = ++remote->last_number;
-  transfer->streamed_bytes = 0;
-  return true;
-}
-
-static void end_stream(transfer* transfer) {
-  remote* const remote = transfer->remote;
-  if (!transfer->stream) return;
-  if (*status_of_request(transfer->batch, transfer->next) > FALCON_FPGA_INVALID_SIGNATURE) {
-    /* GUARD: free_abandoned_stream */
-    tell(&remote->line, transfer->session, ASK_FREE_STREAM, transfer->stream);
-  }
-  transfer->stream = 0;
-  remote->long_messages--;
-  nudge(&remote->line);
-}
-
-static call* pack_part(transfer* transfer, span message) {
-  const size_t left = message.bytes - transfer->streamed_bytes;
-  const frame_header request = {.bytes = left < MAX_BODY_BYTES ? left : MAX_BODY_BYTES,
-                                .code = left > MAX_BODY_BYTES ? ASK_UPDATE_STREAM : ASK_END_STREAM,
-                                .value = transfer->stream};
-  call* const call = new_call(request, request.bytes);
-  if (call)
-    memcpy(call->body, (const uint8_t*)message.data + transfer->streamed_bytes, request.bytes);
-  transfer->streamed_bytes += request.bytes;
-  transfer->must_wait = request.code == ASK_END_STREAM;
-  return call;
-}
-
-/* Sends the next thing that request `next` needs, or fails it. False if it must wait its turn. */
-static bool send_chunk(transfer* transfer) {
+/* Sends the next thing that request `next` needs. */
+static falcon_fpga_status send_chunk(transfer* transfer, call** sent) {
   falcon_fpga_batch* const batch = transfer->batch;
+  line* const line = &transfer->remote->line;
   const entry entry = entry_for(batch, transfer->next);
-  chunk chunk = {NULL, transfer->next};
-  falcon_fpga_status status = FALCON_FPGA_OK;
-  if (lacks_key(transfer, &entry)) {
-    signing_key* const key = key_of(batch->sign_requests[chunk.first].signer);
-    status = start_loading(transfer->remote, transfer->session, key, &chunk.call);
-    transfer->must_wait = !status;
-  } else if (entry.parts[PART_MESSAGE].bytes > MAX_MESSAGE_BYTES && batch->seeds) {
-    status = fail(FALCON_FPGA_ERROR_ARGUMENT,
-                  "through the server, a seeded signature's message has at most %d bytes",
-                  MAX_MESSAGE_BYTES);
-  } else {
-    if (entry.parts[PART_MESSAGE].bytes <= MAX_MESSAGE_BYTES) {
-      chunk.call = pack_entries(transfer, &entry);
-    } else if (transfer->stream) {
-      chunk.call = pack_part(transfer, entry.parts[PART_MESSAGE]);
-    } else {
-      if (!begin_stream(transfer)) return false;
-      chunk.call = new_opening(entry, transfer->stream, true);
-    }
-    if (chunk.call) send_call(&transfer->remote->line, transfer->session, chunk.call);
-    if (!chunk.call) status = fail_for_lack_of_memory();
+  const span message = entry.parts[PART_MESSAGE];
+  transfer->must_wait = lacks_key(transfer, &entry);
+  if (transfer->must_wait) {
+    signing_key* const key = key_of(batch->sign_requests[transfer->next].signer);
+    return start_loading(transfer->remote, transfer->session, key, sent);
   }
-  if (status) settle(batch, chunk.first, status, (span){0});
-  if (!status) *chunk_at(transfer, transfer->chunks_sent++) = chunk;
-  return true;
+  if (message.bytes <= MAX_MESSAGE_BYTES) {
+    *sent = send_call(line, transfer->session, pack_entries(transfer, &entry));
+  } else if (batch->seeds) {
+    return fail(FALCON_FPGA_ERROR_ARGUMENT,
+                "through the server, a seeded signature's message has at most %d bytes",
+                MAX_MESSAGE_BYTES);
+  } else if (transfer->streamed != transfer->next + 1) {
+    transfer->stream = ++transfer->remote->last_number;
+    transfer->streamed = transfer->next + 1;
+    transfer->streamed_bytes = 0;
+    *sent =
+        send_call(line, transfer->session, new_opening(entry, transfer->stream, transfer->number));
+  } else {
+    const size_t done = transfer->streamed_bytes;
+    const bool ends = message.bytes - done <= MAX_BODY_BYTES;
+    const frame_header part = {.bytes = ends ? message.bytes - done : MAX_BODY_BYTES,
+                               .code = ends ? ASK_END_STREAM : ASK_UPDATE_STREAM,
+                               .value = transfer->stream};
+    *sent = start_call(line, transfer->session, part, (const uint8_t*)message.data + done);
+    transfer->streamed_bytes += part.bytes;
+    transfer->next += ends;
+  }
+  return *sent ? FALCON_FPGA_OK : fail_for_lack_of_memory();
 }
 
 /* ---- A whole batch -------------------------------------------------------------------------- */
@@ -221,12 +183,10 @@ typedef enum { GOING, WAITING, FINISHED } progress;
 static progress give_up(transfer* transfer, falcon_fpga_status status) {
   line* const line = &transfer->remote->line;
   settle_pending_requests(transfer->batch, status);
-  const bool any_in_flight = transfer->chunks_settled < transfer->chunks_sent;
   while (transfer->chunks_settled < transfer->chunks_sent) {
     drop_call(line, chunk_at(transfer, transfer->chunks_settled++)->call);
   }
-  if (any_in_flight) tell(line, transfer->session, ASK_CANCEL, transfer->number);
-  end_stream(transfer);
+  if (transfer->chunks_sent) tell(line, transfer->session, ASK_CANCEL, transfer->number);
   return FINISHED;
 }
 
@@ -235,55 +195,53 @@ static call* oldest_call(transfer* transfer) {
   return oldest < transfer->chunks_sent ? chunk_at(transfer, oldest)->call : NULL;
 }
 
-/* Takes one step. While WAITING, the next one needs the oldest call's reply, or else any news. */
+/* Takes one step. While WAITING, the next one needs the oldest call's reply. */
 static progress advance(transfer* transfer) {
-  line* const line = &transfer->remote->line;
-  const size_t count = transfer->batch->count;
   const call* const oldest = oldest_call(transfer);
-  if (oldest && is_over(line, oldest)) {
+  if (oldest && is_over(&transfer->remote->line, oldest)) {
+    if (oldest->stage != CALL_ANSWERED)
+      return give_up(transfer, await_call(&transfer->remote->line, oldest));
     settle_oldest_chunk(transfer);
     return GOING;
   }
   if (is_cancelled(transfer->batch)) return give_up(transfer, fail_as_cancelled());
-  if (transfer->stream && !is_pending(transfer, transfer->next)) {
-    if (oldest) return WAITING;
-    end_stream(transfer);
-  }
   /* With at most one chunk of each in the line's queue, batches take turns there. */
   if (oldest && (transfer->must_wait ||
                  transfer->chunks_sent - transfer->chunks_settled == CHUNKS_IN_FLIGHT ||
                  chunk_at(transfer, transfer->chunks_sent - 1)->call->stage == CALL_QUEUED)) {
     return WAITING;
   }
-  transfer->must_wait = false;
+  const size_t count = transfer->batch->count;
   while (transfer->next < count && !is_pending(transfer, transfer->next)) transfer->next++;
   if (transfer->next == count) return oldest ? WAITING : FINISHED;
-  const falcon_fpga_status status = check_session(line, transfer->session);
-  if (status) return oldest ? GOING : give_up(transfer, status);
-  return send_chunk(transfer) ? GOING : WAITING;
+  chunk* const chunk = chunk_at(transfer, transfer->chunks_sent);
+  chunk->first = transfer->next;
+  const falcon_fpga_status status = send_chunk(transfer, &chunk->call);
+  if (status == FALCON_FPGA_ERROR_SYSTEM) return give_up(transfer, status);
+  if (status) settle(transfer->batch, chunk->first, status, (span){0});
+  transfer->chunks_sent += !status;
+  return GOING;
 }
 
 /* Joining now, and not when its turn comes, lets a batch fail with all others of its session. */
 static bool begin(transfer* transfer, remote* remote, falcon_fpga_batch* batch) {
-  *transfer = (struct transfer){.remote = remote, .batch = batch, .number = ++remote->last_number};
+  const uint32_t number = ++remote->last_number % UINT32_MAX + 1;
+  *transfer = (struct transfer){.remote = remote, .batch = batch, .number = number};
   const falcon_fpga_status status = join_session(&remote->line, &transfer->session);
   if (status) settle_pending_requests(batch, status);
   return !status;
 }
 
 void remote_run(void* backend, falcon_fpga_batch* batch) {
-  line* const line = &((remote*)backend)->line;
   transfer transfer;
   if (!begin(&transfer, backend, batch)) return;
-  for (uint64_t reported = batch->progress ? milliseconds_now() : 0;;) {
-    const uint64_t seen = line->news;
-    const progress state = advance(&transfer);
-    if (state == FINISHED) return;
-    if (state == WAITING) wait_for(line, oldest_call(&transfer), seen);
-    if (batch->progress && milliseconds_now() - reported >= PROGRESS_MICROSECONDS / 1000) {
-      report_progress(batch);
-      reported = milliseconds_now();
-    }
+  uint64_t reported = milliseconds_now();
+  for (progress state; (state = advance(&transfer)) != FINISHED;) {
+    if (state == WAITING) wait_for(&transfer.remote->line, oldest_call(&transfer), 0);
+    if (milliseconds_now() - reported < PROGRESS_MICROSECONDS / 1000) continue;
+    report_progress(batch);
+    if (caller_gave_up()) falcon_fpga_cancel(batch);
+    reported = milliseconds_now();
   }
 }
 

@@ -38,21 +38,15 @@ falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* 
   return *call ? FALCON_FPGA_OK : wiped ? fail_as_closed("signer") : fail_for_lack_of_memory();
 }
 
-static falcon_fpga_status load(remote* remote, uint64_t session, signing_key* key,
-                               uint8_t* public_key) {
+falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key,
+                                   void* public_key) {
+  key_state* const state = key->state;
   call* call;
+  if (state->loaded_in == session) return FALCON_FPGA_OK;
   TRY(start_loading(remote, session, key, &call));
-  answer answer = {.data = public_key, .bytes = key->public_key_bytes};
-  TRY(finish_call(&remote->line, call, &answer));
-  set_last_cycles(answer.value);
-  ((key_state*)key->state)->loaded_in = session;
+  TRY(finish_call(&remote->line, call, (span){public_key, key->public_key_bytes}, NULL));
+  state->loaded_in = session;
   return FALCON_FPGA_OK;
-}
-
-falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key) {
-  uint8_t public_key[MAX_KEY_BYTES];
-  const key_state* const state = key->state;
-  return state->loaded_in == session ? FALCON_FPGA_OK : load(remote, session, key, public_key);
 }
 
 falcon_fpga_status remote_load_key(void* backend, signing_key* key) {
@@ -62,9 +56,11 @@ falcon_fpga_status remote_load_key(void* backend, signing_key* key) {
   key_state* const state = key->state = calloc(1, sizeof *state);
   if (!state) return fail_for_lack_of_memory();
   state->number = ++remote->last_number;
-  const falcon_fpga_status status = load(remote, session, key, key->public_key);
-  if (status == FALCON_FPGA_ERROR_CANCELLED)
+  const falcon_fpga_status status = load_in_session(remote, session, key, key->public_key);
+  /* GUARD: close_abandoned_key */
+  if (status == FALCON_FPGA_ERROR_CANCELLED) {
     tell(&remote->line, session, ASK_CLOSE_KEY, state->number);
+  }
   if (status) remote_free_key(remote, key);
   return status;
 }
@@ -83,7 +79,7 @@ falcon_fpga_status remote_wipe_key(void* backend, signing_key* key) {
   if (!session || session != live_session(line)) return FALCON_FPGA_OK;
   const frame_header request = {.code = ASK_CLOSE_KEY, .value = state->number};
   call* const call = start_call(line, session, request, NULL);
-  const falcon_fpga_status status = call ? finish_call(line, call, &(answer){0})
+  const falcon_fpga_status status = call ? finish_call(line, call, (span){0}, NULL)
                                          : end_session(line, session, fail_for_lack_of_memory());
   return line->closed ? FALCON_FPGA_OK : status;
 }

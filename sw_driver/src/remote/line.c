@@ -1,6 +1,5 @@
 #include "remote/line.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
@@ -9,12 +8,12 @@
 
 #include "batch.h"
 
-enum { SLICE_MS = PROGRESS_MICROSECONDS / 1000, LINGER_MS = 20 };
+enum { SLICE_MS = PROGRESS_MICROSECONDS / 2000, LINGER_MS = 20 };
 
 typedef struct waiter {
   pthread_cond_t wake;
   const call* call; /* NULL: any news */
-  struct waiter* next;
+  LIST_ENTRY(waiter) links;
 } waiter;
 
 static _Thread_local volatile sig_atomic_t locks_entered;
@@ -54,7 +53,7 @@ static void go_on(line* line, falcon_fpga_status status) {
     lose_traffic(line);
     line->news++;
   }
-  for (waiter* each = line->waiters; each; each = each->next) {
+  for (waiter* each = LIST_FIRST(&line->waiters); each; each = LIST_NEXT(each, links)) {
     if (!each->call || is_over(line, each->call)) pthread_cond_signal(&each->wake);
   }
 }
@@ -66,14 +65,12 @@ static void move_traffic(line* line) {
 
 static void wait_once(line* line, const call* call, int milliseconds) {
   if (line->has_watcher || !line->session) {
-    waiter self = {PTHREAD_COND_INITIALIZER, call, line->waiters};
-    line->waiters = &self;
+    waiter self = {PTHREAD_COND_INITIALIZER, call, {0}};
+    LIST_INSERT_HEAD(&line->waiters, &self, links);
     const uint64_t until = milliseconds_now() + milliseconds;
     const struct timespec deadline = {(time_t)(until / 1000), (long)(until % 1000) * 1000000};
     pthread_cond_clockwait(&self.wake, &line->lock, CLOCK_MONOTONIC, &deadline);
-    waiter** place = &line->waiters;
-    while (*place != &self) place = &(*place)->next;
-    *place = self.next;
+    LIST_REMOVE(&self, links);
     pthread_cond_destroy(&self.wake);
   } else {
     struct pollfd watched[] = {{line->socket, line->traffic.writing ? POLLIN | POLLOUT : POLLIN, 0},
@@ -87,49 +84,29 @@ static void wait_once(line* line, const call* call, int milliseconds) {
     if (line->session) move_traffic(line);
   }
   /* This thread may not come back, so another must be awake to take over the watch. */
-  if (!line->has_watcher && line->waiters) pthread_cond_signal(&line->waiters->wake);
+  waiter* const heir = LIST_FIRST(&line->waiters);
+  if (!line->has_watcher && heir) pthread_cond_signal(&heir->wake);
 }
 
-static void queue_call(line* line, uint64_t session, call* call) {
-  call->session = session;
-  if (session != line->session) return;
+static call* queue_call(line* line, uint64_t session, call* call) {
+  if (call) call->session = session;
+  if (!call || !session || session != line->session) return call;
   call->stage = CALL_QUEUED;
-  TAILQ_INSERT_TAIL(&line->traffic.calls[class_of(&call->request)], call, links);
+  TAILQ_INSERT_TAIL(&line->traffic.queued[class_of(&call->request)], call, links);
   const falcon_fpga_status status = write_requests(line);
   if (status) go_on(line, status);
   if (line->traffic.writing && line->has_watcher) eventfd_write(line->doorbell, 1);
-}
-
-/* A request without a body. Without memory for it, the session ends, which frees all. */
-static call* queue_plain(line* line, frame_header request) {
-  call* const call = line->session ? new_call(request, 0) : NULL;
-  if (call) queue_call(line, line->session, call);
-  if (!call && line->session) go_on(line, fail_for_lack_of_memory());
   return call;
-}
-
-static void abandon(call* call) {
-  if (call && call->stage < CALL_ANSWERED) {
-    call->is_abandoned = true;
-  } else if (call) {
-    free_call(call);
-  }
 }
 
 /* Requests follow the hello at once. A server that refuses it hangs up, and says why. */
 static falcon_fpga_status begin_session(line* line) {
-  if (line->doorbell < 0) line->doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-  line->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  if (line->socket < 0 || line->doorbell < 0) {
-    return fail(FALCON_FPGA_ERROR_SYSTEM, "cannot make a socket: %s", strerror(errno));
-  }
-  TRY(connect_to_owner(line->socket, &line->address));
+  TRY(connect_to_owner(line));
+  call* const hello = new_call(
+      (frame_header){0, 0, ASK_HELLO, line->waives_check, PROTOCOL_VERSION, PROTOCOL_MAGIC}, 0);
+  if (!hello) return fail_for_lack_of_memory();
   line->session = ++line->sessions_made;
-  const frame_header hello = {
-      .code = ASK_HELLO, .option = PROTOCOL_VERSION, .value = PROTOCOL_MAGIC};
-  abandon(queue_plain(line, hello));
-  if (line->address.waives_check)
-    abandon(queue_plain(line, (frame_header){.code = ASK_WAIVE_CHECK}));
+  abandon(queue_call(line, line->session, hello));
   return line->session ? FALCON_FPGA_OK : recall(&line->ending);
 }
 
@@ -158,26 +135,24 @@ void nudge(line* line) {
   leave(&line->lock);
 }
 
-void send_call(line* line, uint64_t session, call* call) {
+call* send_call(line* line, uint64_t session, call* call) {
   enter(&line->lock);
   queue_call(line, session, call);
   leave(&line->lock);
+  return call;
 }
 
 call* start_call(line* line, uint64_t session, frame_header request, const void* body) {
   call* const call = new_call(request, request.bytes);
-  if (!call) return NULL;
-  copy_body(&request, call->body, body, request.bytes);
-  send_call(line, session, call);
-  return call;
+  if (call) copy_body(&request, call->body, body, request.bytes);
+  return send_call(line, session, call);
 }
 
 void drop_call(line* line, call* call) {
-  if (!call || call->stage >= CALL_ANSWERED) return abandon(call);
-  if (locks_entered) return;
+  if (!call || locks_entered) return;
   enter(&line->lock);
   if (call->stage == CALL_QUEUED && call->session == line->session) {
-    TAILQ_REMOVE(&line->traffic.calls[class_of(&call->request)], call, links);
+    TAILQ_REMOVE(&line->traffic.queued[class_of(&call->request)], call, links);
     call->stage = CALL_LOST;
   }
   abandon(call);
@@ -185,15 +160,15 @@ void drop_call(line* line, call* call) {
 }
 
 /* No other call may follow to get it through the socket, so this waits a moment for the reply,
- * unless the server has been silent since it last did. */
+ * unless that was in vain the last time and the server has been silent since. */
 void tell(line* line, uint64_t session, request_code code, uint64_t number) {
   if (locks_entered) return;
   enter(&line->lock);
-  call* const call = session == line->session
-                         ? queue_plain(line, (frame_header){.code = code, .value = number})
-                         : NULL;
+  call* const call =
+      queue_call(line, session, new_call((frame_header){.code = code, .value = number}, 0));
+  if (!call && session == line->session) go_on(line, fail_for_lack_of_memory()); /* frees all */
   const uint64_t until = milliseconds_now() + LINGER_MS;
-  while (call && call->stage < CALL_ANSWERED && !line->is_slow) {
+  while (call && !is_over(line, call) && !line->is_slow) {
     wait_once(line, call, LINGER_MS / 4);
     line->is_slow = milliseconds_now() > until;
   }
@@ -208,21 +183,26 @@ falcon_fpga_status await_call(line* line, const call* call) {
     wait_for(line, call, 0);
     if (!wipes && !is_over(line, call) && caller_gave_up()) return fail_as_cancelled();
   }
-  if (call->stage != CALL_ANSWERED) return check_session(line, call->session);
-  if (!call->reply.code) return FALCON_FPGA_OK;
-  return fail(call->reply.code, "%.*s", (int)call->reply.bytes, call->body);
+  if (call->stage == CALL_ANSWERED) {
+    return call->reply.code ? fail(call->reply.code, "%.*s", (int)call->reply.bytes, call->body)
+                            : FALCON_FPGA_OK;
+  }
+  enter(&line->lock);
+  const falcon_fpga_status status = recall(&line->ending);
+  leave(&line->lock);
+  return status;
 }
 
-falcon_fpga_status finish_call(line* line, call* call, answer* answer) {
+falcon_fpga_status finish_call(line* line, call* call, span out, size_t* bytes) {
   falcon_fpga_status status = await_call(line, call);
-  if (call && call->stage == CALL_ANSWERED) answer->value = call->reply.value;
-  if (!status && answer->what) {
-    status = check_output(answer->data, &answer->bytes, call->reply.bytes, answer->what);
-  } else if (!status && call->reply.bytes != answer->bytes) {
+  if (call && call->stage == CALL_ANSWERED && call->reply.value) set_last_cycles(call->reply.value);
+  if (!status && bytes) {
+    status = check_output(out.data, &out.bytes, call->reply.bytes, "the result");
+  } else if (!status && call->reply.bytes != out.bytes) {
     status = end_session(line, call->session, fail_as_garbled(line));
   }
-  if (!status)
-    copy_body(&call->request, answer->data, call->body, answer->bytes = call->reply.bytes);
+  if (!status) copy_body(&call->request, (void*)out.data, call->body, call->reply.bytes);
+  if (!status && bytes) *bytes = call->reply.bytes;
   drop_call(line, call);
   return status;
 }
@@ -232,14 +212,6 @@ falcon_fpga_status finish_call(line* line, call* call, answer* answer) {
 falcon_fpga_status end_session(line* line, uint64_t session, falcon_fpga_status status) {
   enter(&line->lock);
   if (session == line->session) go_on(line, status);
-  leave(&line->lock);
-  return status;
-}
-
-falcon_fpga_status check_session(line* line, uint64_t session) {
-  if (session == line->session) return FALCON_FPGA_OK;
-  enter(&line->lock);
-  const falcon_fpga_status status = recall(&line->ending);
   leave(&line->lock);
   return status;
 }
@@ -271,14 +243,8 @@ void start_line(line* line) {
   if (line->doorbell >= 0) close(line->doorbell);
   line->doorbell = -1;
   line->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  line->waiters = NULL;
+  LIST_INIT(&line->waiters);
   line->has_watcher = false;
   line->ending = (outcome){FALCON_FPGA_ERROR_BACKEND, "the call began in the parent process"};
   start_traffic(line);
-}
-
-void destroy_line(line* line) {
-  lose_traffic(line);
-  start_line(line);
-  falcon_fpga_secret_free(line->inbox);
 }

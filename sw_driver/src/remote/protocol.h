@@ -22,7 +22,6 @@ enum {
   MAX_BODY_BYTES = 128 << 10,
   MAX_ENTRIES = 128,
   MAX_REPLY_BYTES = (MAX_ENTRIES + 1) * FALCON_FPGA_MAX_SIGNATURE_BYTES,
-  MAX_LONG_MESSAGES = 8, /* streams that carry one message of a batch, and are no user's */
   CREDIT_BYTES = 4096,
   HEARTBEAT_MS = 250, /* while a request is unanswered */
 };
@@ -39,13 +38,12 @@ typedef struct {
 /* clang-format off */
 typedef enum {
   /*                     option    value     body             the reply's body */
-  ASK_HELLO = 1,      /* version   magic */
-  ASK_WAIVE_CHECK,    /* this client takes signatures that no verifier has checked */
+  ASK_HELLO = 1,      /* version   magic     (`count` is 1 if it takes unchecked signatures) */
   ASK_GOODBYE,        /* wipes the client's keys, and the server hangs up */
   ASK_CANCEL,         /*           batch */
   ASK_INFO,           /*                                      falcon_fpga_info from INFO_OFFSET */
   ASK_REPORT,         /*                                      JSON */
-  ASK_CLOCK,          /* the count is the reply's value */
+  ASK_CLOCK,          /*                                      the count */
   ASK_LOOPBACK,       /*                     bytes            the same */
   ASK_SELF_TEST,      /* may put retired cores back */
   ASK_ZEROIZE,
@@ -56,7 +54,7 @@ typedef enum {
   ASK_SIGN,           /*           batch     entries          outcomes, signatures, cause */
   ASK_SIGN_SEEDED,    /*           batch     entries          the same */
   ASK_VERIFY,         /*           batch     entries          outcomes, cause */
-  ASK_OPEN_STREAM,    /* is long   stream    one entry, which signs if it names a key */
+  ASK_OPEN_STREAM,    /* batch     stream    one entry, which signs if it names a key */
   ASK_UPDATE_STREAM,  /*           stream    bytes */
   ASK_END_STREAM,     /*           stream    last bytes       signature, or none */
   ASK_FREE_STREAM,    /*           stream */
@@ -76,7 +74,7 @@ typedef struct {
   uint32_t part_bytes[PART_COUNT];
 } entry_header;
 
-/* In a batch's reply, `option` is the entry that the cause belongs to. */
+/* In a batch's reply, `option` is the entry that the cause belongs to, and `count` its size. */
 typedef struct {
   uint16_t status;
   uint16_t signature_bytes;

@@ -3,51 +3,43 @@
 
 #include <stdlib.h>
 
-static falcon_fpga_status ask(remote* remote, frame_header request, const void* body,
-                              answer* answer) {
+enum { DEFAULT_PATIENCE_MS = 10000, LEAST_PATIENCE_MS = 4 * HEARTBEAT_MS };
+
+static falcon_fpga_status ask(remote* remote, frame_header request, const void* body, span out,
+                              size_t* bytes) {
   uint64_t session;
   TRY(join_session(&remote->line, &session));
-  return finish_call(&remote->line, start_call(&remote->line, session, request, body), answer);
+  return finish_call(&remote->line, start_call(&remote->line, session, request, body), out, bytes);
 }
 
 static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
   *info = (falcon_fpga_info){.size = info->size, .backend = "server"};
-  answer answer = {.data = (uint8_t*)info + INFO_OFFSET, .bytes = sizeof *info - INFO_OFFSET};
-  return ask(backend, (frame_header){.code = ASK_INFO}, NULL, &answer);
+  const span out = {(uint8_t*)info + INFO_OFFSET, sizeof *info - INFO_OFFSET};
+  return ask(backend, (frame_header){.code = ASK_INFO}, NULL, out, NULL);
 }
 
-static falcon_fpga_status report(void* backend, char* json, size_t* json_bytes) {
-  answer answer = {json, *json_bytes, "the report", 0};
-  TRY(ask(backend, (frame_header){.code = ASK_REPORT}, NULL, &answer));
-  *json_bytes = answer.bytes;
-  return FALCON_FPGA_OK;
+static falcon_fpga_status report(void* backend, char* json, size_t* bytes) {
+  return ask(backend, (frame_header){.code = ASK_REPORT}, NULL, (span){json, *bytes}, bytes);
 }
 
-static falcon_fpga_status clock_cycles(void* backend, uint64_t* cycles) {
-  answer answer = {0};
-  TRY(ask(backend, (frame_header){.code = ASK_CLOCK}, NULL, &answer));
-  *cycles = answer.value;
-  return FALCON_FPGA_OK;
+static falcon_fpga_status clock_cycles(void* backend, uint64_t* now) {
+  return ask(backend, (frame_header){.code = ASK_CLOCK}, NULL, (span){now, sizeof *now}, NULL);
 }
 
 static falcon_fpga_status self_test(void* backend, bool reinstates) {
-  return ask(backend, (frame_header){.code = ASK_SELF_TEST, .option = reinstates}, NULL,
-             &(answer){0});
+  const frame_header request = {.code = ASK_SELF_TEST, .option = reinstates};
+  return ask(backend, request, NULL, (span){0}, NULL);
 }
 
 static falcon_fpga_status zeroize(void* backend) {
-  answer answer = {0};
-  TRY(ask(backend, (frame_header){.code = ASK_ZEROIZE}, NULL, &answer));
-  set_last_cycles(answer.value);
-  return FALCON_FPGA_OK;
+  return ask(backend, (frame_header){.code = ASK_ZEROIZE}, NULL, (span){0}, NULL);
 }
 
 static falcon_fpga_status loopback(void* backend, span in, void* out) {
   for (uint64_t cycles = 0;;) {
     const size_t part = in.bytes < MAX_BODY_BYTES ? in.bytes : MAX_BODY_BYTES;
-    answer answer = {.data = out, .bytes = part};
-    TRY(ask(backend, (frame_header){.bytes = part, .code = ASK_LOOPBACK}, in.data, &answer));
-    set_last_cycles(cycles += answer.value);
+    TRY(ask(backend, (frame_header){part, .code = ASK_LOOPBACK}, in.data, (span){out, part}, NULL));
+    set_last_cycles(cycles += falcon_fpga_last_cycles());
     if (part == in.bytes) return FALCON_FPGA_OK;
     in = (span){(const uint8_t*)in.data + part, in.bytes - part};
     out = (uint8_t*)out + part;
@@ -59,13 +51,9 @@ static falcon_fpga_status run_job(void* backend, span job, void* result, size_t*
     return fail(FALCON_FPGA_ERROR_ARGUMENT, "through the server, a job has at most %d bytes",
                 MAX_BODY_BYTES);
   }
-  const uint32_t capacity = *result_bytes < MAX_BODY_BYTES ? *result_bytes : MAX_BODY_BYTES;
-  const frame_header request = {.bytes = job.bytes, .code = ASK_RUN_JOB, .option = capacity};
-  answer answer = {result, capacity, "the result", 0};
-  const falcon_fpga_status status = ask(backend, request, job.data, &answer);
-  set_last_cycles(answer.value);
-  if (!status) *result_bytes = answer.bytes;
-  return status;
+  const uint32_t room = *result_bytes < MAX_BODY_BYTES ? *result_bytes : MAX_BODY_BYTES;
+  const frame_header request = {.bytes = job.bytes, .code = ASK_RUN_JOB, .option = room};
+  return ask(backend, request, job.data, (span){result, room}, result_bytes);
 }
 
 /* Hanging up would do, but the reply to a goodbye says that the keys have been wiped. */
@@ -82,13 +70,14 @@ static falcon_fpga_status shut_down(void* backend) {
   leave(&remote->key_lock);
   if (!session) return FALCON_FPGA_OK;
   call* const goodbye = start_call(line, session, (frame_header){.code = ASK_GOODBYE}, NULL);
-  const falcon_fpga_status status = finish_call(line, goodbye, &(answer){0});
+  const falcon_fpga_status status = finish_call(line, goodbye, (span){0}, NULL);
   (void)end_session(line, session, status ? status : fail_as_closed("accelerator"));
   return status == FALCON_FPGA_ERROR_CLOSED ? FALCON_FPGA_OK : status; /* by another thread */
 }
 
 static void destroy(void* backend) {
-  destroy_line(&((remote*)backend)->line);
+  lose_traffic(&((remote*)backend)->line);
+  start_line(&((remote*)backend)->line);
   free(backend);
 }
 
@@ -96,7 +85,6 @@ static void destroy(void* backend) {
 static bool start_afresh(void* backend) {
   remote* const remote = backend;
   remote->key_lock = remote->posting = remote->driving = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  remote->long_messages = 0;
   for (size_t i = 0; i < 2; i++) {
     STAILQ_INIT(&remote->posted[i]);
     STAILQ_INIT(&remote->driven[i]);
@@ -131,18 +119,16 @@ static const service remote_service = {
 
 falcon_fpga_status open_server(const char* const* settings, const falcon_fpga_options* options,
                                connection* out) {
-  server_address address;
-  TRY(resolve_address(settings[0], settings[1], options, &address));
   remote* const remote = calloc(1, sizeof *remote);
-  uint8_t* const inbox = remote ? falcon_fpga_secret_alloc(INBOX_BYTES) : NULL;
-  if (!inbox) {
-    free(remote);
-    return fail_for_lack_of_memory();
-  }
-  remote->line = (line){.address = address, .socket = -1, .doorbell = -1, .inbox = inbox};
+  if (!remote) return fail_for_lack_of_memory();
+  const uint32_t patience = options->timeout_ms ? options->timeout_ms : DEFAULT_PATIENCE_MS;
+  remote->line.patience_ms = patience < LEAST_PATIENCE_MS ? LEAST_PATIENCE_MS : patience;
+  remote->line.waives_check = options->flags & FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
+  remote->line.socket = remote->line.doorbell = -1;
   start_afresh(remote);
   *out = (connection){&remote_service, remote};
-  const falcon_fpga_status status = describe(remote, &(falcon_fpga_info){0});
+  falcon_fpga_status status = resolve_address(&remote->line, settings[0], settings[1]);
+  if (!status) status = describe(remote, &(falcon_fpga_info){0});
   if (status) destroy(remote);
   return status;
 }

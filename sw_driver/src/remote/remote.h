@@ -8,7 +8,6 @@ typedef STAILQ_HEAD(, transfer) transfers;
 
 typedef struct {
   _Atomic uint64_t last_number; /* of a key, stream or batch; none is used twice */
-  atomic_uint long_messages;    /* that are under way */
   pthread_mutex_t key_lock;     /* so that no key is sent after it has been closed */
   pthread_mutex_t posting, driving;
   transfers posted[2], driven[2]; /* batches, and single requests, which do not wait for those */
@@ -22,9 +21,8 @@ falcon_fpga_status open_server(const char* const* settings, const falcon_fpga_op
 /* keys.c */
 typedef struct {
   uint64_t number;
-  _Atomic uint64_t loaded_in; /* the session in which the server is known to have it */
-  uint64_t sent_in;           /* under key_lock, as is the next */
-  bool wiped;
+  _Atomic uint64_t loaded_in, sent_in; /* sessions: the server has it, or may have */
+  bool wiped;                          /* under key_lock */
 } key_state;
 
 falcon_fpga_status remote_generate_keypair(void* backend, falcon_fpga_scheme scheme,
@@ -35,7 +33,8 @@ falcon_fpga_status remote_wipe_key(void* backend, signing_key* key);
 void remote_free_key(void* backend, signing_key* key);
 /* Threads need not agree on who sends a key, since the server takes the same one again. */
 falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* key, call** call);
-falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key);
+falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key,
+                                   void* public_key);
 
 /* batches.c */
 void remote_run(void* backend, falcon_fpga_batch* batch);
@@ -71,8 +70,8 @@ static inline void append_entry(call* call, const entry* entry) {
   call->request.count++;
 }
 
-/* The request that opens a stream for the entry, less its message. NULL without memory. */
-call* new_opening(entry entry, uint64_t number, bool is_long_message);
+/* The request that opens a stream for the entry, less its message. `batch` is 0 for a user's. */
+call* new_opening(entry entry, uint64_t number, uint32_t batch);
 falcon_fpga_status remote_stream_open(void* backend, signing_key* key, falcon_fpga_format format,
                                       span public_key, span signature, void** stream);
 falcon_fpga_status remote_stream_update(void* stream, span data);

@@ -11,29 +11,20 @@ typedef struct {
   bool has_ended; /* on the server */
 } remote_stream;
 
-call* new_opening(entry entry, uint64_t number, bool is_long_message) {
+call* new_opening(entry entry, uint64_t number, uint32_t batch) {
   entry.parts[PART_MESSAGE] = (span){0};
-  const frame_header request = {
-      .code = ASK_OPEN_STREAM, .option = is_long_message, .value = number};
+  const frame_header request = {.code = ASK_OPEN_STREAM, .option = batch, .value = number};
   call* const call = new_call(request, bytes_of_entry(&entry));
   if (call) append_entry(call, &entry);
   return call;
 }
 
-static falcon_fpga_status finish_sent(remote_stream* stream, answer* answer) {
-  call* const sent = stream->sent;
-  stream->sent = NULL;
-  return sent ? finish_call(stream->line, sent, answer) : FALCON_FPGA_OK;
-}
-
-static falcon_fpga_status send_filling(remote_stream* stream) {
-  call* const call = stream->filling;
+/* Sends `next`, if there is one, and finishes the call before it. */
+static falcon_fpga_status move_on(remote_stream* stream, call* next, span out, size_t* bytes) {
+  call* const before = stream->sent;
+  stream->sent = send_call(stream->line, stream->session, next);
   stream->filling = NULL;
-  if (!call) return fail_for_lack_of_memory();
-  send_call(stream->line, stream->session, call);
-  const falcon_fpga_status status = finish_sent(stream, &(answer){0});
-  stream->sent = call;
-  return status;
+  return before ? finish_call(stream->line, before, out, bytes) : FALCON_FPGA_OK;
 }
 
 static call* filling_of(remote_stream* stream) {
@@ -46,7 +37,7 @@ falcon_fpga_status remote_stream_open(void* backend, signing_key* key, falcon_fp
   remote* const remote = backend;
   uint64_t session;
   TRY(join_session(&remote->line, &session));
-  if (key) TRY(load_in_session(remote, session, key));
+  if (key) TRY(load_in_session(remote, session, key, (uint8_t[MAX_KEY_BYTES]){0}));
   remote_stream* const stream = *opened = malloc(sizeof *stream);
   if (!stream) return fail_for_lack_of_memory();
   *stream = (remote_stream){&remote->line, session, .number = ++remote->last_number};
@@ -54,9 +45,8 @@ falcon_fpga_status remote_stream_open(void* backend, signing_key* key, falcon_fp
                        format,
                        {[PART_PUBLIC_KEY] = cut_to_fit(public_key.data, public_key.bytes),
                         [PART_SIGNATURE] = cut_to_fit(signature.data, signature.bytes)}};
-  stream->filling = new_opening(entry, stream->number, false);
-  falcon_fpga_status status = send_filling(stream);
-  if (!status) status = finish_sent(stream, &(answer){0});
+  call* const call = send_call(stream->line, session, new_opening(entry, stream->number, 0));
+  const falcon_fpga_status status = finish_call(stream->line, call, (span){0}, NULL);
   if (status) remote_stream_free(stream);
   return status;
 }
@@ -71,20 +61,19 @@ falcon_fpga_status remote_stream_update(void* opened, span data) {
     memcpy(call->body + call->request.bytes, (const uint8_t*)data.data + done, taken);
     call->request.bytes += taken;
     done += taken;
-    if (taken == room) TRY(send_filling(stream));
+    if (taken == room) TRY(move_on(stream, call, (span){0}, NULL));
   }
   return FALCON_FPGA_OK;
 }
 
 falcon_fpga_status remote_stream_final(void* opened, uint8_t* signature, size_t* signature_bytes) {
   remote_stream* const stream = opened;
-  if (filling_of(stream)) stream->filling->request.code = ASK_END_STREAM;
-  TRY(send_filling(stream));
-  answer answer = {signature, signature ? FALCON_FPGA_MAX_SIGNATURE_BYTES : 0, "the signature", 0};
-  const falcon_fpga_status status = finish_sent(stream, &answer);
+  if (!filling_of(stream)) return fail_for_lack_of_memory();
+  stream->filling->request.code = ASK_END_STREAM;
+  TRY(move_on(stream, stream->filling, (span){0}, NULL));
+  const span out = {signature, signature ? FALCON_FPGA_MAX_SIGNATURE_BYTES : 0};
+  const falcon_fpga_status status = move_on(stream, NULL, out, signature_bytes);
   stream->has_ended = status <= FALCON_FPGA_INVALID_SIGNATURE;
-  set_last_cycles(answer.value);
-  if (!status && signature) *signature_bytes = answer.bytes;
   return status;
 }
 

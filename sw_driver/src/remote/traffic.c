@@ -1,7 +1,8 @@
-/* Calls on their way through the socket. */
+/* Calls on their way through the socket. A body goes straight from and to its call's memory. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <time.h>
 
 #include "remote/line.h"
@@ -12,19 +13,16 @@ uint64_t milliseconds_now(void) {
   return (uint64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static falcon_fpga_status fail_because_server(const line* line, falcon_fpga_status status,
-                                              const char* what) {
-  return fail(status, "the server at %s %s", line->address.socket.sun_path, what);
-}
-
 falcon_fpga_status fail_as_garbled(const line* line) {
-  return fail_because_server(line, FALCON_FPGA_ERROR_BACKEND,
-                             "does not answer as a falcon-fpga-server does");
+  return fail(FALCON_FPGA_ERROR_BACKEND,
+              "the server at %s does not answer as a falcon-fpga-server does",
+              line->address.sun_path);
 }
 
 static falcon_fpga_status fail_as_gone(const line* line) {
-  return fail_because_server(line, FALCON_FPGA_ERROR_BACKEND,
-                             "went away during the call; the next call connects again");
+  return fail(FALCON_FPGA_ERROR_BACKEND,
+              "the server at %s went away during the call; the next call connects again",
+              line->address.sun_path);
 }
 
 /* False for lack of memory. */
@@ -38,38 +36,38 @@ static bool replace_body(call* call, size_t bytes) {
 call* new_call(frame_header request, size_t room) {
   call* const made = malloc(sizeof *made);
   if (made) *made = (call){.request = request, .stage = CALL_LOST};
-  if (!made || !replace_body(made, room)) {
-    free(made);
-    return NULL;
-  }
-  return made;
+  if (made && replace_body(made, room)) return made;
+  free(made);
+  return NULL;
 }
 
-void free_call(call* call) {
-  replace_body(call, 0);
-  free(call);
+void abandon(call* call) {
+  if (call && call->stage < CALL_ANSWERED) {
+    call->is_abandoned = true;
+  } else if (call) {
+    replace_body(call, 0);
+    free(call);
+  }
 }
 
-static void end_call_as(call* call, call_stage stage) {
-  if (call->is_abandoned) {
-    free_call(call);
-  } else {
-    call->stage = stage;
-  }
+/* Its owner may free it as soon as it sees the new stage. */
+static void end_call_as(call* call, int stage) {
+  const bool is_abandoned = call->is_abandoned;
+  call->stage = stage;
+  if (is_abandoned) abandon(call);
 }
 
 void start_traffic(line* line) {
-  line->traffic = (struct traffic){0};
-  for (size_t i = 0; i <= UNANSWERED; i++) TAILQ_INIT(&line->traffic.calls[i]);
-  explicit_bzero(line->inbox, INBOX_BYTES);
+  line->traffic = (struct traffic){.sent = TAILQ_HEAD_INITIALIZER(line->traffic.sent)};
+  for (size_t i = 0; i < CLASS_COUNT; i++) TAILQ_INIT(&line->traffic.queued[i]);
 }
 
 void lose_traffic(line* line) {
-  for (size_t i = 0; i <= UNANSWERED; i++) {
-    for (call *each = TAILQ_FIRST(&line->traffic.calls[i]), *next; each; each = next) {
-      next = TAILQ_NEXT(each, links);
-      end_call_as(each, CALL_LOST);
-    }
+  struct traffic* const traffic = &line->traffic;
+  for (size_t i = 0; i < CLASS_COUNT; i++) TAILQ_CONCAT(&traffic->sent, &traffic->queued[i], links);
+  for (call *each = TAILQ_FIRST(&traffic->sent), *next; each; each = next) {
+    next = TAILQ_NEXT(each, links);
+    end_call_as(each, CALL_LOST);
   }
   start_traffic(line);
 }
@@ -77,13 +75,13 @@ void lose_traffic(line* line) {
 static call* take_next_request(line* line) {
   struct traffic* const traffic = &line->traffic;
   for (size_t i = 0; i < CLASS_COUNT; i++) {
-    call* const first = TAILQ_FIRST(&traffic->calls[i]);
+    call* const first = TAILQ_FIRST(&traffic->queued[i]);
     if (!first) continue;
     const unsigned spent = traffic->credits_spent[i] + credits_of(&first->request);
     if (spent > credits_of_class[i]) continue;
-    if (TAILQ_EMPTY(&traffic->calls[UNANSWERED])) line->last_heard_ms = milliseconds_now();
-    TAILQ_REMOVE(&traffic->calls[i], first, links);
-    TAILQ_INSERT_TAIL(&traffic->calls[UNANSWERED], first, links);
+    if (TAILQ_EMPTY(&traffic->sent)) line->last_heard_ms = milliseconds_now();
+    TAILQ_REMOVE(&traffic->queued[i], first, links);
+    TAILQ_INSERT_TAIL(&traffic->sent, first, links);
     traffic->credits_spent[i] = spent;
     traffic->written_bytes = 0;
     first->request.id = traffic->last_id = traffic->last_id % UINT32_MAX + 1;
@@ -107,86 +105,67 @@ falcon_fpga_status write_requests(line* line) {
     /* A server that has hung up may have said why, which is left for the reading to find. */
     if (sent < 0 && (errno == EAGAIN || errno == EPIPE || errno == ECONNRESET)) break;
     if (sent < 0) return fail_as_gone(line);
-    if (sent < (ssize_t)(parts[0].iov_len + parts[1].iov_len)) {
-      traffic->written_bytes += sent;
-    } else {
-      traffic->writing = NULL;
-      replace_body(call, 0);
-    }
+    traffic->written_bytes += sent;
+    if (traffic->written_bytes < header + call->request.bytes) continue;
+    traffic->writing = NULL;
+    replace_body(call, 0);
   }
   return FALCON_FPGA_OK;
 }
 
-static void count_body(struct traffic* traffic, size_t bytes) {
+static falcon_fpga_status begin_reply(line* line, const frame_header* reply) {
+  struct traffic* const traffic = &line->traffic;
+  traffic->header_bytes = traffic->body_bytes = 0;
+  if (!reply->id && !reply->code) return FALCON_FPGA_OK;
+  if (!reply->id) {
+    char cause[ERROR_TEXT_BYTES] = "";
+    const bool has_cause = recv(line->socket, cause, sizeof cause - 1, 0) > 0;
+    return has_cause ? fail_with(reply->code, cause) : fail_as_gone(line);
+  }
+  call* call = TAILQ_FIRST(&traffic->sent);
+  while (call && call->request.id != reply->id) call = TAILQ_NEXT(call, links);
+  if (!call || call == traffic->writing || reply->bytes > MAX_REPLY_BYTES)
+    return fail_as_garbled(line);
+  call->reply = *reply;
+  traffic->reading = call;
+  return replace_body(call, reply->bytes) ? FALCON_FPGA_OK : fail_for_lack_of_memory();
+}
+
+static void end_reply_if_whole(struct traffic* traffic) {
   call* const call = traffic->reading;
-  traffic->read_bytes += bytes;
-  if (traffic->read_bytes < call->reply.bytes) return;
-  TAILQ_REMOVE(&traffic->calls[UNANSWERED], call, links);
+  if (!call || traffic->body_bytes < call->reply.bytes) return;
+  TAILQ_REMOVE(&traffic->sent, call, links);
   traffic->credits_spent[class_of(&call->request)] -= credits_of(&call->request);
   traffic->reading = NULL;
   end_call_as(call, CALL_ANSWERED);
 }
 
-/* Takes as much of the reply's body as has come with its header. */
-static falcon_fpga_status begin_reply(line* line, const frame_header* reply, span body) {
-  struct traffic* const traffic = &line->traffic;
-  call* call;
-  TAILQ_FOREACH(call, &traffic->calls[UNANSWERED], links) {
-    if (call->request.id == reply->id) break;
-  }
-  if (!call || call == traffic->writing || reply->bytes > MAX_REPLY_BYTES) {
-    return fail_as_garbled(line);
-  }
-  if (!replace_body(call, reply->bytes)) return fail_for_lack_of_memory();
-  call->reply = *reply;
-  copy_body(&call->request, call->body, body.data, body.bytes);
-  traffic->reading = call;
-  traffic->read_bytes = 0;
-  count_body(traffic, body.bytes);
-  return FALCON_FPGA_OK;
-}
-
-static falcon_fpga_status empty_inbox(line* line, size_t filled) {
-  size_t used = 0;
-  for (frame_header reply; filled - used >= sizeof reply;) {
-    memcpy(&reply, line->inbox + used, sizeof reply);
-    used += sizeof reply;
-    const span body = {line->inbox + used,
-                       reply.bytes < filled - used ? reply.bytes : filled - used};
-    used += body.bytes;
-    if (reply.id) {
-      TRY(begin_reply(line, &reply, body));
-    } else if (reply.code) {
-      return fail(reply.code, "%.*s", (int)body.bytes, (const char*)body.data);
-    }
-  }
-  memmove(line->inbox, line->inbox + used, line->traffic.inbox_bytes = filled - used);
-  explicit_bzero(line->inbox + filled - used, used);
-  return FALCON_FPGA_OK;
-}
-
-/* The rest of a long body goes straight to its call, and what follows it to the inbox. */
+/* Each read takes the rest of one body and the next header. */
 falcon_fpga_status read_replies(line* line) {
   struct traffic* const traffic = &line->traffic;
-  struct iovec parts[] = {{0},
-                          {line->inbox + traffic->inbox_bytes, INBOX_BYTES - traffic->inbox_bytes}};
-  if (traffic->reading) {
-    parts[0] = (struct iovec){traffic->reading->body + traffic->read_bytes,
-                              traffic->reading->reply.bytes - traffic->read_bytes};
+  for (const uint64_t now = milliseconds_now();;) {
+    const call* const call = traffic->reading;
+    const size_t wanted = call ? call->reply.bytes - traffic->body_bytes : 0;
+    struct iovec parts[] = {{call ? call->body + traffic->body_bytes : NULL, wanted},
+                            {(uint8_t*)&traffic->header + traffic->header_bytes,
+                             sizeof traffic->header - traffic->header_bytes}};
+    const ssize_t got = readv(line->socket, parts, 2);
+    if (got < 0 && errno == EAGAIN) {
+      /* GUARD: silent_server */
+      const bool gave_up = now > line->last_heard_ms + line->patience_ms;
+      if (!gave_up || TAILQ_EMPTY(&traffic->sent)) return FALCON_FPGA_OK;
+      return fail(FALCON_FPGA_ERROR_TIMEOUT, "the server at %s has stopped answering",
+                  line->address.sun_path);
+    }
+    if (got <= 0) return fail_as_gone(line);
+    line->last_heard_ms = now;
+    line->is_slow = false;
+    line->news++;
+    traffic->body_bytes += got;
+    if ((size_t)got > wanted) traffic->header_bytes += got - wanted;
+    end_reply_if_whole(traffic);
+    if (traffic->header_bytes < sizeof traffic->header) return FALCON_FPGA_OK;
+    TRY(begin_reply(line, &traffic->header));
+    end_reply_if_whole(traffic);
   }
-  const uint64_t now = milliseconds_now();
-  const ssize_t got = recvmsg(line->socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, 0);
-  if (got < 0 && errno == EAGAIN) {
-    /* GUARD: silent_server */
-    const bool gave_up = now > line->last_heard_ms + line->address.patience_ms;
-    if (!gave_up || TAILQ_EMPTY(&traffic->calls[UNANSWERED])) return FALCON_FPGA_OK;
-    return fail_because_server(line, FALCON_FPGA_ERROR_TIMEOUT, "has stopped answering");
-  }
-  if (got <= 0) return fail_as_gone(line);
-  line->last_heard_ms = now;
-  line->is_slow = false;
-  line->news++;
-  const size_t in_body = (size_t)got < parts[0].iov_len ? (size_t)got : parts[0].iov_len;
-  if (in_body) count_body(traffic, in_body);
-  return empty_inbox(line, traffic->inbox_bytes + got - in_body);
 }
