@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def write_estimate(path, luts, period):
     figures = {"lut": luts, "ff": 7, "dsp": 3, "bram36": 36, "uram": 0, "period_ns": period}
+    figures |= {"fan_out": 1500, "wide_nets": {}}
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"a path\n{json.dumps(figures)}\n")
 
@@ -24,14 +25,15 @@ def write_board(report, name, luts, used_luts, period):
     sources.mkdir(parents=True)
     design = {"board": name, "clock_mhz": 200, "signers": 2, "keygens": 0, "verifiers": 1}
     chip = {"lut": luts, "dsp": 100, "bram36": 288, "uram": 0}
-    design |= {"sign_lanes": 1, "sign_contexts": 8, "chip": chip}
+    design |= {"sign_lanes": 1, "sign_contexts": 8, "chip": chip, "lut_percent": 70}
+    design["part"] = "xczu7ev-ffvc1156-2-e"
     (sources / "design.json").write_text(json.dumps(design))
     (sources / "files.f").write_text("top.v\n")
     (sources / "top.v").write_text(name)
     estimate = synthesis.kept_at(report.parent, "falcon_accel", [sources / "top.v"])
     write_estimate(estimate, used_luts, period)
     folder.mkdir()
-    cycles = dict.fromkeys(rates.RATES, 4_000) | {"keys": 4, "delay": 40_000}
+    cycles = dict.fromkeys(rates.RATES, 4_000) | {"keys": 4, "delay": 40_000, "long": 0.25}
     cycles |= {f"{what}-{n}": 50 * n for what in rates.LATENCIES for n in (512, 1024)}
     (folder / "rates.json").write_text(json.dumps(cycles))
     (folder / "load.json").write_text(json.dumps({1: 36_000, 8: 50_000, 64: 280_000}))
@@ -45,11 +47,11 @@ def report(tmp_path_factory):
     (folder / "cycles.json").write_text(
         json.dumps(dict.fromkeys(("sign", "load", "keygen", "verify"), cycles))
     )
-    periods = {"sign": 4.0, "keygen": 10.0, "verify": 5.0}
+    periods = {"sign": 4.45, "keygen": 10.0, "verify": 5.0}
     for top, period in periods.items():
         write_estimate(folder / f"falcon_{top}.txt", 58_560, period)
     write_board(folder, "large", luts=200_000, used_luts=95_000, period=4.5)
-    write_board(folder, "small", luts=100_000, used_luts=45_000, period=10.0)
+    write_board(folder, "small", luts=100_000, used_luts=45_000, period=9.0)
     shutil.copy(ROOT / "build/report/time_native", folder)
     subprocess.run([sys.executable, "-m", "scripts.reports.report", folder], check=True, cwd=ROOT)
     return folder
@@ -60,10 +62,10 @@ def test_report_derives_times_areas_and_a_plot(report):
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
     first = {row[0]: row[1:] for row in rows if row}
 
-    # A core that beats the budget runs at the budget's clock; one that misses it, at its own.
+    # A core runs at the fastest round clock that leaves it a tenth in hand.
     assert first["Sign"][1:] == ["20,000 / 50,000", "200", "0.100 / 0.250", "58,560", "5.9 / 14.6"]
-    assert first["Key generation"][2:4] == ["100", "0.200 / 0.500"]
-    assert first["falcon_sign"][-2:] == ["4.00", "50% / 25%"]
+    assert first["Key generation"][2:4] == ["90", "0.222 / 0.556"]
+    assert first["falcon_sign"][-2:] == ["4.45", "50% / 25%"]
     assert first["falcon_keygen"][-2] == "10.00 OVER BUDGET"
 
     assert ["", "FalconSign (RTL)", "160,000 / 320,000", "185"] in [row[:4] for row in rows]
@@ -82,7 +84,8 @@ def test_a_boards_rates_follow_from_its_cycles_and_the_clock_that_it_meets(repor
     assert first["Default design"] == ["large", "small"]
     assert first["LUTs"] == ["100,000 (50%)", "50,000 (50%)"]
     assert first["BRAM36"] == ["36 (12%)", "36 (12%)"]
-    assert first["Period, ns"] == ["4.50", "10.00 OVER BUDGET, so 100 MHz"]
+    assert first["The clock's period in hand"] == ["10%", "-80% TOO LITTLE, so 100 MHz"]
+    assert first["The same, MB a second"] == ["800", "400"]
     assert first[f"{rates.RATES['sign-512']}, a second"] == ["50,000", "25,000"]
     assert first["One signature alone, ms, 512 / 1024"] == ["0.128 / 0.256", "0.256 / 0.512"]
     assert first[f"{rates.DELAY}, ms"] == ["0.200", "0.400"]

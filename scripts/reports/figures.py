@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+from scripts.reports.chip import fastest_clock_mhz
 from scripts.reports.processors import Software
 from scripts.reports.published import PUBLISHED, Area
 
@@ -58,8 +59,7 @@ def collect(folder: Path, software: list[Software]) -> dict[str, list[Entry]]:
     for operation, core in CORES.items():
         synthesis = read_synthesis(folder / f"{core}.txt")
         ours = {degree: cycles[operation][str(degree)] for degree in DEGREES}
-        # The budget's clock, unless the estimate does not reach it.
-        mhz = 1000 / max(BUDGET_NS, synthesis.period_ns)
+        mhz = fastest_clock_mhz(synthesis.period_ns)
         entries[operation] = [hardware(OURS, ours, mhz, synthesis.area)]
         entries[operation] += [
             hardware(design.name, design.cycles[operation], *design.builds[operation])

@@ -48,7 +48,9 @@ def plot(entries: dict[str, list[Entry]], path: Path) -> None:
 def _rate_against_area(
     axes: Axes, boards: list[Board], published: list[Entry], software: list[Software]
 ) -> None:
-    points = [(board.name, board.area["lut"], board.rate("sign-512"), _OURS) for board in boards]
+    points = [
+        (board.name, board.fit.used("lut"), board.rate("sign-512"), _OURS) for board in boards
+    ]
     points += [(e.design, e.area.luts, 1 / e.seconds[512], _HARDWARE) for e in published if e.area]
     for name, luts, rate, color in points:
         axes.plot(luts / 1000, rate, "o", color=color)

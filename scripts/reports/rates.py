@@ -1,7 +1,7 @@
 """A design's rates and latencies through the public driver, by the methods of docs/results.md.
 
 A rate is a batch's length over the clock cycles around its call, filling and draining included.
-Every result is checked against the reference. Times follow from the clock that is given.
+Every result is checked against the reference. Times follow from the design's clock.
 """
 
 from __future__ import annotations
@@ -9,23 +9,29 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
+import re
 import statistics
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from falcon_fpga import Accelerator, InvalidKeyError, Signer
 
 from kat import reference
 from kat.vectors import nist_vectors, rare_paths
 
-BATCH = {512: 512, 1024: 256}
-MIXED_KEYS, MIXED_BATCH = 8, 1024
+MESSAGE_BYTES = 50
+# At degree 512. A batch at degree 1024 is a quarter as long.
+BATCH, SMALL_BOARDS_BATCH = 2048, 512
+SMALL_BOARDS = ("kv260", "ultra96")
+# For a simulator that has no design.json, such as that of plain `make`.
+NOMINAL_MHZ = 200
+MIXED_KEYS = 8
 THREADS, SIGNATURES_OF_A_THREAD = 4, 16
 LATENCY_KEYS = 10
 RETRYING_KEY = 12  # in kat/rare-paths.json
-LONG_MESSAGE_BYTES = 1 << 19
+LONG_MESSAGE_BYTES = 1 << 20
 Result = TypeVar("Result")
 
 
@@ -34,7 +40,7 @@ class WrongResultError(RuntimeError):
 
 
 def messages(count: int) -> list[bytes]:
-    return [b"%50d" % number for number in range(count)]
+    return [b"%*d" % (MESSAGE_BYTES, number) for number in range(count)]
 
 
 def timed(hw: Accelerator, call: Callable[[], Result]) -> tuple[Result, int]:
@@ -90,6 +96,15 @@ def verify_batch(hw: Accelerator, count: int) -> float:
     return cycles / count
 
 
+def sign_long_message(hw: Accelerator) -> float:
+    """Cycles for each byte, the verification included."""
+    message = bytes(range(256)) * (LONG_MESSAGE_BYTES // 256)
+    with signers(hw, 512, 1) as (signer,):
+        signature, cycles = timed(hw, lambda: signer.sign(message))
+        check([(signer, message)], [signature])
+    return cycles / len(message)
+
+
 def keys_that_stay_loaded(hw: Accelerator) -> int:
     """Loads a key for each slot, and counts those that then sign without being loaded again."""
     hw.zeroize()
@@ -102,18 +117,18 @@ def keys_that_stay_loaded(hw: Accelerator) -> int:
 
 
 def latencies(hw: Accelerator, degree: int) -> dict[str, float]:
-    loads, signatures = [], []
+    cycles: dict[str, list[int]] = {what: [] for what in LATENCIES}
     for vector in nist_vectors(degree)[:LATENCY_KEYS]:
+        message = bytes(range(MESSAGE_BYTES))
         with hw.load_key(vector.private_key) as signer:
-            loads.append(hw.last_cycles or 0)
-            inputs = bytes(range(50)), vector.sign_seed, vector.nonce
-            if signer.sign_seeded(*inputs) != reference.sign(vector.private_key, *inputs):
-                raise WrongResultError(f"the signature of {vector} differs from the reference's")
-            signatures.append(hw.last_cycles or 0)
-    return {
-        f"load-{degree}": statistics.fmean(loads),
-        f"alone-{degree}": statistics.fmean(signatures),
-    }
+            cycles["load"].append(hw.last_cycles or 0)
+            signature = signer.sign_seeded(message, vector.sign_seed, vector.nonce)
+            cycles["alone"].append(hw.last_cycles or 0)
+        if signature != reference.sign(vector.private_key, message, vector.sign_seed, vector.nonce):
+            raise WrongResultError(f"the signature of {vector} differs from the reference's")
+        hw.check(vector.public_key, message, signature)
+        cycles["check"].append(hw.last_cycles or 0)
+    return {f"{what}-{degree}": statistics.fmean(counts) for what, counts in cycles.items()}
 
 
 def longest_delay(hw: Accelerator) -> float:
@@ -141,32 +156,40 @@ def longest_delay(hw: Accelerator) -> float:
     return longest - alone
 
 
-# Each gives cycles, by the name of its figure.
-MEASUREMENTS: dict[str, Callable[[Accelerator], dict[str, float]]] = {
-    "sign-512": lambda hw: {"sign-512": sign_batch(hw, 512, 1, BATCH[512])},
-    "sign-1024": lambda hw: {"sign-1024": sign_batch(hw, 1024, 1, BATCH[1024])},
-    "mixed": lambda hw: {"mixed": sign_batch(hw, 512, MIXED_KEYS, MIXED_BATCH)},
-    "threads": lambda hw: {"threads": sign_from_threads(hw)},
-    "verify": lambda hw: {"verify": verify_batch(hw, BATCH[512])},
-    "keys": lambda hw: {"keys": keys_that_stay_loaded(hw)},
-    "delay": lambda hw: {"delay": longest_delay(hw)},
-    "latency-512": lambda hw: latencies(hw, 512),
-    "latency-1024": lambda hw: latencies(hw, 1024),
+# Each takes the length of a batch, and gives cycles by the name of its figure.
+MEASUREMENTS: dict[str, Callable[[Accelerator, int], dict[str, float]]] = {
+    "sign-512": lambda hw, batch: {"sign-512": sign_batch(hw, 512, 1, batch)},
+    "sign-1024": lambda hw, batch: {"sign-1024": sign_batch(hw, 1024, 1, batch // 4)},
+    "mixed": lambda hw, batch: {"mixed": sign_batch(hw, 512, MIXED_KEYS, batch)},
+    "threads": lambda hw, _: {"threads": sign_from_threads(hw)},
+    "verify": lambda hw, batch: {"verify": verify_batch(hw, batch)},
+    "long": lambda hw, _: {"long": sign_long_message(hw)},
+    "keys": lambda hw, _: {"keys": keys_that_stay_loaded(hw)},
+    "delay": lambda hw, _: {"delay": longest_delay(hw)},
+    "latency-512": lambda hw, _: latencies(hw, 512),
+    "latency-1024": lambda hw, _: latencies(hw, 1024),
 }
 RATES = {
     "sign-512": "Falcon-512 signatures, one key, each verified",
     "sign-1024": "Falcon-1024 signatures, one key, each verified",
-    "mixed": f"Falcon-512 signatures, {MIXED_KEYS} keys mixed in a batch of {MIXED_BATCH:,}",
+    "mixed": f"Falcon-512 signatures, {MIXED_KEYS} keys mixed",
     "threads": f"Falcon-512 signatures, one key, from {THREADS} threads",
     "verify": "Falcon-512 verifications, a different key each",
 }
-LATENCIES = {"alone": "One signature alone", "load": "Loading a key"}
+LATENCIES = {
+    "alone": "One signature alone",
+    "load": "Loading a key",
+    "check": "One verification alone",
+}
+LONG = "Signing 1 MiB, its verification included"
 DELAY = "Longest delay by a retry, a long message or a refused key"
 
 
 def describe(name: str, figure: float, clock_mhz: float) -> str:
     if name == "keys":
         return f"Falcon-512 keys that stay loaded: {figure}"
+    if name == "long":
+        return f"{LONG}: {figure:.3f} cycles a byte, {clock_mhz / figure:,.0f} MB a second"
     if name in RATES:
         return f"{RATES[name]}: {figure:,.0f} cycles each, {clock_mhz * 1e6 / figure:,.0f} a second"
     milliseconds = figure / clock_mhz / 1e3
@@ -176,21 +199,31 @@ def describe(name: str, figure: float, clock_mhz: float) -> str:
     return f"{LATENCIES[what]}, degree {degree}: {figure:,.0f} cycles, {milliseconds:.3f} ms"
 
 
+def design_of(backend: str) -> dict[str, Any]:
+    """What `make design` has left beside a simulator."""
+    library = re.search(r"library=([^,]+)", backend)
+    described = Path(library[1]).with_name("design.json") if library else None
+    return json.loads(described.read_text()) if described and described.exists() else {}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backend", help="such as rtl:library=build/designs/zcu104/libfalcon_sim.so")
-    parser.add_argument("--clock-mhz", type=float, default=200)
+    parser.add_argument("--clock-mhz", type=float, help="by default the design's")
     parser.add_argument("--only", nargs="+", choices=MEASUREMENTS, default=list(MEASUREMENTS))
     parser.add_argument("--json", type=Path, help="write the cycles there too")
     options, figures = parser.parse_args(), {}
+    design = design_of(options.backend)
+    clock_mhz = options.clock_mhz or design.get("clock_mhz", NOMINAL_MHZ)
+    batch = BATCH if design and design["board"] not in SMALL_BOARDS else SMALL_BOARDS_BATCH
     with Accelerator(options.backend) as hw:
         if not hw.info.counts_cycles:
             parser.error(f"{hw.backend} counts no cycles")
-        print(f"At {options.clock_mhz:g} MHz. In simulation, each time is an estimate.")
+        print(f"At {clock_mhz:g} MHz, in batches of {batch:,}. Simulated times are estimates.")
         for measurement in options.only:
-            for name, figure in MEASUREMENTS[measurement](hw).items():
+            for name, figure in MEASUREMENTS[measurement](hw, batch).items():
                 figures[name] = figure
-                print(describe(name, figure, options.clock_mhz), flush=True)
+                print(describe(name, figure, clock_mhz), flush=True)
     if options.json:
         options.json.write_text(json.dumps(figures) + "\n")
 

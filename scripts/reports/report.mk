@@ -18,12 +18,12 @@ BOARD_BACKEND := rtl:library=$(DESIGN_DIR)/libfalcon_sim.so
 
 $(BOARD_REPORT)/rates.json: scripts/reports/rates.py $(DESIGN_DIR)/libfalcon_sim.so $(DRIVER_LIB) $(VECTOR_FILES)
 	@echo "== Measuring the rates of $(BOARD) on RTL (many minutes)"
-	@mkdir -p $(@D) && $(PYTHON) -m scripts.reports.rates $(BOARD_BACKEND) --clock-mhz $(DESIGN_MHZ) --json $@
+	@mkdir -p $(@D) && $(PYTHON) -m scripts.reports.rates $(BOARD_BACKEND) --json $@
 
 $(BOARD_REPORT)/load.json: scripts/reports/load_curve.py $(DESIGN_DIR)/libfalcon_sim.so $(DRIVER_LIB) $(VECTOR_FILES)
 	@mkdir -p $(@D) && $(PYTHON) -m scripts.reports.load_curve $(BOARD_BACKEND) $@
 
-.PHONY: measure-board measure-boards estimate-design
+.PHONY: measure-board measure-boards known-part estimate-design record-design
 measure-board: estimate-design $(addprefix $(BOARD_REPORT)/,rates.json load.json)
 
 # Whatever all boards share comes first, so that no two makes build it at once.
@@ -32,8 +32,16 @@ measure-boards: $(OPEN_HLS) $(HLS_GENERATED) $(OPERATOR_RTL) $(WRAPPER_RTL) $(DR
     build/sim/runtime.o
 	@for board in $(REPORT_BOARDS); do $(MAKE) measure-board BOARD=$$board; done
 
-estimate-design: design-rtl ## Synthesize BOARD's design whole, for its area and period (slow)
-	@$(SYNTHESIZE) falcon_accel $(DESIGN_FILES)
+ESTIMATE_DESIGN := $(PYTHON) -m scripts.reports.estimate_design '$(PART)'
+
+known-part: | $(TOOLCHAIN)
+	@$(ESTIMATE_DESIGN)
+
+estimate-design: known-part design-rtl ## Synthesize BOARD's design whole, and say whether it fits and has its margin (slow)
+	@$(ESTIMATE_DESIGN) $(DESIGN_DIR) --build $(VENDOR_BUILD)
+
+record-design: known-part design-rtl ## The same, and keep the figures in vivado/boards/BOARD.json
+	@$(ESTIMATE_DESIGN) $(DESIGN_DIR) --build $(VENDOR_BUILD) --record
 
 $(REPORT)/cycles.json: scripts/reports/measure_cycles.py $(DRIVER_LIB) $(RTL_BACKEND) $(VECTOR_FILES)
 	@echo "== Counting cycles on RTL"

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from scripts.reports import boards
+from scripts.reports import boards, chip
 from scripts.reports.figures import (
     BUDGET_NS,
     CORES,
@@ -84,7 +84,7 @@ def main() -> None:
     entries = collect(folder, software)
     sections = [
         table(list(boards.rows(designs))),
-        f"A board's LUTs include {boards.INTERCONNECT_LUTS:,} for the interconnect.",
+        f"A board's LUTs include {chip.INTERCONNECT_LUTS:,} for the interconnect.",
         table(list(other_rates(software))),
         "One job alone, on the cores of plain `make`:",
         table(list(comparison(entries))),

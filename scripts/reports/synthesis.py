@@ -1,4 +1,4 @@
-"""Runs fabric_estimate.py, at most once for each distinct design.
+"""Runs netlist_report.py, at most once for each distinct design.
 
 Results are kept by the contents of the sources, so a core that two boards share, or that a rebuild
 has left as it was, costs no second synthesis.
@@ -14,14 +14,15 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-ESTIMATOR = Path(__file__).with_name("fabric_estimate.py")
+ESTIMATOR = Path(__file__).with_name("netlist_report.py")
+DELAY_MODEL = Path(__file__).with_name("fabric_estimate.py")
 ROOT = ESTIMATOR.parents[2]
 
 
 def kept_at(build: Path, top: str, sources: Iterable[Path]) -> Path:
     # environment.yml pins the version of Yosys.
     digest = hashlib.sha256()
-    for file in ESTIMATOR, ROOT / "environment.yml", *sources:
+    for file in ESTIMATOR, DELAY_MODEL, ROOT / "environment.yml", *sources:
         digest.update(hashlib.sha256(file.read_bytes()).digest())
     return build / "estimates" / f"{top}-{digest.hexdigest()[:16]}.txt"
 
