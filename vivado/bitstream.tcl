@@ -1,10 +1,11 @@
-# Builds the block design for one board. Leaves reports/ and, only if timing is met, pynq/falcon.bit
-# and pynq/falcon.hwh. `make bitstream` runs it.
+# Builds the block design for one board. Leaves reports/ and, only if timing is met, pynq/falcon.bit.
+# `make bitstream` runs it, and then record_clock.py.
 
 set scripts [file dirname [file normalize [info script]]]
 source $scripts/project.tcl
 source $scripts/board.tcl
 source $scripts/block_design.tcl
+source $scripts/timing.tcl
 
 # The floating-point IP in Vitis's Verilog lies inside a module reference. From 2023.1 on Vivado
 # synthesizes such IP out of context, and before that it must not be (UG994, "Limitations of the
@@ -26,26 +27,15 @@ proc version_number {} {
   regexp -inline {^\d+\.\d+} [version -short]
 }
 
-proc finish_run {run args} {
-  launch_runs $run {*}$args
+proc finish_run {run} {
+  launch_runs $run
   wait_on_run $run
   if {[get_property PROGRESS [get_runs $run]] ne "100%"} {
     error "$run failed; see [file normalize project/falcon.runs/$run/runme.log]"
   }
 }
 
-# Vivado writes a bitstream whatever the slack. A signer that miscomputes can leak its key.
-proc require_timing_met {clock_mhz} {
-  foreach check {setup hold} {
-    set slack [get_property SLACK [get_timing_paths -$check -max_paths 1]]
-    if {![string is double -strict $slack] || $slack < 0} {
-      error "timing is not met at $clock_mhz MHz: the worst $check slack is '$slack' ns; lower\
-        CLOCK_MHZ or choose fewer CORES, and see [file normalize reports/timing.rpt]"
-    }
-  }
-}
-
-file delete -force pynq linux reports
+file delete -force pynq linux reports project
 add_board_store
 create_accelerator_project
 select_board $board_files
@@ -62,15 +52,14 @@ update_compile_order -fileset sources_1
 
 set_property strategy Performance_ExplorePostRoutePhysOpt [get_runs impl_1]
 finish_run synth_1
-finish_run impl_1 -to_step write_bitstream
+# Not as far as write_bitstream, which would leave one in the project whatever its timing.
+finish_run impl_1
 
 open_run impl_1
 file mkdir reports
 report_utilization -file reports/utilization.rpt
 report_utilization -hierarchical -hierarchical_depth 6 -file reports/utilization_by_module.rpt
-report_timing_summary -max_paths 10 -file reports/timing.rpt
-require_timing_met $clock_mhz
+close_timing
 
 file mkdir pynq
-file copy project/falcon.gen/sources_1/bd/system/hw_handoff/system.hwh pynq/falcon.hwh
-file copy project/falcon.runs/impl_1/system_wrapper.bit pynq/falcon.bit
+write_bitstream pynq/falcon.bit

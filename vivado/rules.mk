@@ -9,7 +9,7 @@ VENDOR_BUILD ?= build
 # Some shells export BOARD for their own ends (PYNQ's does), so only these goals insist on it.
 VIVADO_GOALS := $(filter bitstream overlay ip,$(MAKECMDGOALS))
 VITIS_GOALS := $(if $(filter vitis,$(HLS)),$(VIVADO_GOALS) $(filter csim csynth cosim,$(MAKECMDGOALS)))
-BOARD_GOALS := $(strip $(VIVADO_GOALS) $(VITIS_GOALS) $(filter design design-rtl export estimate-design vendor-check,$(MAKECMDGOALS)))
+BOARD_GOALS := $(strip $(VIVADO_GOALS) $(VITIS_GOALS) $(filter design design-rtl export estimate-design record-design vendor-check,$(MAKECMDGOALS)))
 ifneq ($(BOARD_GOALS),)
   $(if $(filter $(BOARD),$(BOARDS)),,$(error BOARD is '$(BOARD)'; choose one of: $(BOARDS)))
 endif
@@ -40,13 +40,13 @@ include vivado/design.mk scripts/vendor/vitis.mk sw_driver/python/rules.mk sw_dr
 BOARD_DIR := $(VENDOR_BUILD)/vivado/$(BOARD)-$(HLS)
 IP_DIR := $(VENDOR_BUILD)/ip/$(HLS)
 # Apart, because PYNQ would load any .dtbo or .xclbin that it found beside the bitstream.
-PYNQ_FILES := $(addprefix $(BOARD_DIR)/pynq/,falcon.bit falcon.hwh)
+PYNQ_FILES := $(addprefix $(BOARD_DIR)/pynq/,falcon.bit falcon.hwh design.json)
 LINUX_FILES := $(addprefix $(BOARD_DIR)/linux/,falcon.bit.bin falcon.dtbo falcon.xclbin shell.json)
 
 VIVADO_TOP := vivado/falcon_accel_bd.v
 ifeq ($(HLS),vitis)
   BOARD_SOURCES := $(DESIGN_KINDS:%=$(VITIS_VERILOG)) $(DESIGN_WRAPPER)
-  BOARD_NEEDS := $(DESIGN_KINDS:%=$(VITIS_DIR)/%/csynth.passed) $(DESIGN_WRAPPER)
+  BOARD_NEEDS := $(DESIGN_KINDS:%=$(VITIS_DIR)/%/csynth.passed) $(DESIGN_WRAPPER) $(DESIGN_DIR)/design.json
   BOARD_REPORTS := $(DESIGN_KINDS:%=$(VITIS_REPORT))
   IP_SOURCES := $(CORE_KINDS:%=$(VITIS_VERILOG)) $(DESIGN_WRAPPER)
   IP_NEEDS := $(VITIS_SYNTHESES) $(DESIGN_WRAPPER)
@@ -68,19 +68,23 @@ $(BOARD_DIR)/settings.tcl: $(BOARD_NEEDS) always | $(TOOLCHAIN)
 	  --cores $(foreach kind,sign keygen verify,$(call cores_of,$(kind))) $(if $(CORES),--keep-cores) \
 	  --area $(BOARD_AREA) --csynth $(BOARD_REPORTS)
 
-$(PYNQ_FILES) &: $(BOARD_DIR)/settings.tcl $(addprefix vivado/,bitstream.tcl block_design.tcl project.tcl board.tcl)
+$(BOARD_DIR)/pynq/falcon.bit: $(BOARD_DIR)/settings.tcl \
+    $(addprefix vivado/,bitstream.tcl block_design.tcl project.tcl board.tcl timing.tcl)
 	@echo "== Building for $(BOARD) at $(DESIGN_MHZ) MHz with Vivado"
 	cd $(BOARD_DIR) && $(VIVADO) $(CURDIR)/vivado/bitstream.tcl
-	@touch -c $(PYNQ_FILES)
+
+$(filter-out %.bit,$(PYNQ_FILES)) $(BOARD_DIR)/clock.dtsi $(BOARD_DIR)/clock.txt &: vivado/record_clock.py \
+    $(BOARD_DIR)/pynq/falcon.bit $(DESIGN_DIR)/facts.txt
+	@$(PYTHON) $< $(BOARD_DIR) $(DESIGN_DIR)/design.json
 
 $(BOARD_DIR)/linux/falcon.bit.bin: $(PYNQ_FILES)
 	@mkdir -p $(@D)
 	@echo 'all: { [destination_device = pl] pynq/falcon.bit }' > $(BOARD_DIR)/falcon.bif
 	cd $(BOARD_DIR) && bootgen -arch zynqmp -image falcon.bif -w -o linux/falcon.bit.bin
 
-$(BOARD_DIR)/linux/falcon.dtbo: vivado/linux/falcon.dtso $(PYNQ_FILES)
+$(BOARD_DIR)/linux/falcon.dtbo: vivado/linux/falcon.dtso $(BOARD_DIR)/clock.dtsi
 	@mkdir -p $(@D)
-	dtc -@ -I dts -O dtb -o $@ $<
+	dtc -@ -i $(BOARD_DIR) -I dts -O dtb -o $@ $<
 
 $(BOARD_DIR)/linux/falcon.xclbin: vivado/linux/write_xclbin.py $(PYNQ_FILES)
 	@mkdir -p $(@D)
@@ -96,7 +100,9 @@ $(IP_DIR)/settings.tcl: $(IP_NEEDS) always | $(TOOLCHAIN)
 $(IP_DIR)/falcon_accel/component.xml: $(IP_DIR)/settings.tcl vivado/package_ip.tcl vivado/project.tcl
 	cd $(IP_DIR) && $(VIVADO) $(CURDIR)/vivado/package_ip.tcl
 
-overlay: $(PYNQ_FILES) ## With Vivado: only the .bit and .hwh, for PYNQ
+overlay: $(PYNQ_FILES) $(BOARD_DIR)/clock.txt ## With Vivado: only the .bit and .hwh, for PYNQ
+	@cp $(BOARD_DIR)/pynq/design.json $(DESIGN_DIR)
+	@cat $(BOARD_DIR)/clock.txt
 	@echo "For PYNQ: $(BOARD_DIR)/pynq/"
 
 bitstream: overlay $(LINUX_FILES) ## With Vivado: BOARD=zcu104|kv260|ultra96 HLS=open|vitis [CORES=sign=2,verify] [CLOCK_MHZ=N]

@@ -66,8 +66,11 @@ class Workstation:
                 (copy / program.name).symlink_to(program)
         return copy
 
-    def make(self, *arguments, fault="", version="2024.1"):
-        """Runs make. Afterwards `calls` holds what the stand-ins were asked to do."""
+    def make(self, *arguments, fault="", version="2024.1", path_ns=2.5):
+        """Runs make. Afterwards `calls` holds what the stand-ins were asked to do.
+
+        `path_ns` is the routed design's longest path.
+        """
         log = self._folder / "calls.jsonl"
         log.write_text("")
         inherited = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "BOARD", "HLS", "CORE", "CORES")
@@ -76,6 +79,7 @@ class Workstation:
             "PATH": os.pathsep.join(map(str, self._path)),
             "STAND_IN_LOG": str(log),
             "STAND_IN_FAULT": fault,
+            "STAND_IN_PATH_NS": str(path_ns),
             "STAND_IN_VERSION": version,
             "STAND_IN_INCLUDE": str(HERE / "include"),
             "STAND_IN_BITSTREAM": str(self._folder / "stand_in.bit"),

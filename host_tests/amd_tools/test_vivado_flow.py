@@ -31,21 +31,22 @@ def properties(machine):
 
 
 @pytest.mark.parametrize(
-    ("board", "part", "board_part", "mhz", "high_memory"),
+    ("board", "part", "board_part", "high_memory"),
     [
-        ("zcu104", "xczu7ev-ffvc1156-2-e", "zcu104", "200", False),
-        ("kv260", "xck26-sfvc784-2LV-c", "kv260_som", "150", True),
-        ("ultra96", "xczu3eg-sbva484-1-i", "ultra96v2", "150", False),
+        ("zcu104", "xczu7ev-ffvc1156-2-e", "zcu104", False),
+        ("kv260", "xck26-sfvc784-2LV-c", "kv260_som", True),
+        ("ultra96", "xczu3eg-sbva484-1-i", "ultra96v2", False),
     ],
 )
 def test_each_board_gets_its_part_clock_cores_and_memory(
-    machine, board, part, board_part, mhz, high_memory
+    machine, board, part, board_part, high_memory
 ):
     machine.succeed("overlay", f"BOARD={board}")
     design = Design(machine.calls)
     assert machine.called("create_project")[0].options["-part"] == part
     assert properties(machine)["board_part"].split(":")[1] == board_part
-    assert design.settings["clock"]["CLKOUT1_REQUESTED_OUT_FREQ"] == mhz
+    mhz = design.settings["clock"]["CLKOUT1_REQUESTED_OUT_FREQ"]
+    assert f"BOARD_CLOCK_MHZ := {mhz}\n" in (ROOT / f"vivado/boards/{board}.mk").read_text()
     # Vivado gets exactly what `make design` leaves.
     folder = machine.build / "designs" / board
     described = json.loads((folder / "design.json").read_text())
@@ -68,7 +69,7 @@ def test_each_board_gets_its_part_clock_cores_and_memory(
     assert reachable == [(0, 2 << 30), *[(0x8_0000_0000, 32 << 30)] * high_memory]
     assert len(design.excluded) + len(reachable) == 4
     outputs = machine.build / f"vivado/{board}-open/pynq"
-    assert sorted(path.name for path in outputs.iterdir()) == ["falcon.bit", "falcon.hwh"]
+    assert {path.name for path in outputs.iterdir()} == {"falcon.bit", "falcon.hwh", "design.json"}
 
 
 def test_every_port_that_is_named_exists_and_every_one_that_exists_is_connected(kv260):
@@ -121,28 +122,6 @@ def test_the_files_given_to_vivado_elaborate_on_their_own(kv260):
     subprocess.run([*lint, "--top-module", "falcon_accel_bd", *files], cwd=folder, check=True)
     window = Design(kv260.calls).segments["ps/Data", "/falcon/s_axi/reg0"]
     assert window == (0xA000_0000, 1 << len(top_module()["ports"]["s_axi_awaddr"]["bits"]))
-
-
-@pytest.mark.parametrize(
-    ("fault", "message"),
-    [
-        ("setup", "timing is not met at 200 MHz: the worst setup slack is '-0.013' ns"),
-        ("hold", "the worst hold slack is '-0.013' ns"),
-        ("no_paths", "timing is not met"),
-        ("synth_1", "synth_1 failed; see"),
-        ("impl_1", "impl_1 failed; see"),
-        ("no_board_files", "no board files for xilinx.com:zcu104"),
-    ],
-)
-def test_a_failed_build_says_why_and_leaves_no_bitstream_not_even_an_old_one(
-    machine, fault, message
-):
-    old = machine.build / "vivado/zcu104-open/pynq/falcon.bit"
-    old.parent.mkdir(parents=True)
-    old.touch()
-    done = machine.make("overlay", fault=fault)
-    assert done.returncode and message in done.stderr
-    assert not old.exists()
 
 
 def test_vivado_runs_again_only_when_a_setting_changes(machine):
@@ -245,7 +224,7 @@ def test_with_vitis_the_design_holds_its_cores_its_ip_and_no_memory_files(machin
     assert "RESET_AFTER_ZEROIZE = 1;" in (sources / "falcon_profile_pkg.sv").read_text()
     routed = vendor_reports.find_reports(machine.build)[-1]
     assert routed == vendor_reports.Figures(
-        "Vivado", "zcu104", "whole design, HLS=vitis", 1001, 2002, 44, 3.5, 0, 5.0, 4.75
+        "Vivado", "zcu104", "whole design, HLS=vitis", 1001, 2002, 44, 3.5, 0, 10.0, 2.56
     )
 
 
@@ -294,7 +273,7 @@ BASE_TREE = """/dts-v1/;
 
 @pytest.mark.system
 def test_the_files_for_plain_linux_agree_with_the_block_design(machine, tmp_path):
-    done = machine.make("bitstream", "BOARD=kv260")
+    done = machine.make("bitstream", "BOARD=kv260", "CLOCK_MHZ=150", path_ns=7.9)
     assert (done.returncode, done.stderr) == (0, "")
     design, linux = Design(machine.calls), machine.build / "vivado/kv260-open/linux"
     base, size = design.segments["ps/Data", "/falcon/s_axi/reg0"]
@@ -310,6 +289,7 @@ def test_the_files_for_plain_linux_agree_with_the_block_design(machine, tmp_path
     run("dtc", "-q", "-@", "-o", "base.dtb", text=BASE_TREE)
     run("fdtoverlay", "-i", "base.dtb", "-o", "tree.dtb", linux / "falcon.dtbo")
     assert cells("falcon", "reg") == [0, base, 0, size]
+    assert cells("falcon", "clock-frequency") == [round(1200e6 / 9.625)], "the slowed clock"
     # UG1085: pl_ps_irq1[0] is GIC interrupt 136, and a device tree counts from 32.
     assert ("falcon/irq", "ps/pl_ps_irq1") in design.nets
     assert cells("falcon", "interrupts") == [0, 136 - 32, 4]

@@ -2,6 +2,7 @@
 # It builds nothing: objects are their names, and the outputs are placeholders where Vivado's go.
 
 source [file dirname [info script]]/recorder.tcl
+source [file dirname [info script]]/vivado_timing.tcl
 
 foreach name {get_bd_cells get_bd_pins get_bd_intf_pins get_bd_addr_spaces get_files get_runs} {
   command $name {} {lindex $words 0}
@@ -11,7 +12,7 @@ foreach name {current_project current_fileset ipx::current_core} {
   command $name {} [list return $name]
 }
 foreach name {
-  connect_bd_net connect_bd_intf_net validate_bd_design save_bd_design open_run
+  connect_bd_net connect_bd_intf_net validate_bd_design save_bd_design
   ipx::create_xgui_files ipx::update_checksums ipx::check_integrity
 } {
   command $name {}
@@ -26,7 +27,11 @@ command create_ip {-name= -vendor= -library= -version= -module_name=} {
 }
 command get_ips {-quiet} {dict keys $::ips}
 command set_property {-dict=} {
-  if {[lindex $words 0] eq "generate_synth_checkpoint"} {
+  if {[dict exists $options -dict] && [lindex $words 0] eq "clock"} {
+    run_clocking_wizard [dict get $options -dict CONFIG.CLKOUT1_REQUESTED_OUT_FREQ]
+  } elseif {[lindex $words 2] eq $::mmcm_cell} {
+    set_mmcm_property {*}[lrange $words 0 1]
+  } elseif {[lindex $words 0] eq "generate_synth_checkpoint"} {
     dict set ::ips [file rootname [lindex $words 2]] [expr {[lindex $words 1] ? "checkpoint" : "global"}]
   }
 }
@@ -63,7 +68,6 @@ command assign_bd_address {-offset= -range= -target_address_space= -force}
 command exclude_bd_addr_seg {-target_address_space=}
 command launch_runs {-to_step= -jobs=} {set ::last_step [lindex [dict values $options] 0]}
 command ipx::get_user_parameters {-of_objects=} {lindex $words 0}
-command get_timing_paths {-setup -hold -max_paths=} {string range [lindex $options 0] 1 end}
 
 command create_project {-part= -force} {
   file delete -force [lindex $words 1]
@@ -99,14 +103,13 @@ command get_property {} {
   switch -- [lindex $words 0] {
     LOCAL_ROOT_DIR {return /store}
     PROGRESS {expr {[fault_is [lindex $words 1]] ? "40%" : "100%"}}
-    SLACK {expr {[fault_is [lindex $words 1]] ? "-0.013" : [fault_is no_paths] ? "" : "0.000"}}
-    default {error "unknown property [lindex $words 0]"}
+    default {timing_property {*}$words}
   }
 }
 
 command generate_target {} {
   if {[file extension [lindex $words 1]] eq ".bd"} {
-    write_file $::project.gen/sources_1/bd/$::design/hw_handoff/$::design.hwh "<EDKSYSTEM/>"
+    write_file $::project.gen/sources_1/bd/$::design/hw_handoff/$::design.hwh [handoff]
   }
 }
 command make_wrapper {-files= -top} {
@@ -115,10 +118,29 @@ command make_wrapper {-files= -top} {
   return $wrapper
 }
 command wait_on_run {} {
+  set ::finished_run [lindex $words 0]
   if {$::last_step eq "write_bitstream"} {
-    file mkdir $::project.runs/impl_1
-    file copy $::env(STAND_IN_BITSTREAM) $::project.runs/impl_1/${::design}_wrapper.bit
+    write_placeholder_bitstream $::project.runs/impl_1/${::design}_wrapper.bit
   }
+}
+command open_run {} {
+  if {$::finished_run ne [lindex $words 0]} {
+    error "Run '[lindex $words 0]' has not been launched. Unable to open"
+  }
+  set ::is_open 1
+}
+# Like Vivado, it does not look at the slack.
+command write_bitstream {-force} {
+  require_open_design
+  set path [lindex $words 0]
+  if {![file isdirectory [file dirname $path]] || [file exists $path] && ![dict exists $options -force]} {
+    error "cannot write $path"
+  }
+  write_placeholder_bitstream $path
+}
+proc write_placeholder_bitstream {path} {
+  file mkdir [file dirname $path]
+  exec cat $::env(STAND_IN_BITSTREAM) > $path
 }
 command report_utilization {-file= -hierarchical -hierarchical_depth=} {
   write_file [dict get $options -file] {
@@ -129,17 +151,6 @@ command report_utilization {-file= -hierarchical -hierarchical_depth=} {
 | Block RAM Tile    |  3.5 |     0 |          0 |       312 |  1.12 |
 | URAM              |    0 |     0 |          0 |        96 |  0.00 |
 | DSPs           |   44 |     0 |          0 |      1728 |  2.55 |}
-}
-command report_timing_summary {-file= -max_paths=} {
-  write_file [dict get $options -file] {
-    WNS(ns)      TNS(ns)  TNS Failing Endpoints  TNS Total Endpoints      WHS(ns)
-    -------      -------  ---------------------  -------------------      -------
-      0.250        0.000                      0                 5012        0.044
-
-Clock                      Waveform(ns)         Period(ns)      Frequency(MHz)
------                      ------------         ----------      --------------
-clk_pl_0                   {0.000 5.000}        10.000          100.000
-  clk_out1_system_clock_0  {0.000 2.500}        5.000           200.000}
 }
 
 command ipx::package_project {-root_dir= -import_files -vendor= -library= -taxonomy=} {

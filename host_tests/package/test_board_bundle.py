@@ -92,7 +92,7 @@ def test_the_bundle_has_all_that_a_board_needs_and_runs_there(tmp_path):
     machine.succeed("overlay", "BOARD=kv260")
     machine.succeed("board-bundle", "BOARD=kv260", f"BUNDLE={bundle}")
     notebooks = ROOT.glob("sw_driver/python/falcon_fpga/notebooks/*.ipynb")
-    wanted = {"falcon.bit", "falcon.hwh", *(notebook.name for notebook in notebooks)}
+    wanted = {"falcon.bit", "falcon.hwh", "design.json", *(each.name for each in notebooks)}
     assert wanted <= {path.name for path in bundle.iterdir()}
     check_the_wheels(bundle, tmp_path / "site")
     check_the_native_programs(bundle, tmp_path / "sig")

@@ -66,7 +66,7 @@ $(CROSS_LIBRARIES)/.installed: sw_driver/aarch64.yml | $(TOOLCHAIN)
 	@touch $@
 
 board-bundle: $(KAT_FILES) $(SOLMAE_KAT_FILES) $(CROSS_LIBRARIES)/.installed ## Gather the software for AArch64, the notebooks, the vectors and BOARD's overlay
-	@rm -rf $(addprefix $(BUNDLE)/,*.whl native falcon.bit falcon.hwh)
+	@rm -rf $(addprefix $(BUNDLE)/,*.whl native $(notdir $(PYNQ_FILES)))
 	env -u CC -u CXX $(DRIVER_CMAKE) -B build/aarch64/cmake $(CROSS_SETTINGS:%=-DCMAKE_%) -DFALCON_FPGA_OPENSSL=ON \
 	  -DFALCON_FPGA_SERVER=ON -DFALCON_FPGA_LIBUV=$(abspath $(CROSS_LIBRARIES)) \
 	  -DCMAKE_FIND_ROOT_PATH=$(abspath $(CROSS_LIBRARIES)) -DCMAKE_PREFIX_PATH=$(abspath $(CROSS_LIBRARIES))
@@ -76,7 +76,7 @@ board-bundle: $(KAT_FILES) $(SOLMAE_KAT_FILES) $(CROSS_LIBRARIES)/.installed ## 
 	  $(CROSS_SETTINGS:%=-C cmake.define.CMAKE_%)
 	$(PIP_WHEEL) --wheel-dir $(BUNDLE) $(RUN_TIME_PACKAGES)
 	@cp $(NOTEBOOKS) $(KAT_FILES) $(SOLMAE_KAT_FILES) $(BUNDLE)
-	@if [ -f $(firstword $(PYNQ_FILES)) ]; then cp $(PYNQ_FILES) $(BUNDLE); else \
+	@if [ -f $(firstword $(PYNQ_FILES)) ]; then cp $(PYNQ_FILES) $(BUNDLE); cat $(BOARD_DIR)/clock.txt; else \
 	  echo "There is no overlay in $(BOARD_DIR) yet, so the bundle has only the software."; fi
 	@ls $(BUNDLE)
 
