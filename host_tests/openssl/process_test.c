@@ -80,7 +80,7 @@ static void load_use_and_unload(void) {
 
 /* The test compares the process's memory at the two pauses. */
 static void unload(const char* times) {
-  setbuf(stdout, NULL);
+  EXPECT(setvbuf(stdout, NULL, _IONBF, 0) == 0);     /* or its buffer would count */
   for (int i = 0; i < 3; i++) load_use_and_unload(); /* OpenSSL and the C library keep tables */
   printf("%zu ", mallinfo2().uordblks + mallinfo2().hblkhd);
   pause_at("before");

@@ -20,6 +20,10 @@ PROGRAMS = {
 }
 SINCE_3_2 = ["toolchain", *(pytest.param(v, marks=pytest.mark.system) for v in ("4.0", "3.2"))]
 SINCE_3_0 = [*SINCE_3_2, pytest.param("3.0", marks=pytest.mark.system)]
+CONFIGURATION = (
+    "openssl_conf = init\n[init]\nproviders = providers\n"
+    "[providers]\ndefault = active\nfalcon_fpga = active\n[active]\nactivate = 1\n"
+)
 
 
 class OpenSsl:

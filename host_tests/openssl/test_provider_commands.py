@@ -155,6 +155,31 @@ def test_cms_passes_between_versions_that_name_its_digest_and_ones_that_do_not(n
     assert reference.verify(public_key, b"\x31" + attributes[1:], signature[4:])
 
 
+@pytest.mark.system
+def test_openssl_3_0_verifies_cms_and_fails_instead_of_writing_an_empty_signature():
+    sign_and_verify_cms(OpenSsl("toolchain"), "falcon512")
+    old = OpenSsl("3.0")
+    old("cms -verify -binary -CAfile ca.crt -inform DER -in signed -content message.txt")
+    line = old.command("cms -sign -md sha512 -signer host.crt -inkey host.key -in message.txt")
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert done.returncode != 0 and "CMS needs OpenSSL 3.2" in done.stderr
+
+
+def test_openssls_own_limits_are_the_manuals(newer_openssl):
+    def works(line):
+        return subprocess.run(newer_openssl.command(line), capture_output=True).returncode == 0
+
+    newer_openssl.make_chain("falcon512")
+    signer = "-sign -md sha512 -signer host.crt -inkey host.key -in message.txt -outform DER"
+    assert works(f"cms {signer} -cades") and not works(f"smime {signer}")
+    assert works(f"cms {signer} -noattr -out signed") == (newer_openssl.version == "4.0")
+    if newer_openssl.version == "4.0":
+        newer_openssl("cms -verify -CAfile ca.crt -inform DER -in signed -content message.txt")
+    Path("long").write_bytes(bytes((16 << 20) + 1))
+    assert works("dgst -sign host.key long") == (newer_openssl.version == "3.2")
+    assert works("pkeyutl -sign -rawin -inkey host.key -in long")
+
+
 def time_falcon(openssl):
     output = openssl("speed -seconds 1 -mr falcon512")
     counts = re.findall(r"^\+R\d+:(\d+):falcon512:", output, re.MULTILINE)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from host_tests.files.samples import case
+from host_tests.openssl.programs import CONFIGURATION
 from host_tests.server.running import PATIENCE_SECONDS, PLAIN, Server, wait_until
 
 
@@ -71,8 +72,11 @@ def test_exit_in_a_signal_handler_ends_a_process_that_waits_for_the_server(opens
 
 
 @pytest.mark.parametrize("backend", ["model", "server"])
-def test_it_shuts_down_in_any_order(openssl, backend, request):
+def test_it_shuts_down_in_any_order(openssl, backend, request, monkeypatch):
     server = request.getfixturevalue("server") if backend == "server" else None
+    if server:  # OpenSSL's clean-up then unloads the provider, as in most programs
+        Path("openssl.cnf").write_text(CONFIGURATION)
+        monkeypatch.setenv("OPENSSL_CONF", "openssl.cnf")
     steps = ["".join(order) for n in range(4) for order in itertools.permutations("KCU", n)]
     for order in [*steps, "O", "KCUO"]:
         with scene(openssl, "shut_down", order):

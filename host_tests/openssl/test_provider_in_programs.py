@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from host_tests.openssl.programs import OpenSsl
+from host_tests.openssl.programs import CONFIGURATION, OpenSsl
 from host_tests.openssl.test_provider_key_files import MALFORMED
 from host_tests.server.running import PLAIN, Server, wait_until
 
@@ -49,10 +49,7 @@ def test_through_a_server_a_key_that_was_used_before_fork_works_in_each_child(mo
 def test_python_finds_the_provider_through_its_own_libcrypto(monkeypatch):
     """A program that loads libcrypto privately, with dlopen."""
     OpenSsl("toolchain").make_chain("falcon512")
-    Path("openssl.cnf").write_text(
-        "openssl_conf = init\n[init]\nproviders = providers\n"
-        "[providers]\ndefault = active\nfalcon_fpga = active\n[active]\nactivate = 1\n"
-    )
+    Path("openssl.cnf").write_text(CONFIGURATION)
     load = "import ssl; ssl.create_default_context().load_cert_chain('host.crt', 'host.key')"
     without = subprocess.run([sys.executable, "-c", load], capture_output=True, text=True)
     assert "ssl.SSLError" in without.stderr

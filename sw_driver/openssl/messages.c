@@ -142,7 +142,8 @@ static bool open_stream(message* message) {
 int refuse_digest(const provider* provider) {
   return FAIL(provider, FALCON_FPGA_ERROR_ARGUMENT,
               "Falcon hashes the message itself, so name no digest; to sign or verify a hash, give "
-              "the hash as the message");
+              "the hash as the message%s",
+              provider->release < RELEASE(3, 2) ? ". CMS needs OpenSSL 3.2" : "");
 }
 
 static bool take_part(message* message, span part) {

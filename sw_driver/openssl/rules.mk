@@ -49,6 +49,14 @@ build/openssl/rival.so: host_tests/openssl/rival_provider.c | $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	@$(CC) $(PROVIDER_FLAGS) -fPIC -shared $< -o $@
 
+build/openssl/provider_cost: host_tests/openssl/provider_cost.c $(PROVIDER_CHECKS) | $(DRIVER_LIB)
+	@mkdir -p $(@D)
+	@$(CC) $(PROVIDER_FLAGS) -O2 $(filter %.c,$^) -o $@ $(PROVIDER_LIBRARIES)
+
+.PHONY: provider-cost
+provider-cost: $(PROVIDER) build/openssl/provider_cost build/sim/libfalcon_sim_paced.so ## Count the instructions of calls through OpenSSL
+	@$(PYTHON) -m scripts.reports.provider_cost
+
 PROVIDER_TESTS := falcon_fpga.so provider_test process_test
 TEST_NEEDS += $(addprefix build/openssl/,$(PROVIDER_TESTS) rival.so)
 
@@ -74,5 +82,5 @@ build/peers/java/BouncyCastle.class: $(PEERS)/BouncyCastle.java
 $(addprefix build/openssl4/,$(PROVIDER_TESTS)): build/peers/openssl4/.installed
 
 SYSTEM_TEST_NEEDS += $(foreach name,$(PROVIDER_TESTS),$(call for_each_openssl,$(name))) \
-  build/openssl/rival.so build/peers/openssl/.installed build/peers/noble/noble.mjs \
+  build/openssl/rival.so build/openssl/provider_cost build/peers/openssl/.installed build/peers/noble/noble.mjs \
   build/peers/java/BouncyCastle.class

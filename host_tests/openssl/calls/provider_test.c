@@ -139,7 +139,7 @@ static void sign_in_children(EVP_PKEY* key) {
 }
 
 static void a_key_is_made_in_one_line(void) {
-  if (!is_at_least(3, 4)) return; /* it knows only its own */
+  if (!is_at_least(3, 5)) return; /* it knows only its own */
   const char* const names[] = {"falcon512", "falcon1024", "falconpadded512", "falconpadded1024"};
   for (size_t i = 0; i < 4; i++) {
     EVP_PKEY* const key = EVP_PKEY_Q_keygen(NULL, NULL, names[i]);
