@@ -53,7 +53,7 @@ NEEDS = {
         f"build/secure_boot/{name}" for name in ("simulate", "accelerator_rom.bin", "image.sig")
     ],
     "wrapper/test_wrapper_proof": ["build/rtl/wrapper.f"],
-    "wrapper/": [f"build/sim/libfalcon_toy_{cores}.so" for cores in ("s3k1v1", "s1k1v1r")],
+    "wrapper/": [f"build/sim/libfalcon_toy_{cores}.so" for cores in ("s3k1v1", "s1k1v2r")],
     "driver/test_library": [f"build/driver/{name}_test" for name in ("api", "lifetime", "threads")],
     **{
         f"driver/test_{name}": [DRIVER, *PACED]

@@ -9,6 +9,12 @@ BAD_JOB = "test_a_bad_job_is_named_and_keeps_the_key"
 CLEAN = "test_the_wrapper_is_clean_when_it_raises_the_interrupt"
 BAD_DOORBELL = "test_an_impossible_doorbell_is_flagged_and_ignored"
 BAD_DESCRIPTOR = "test_a_damaged_descriptor_is_answered_with_its_number"
+CHECKED = "test_the_verifier_gets_the_key_the_signature_the_context_and_the_message"
+CHANGED = "test_the_check_is_of_what_memory_holds_after_signing"
+BAD_CHECK = "test_an_impossible_check_is_refused_before_the_job_runs"
+FLIPPED_ADDRESS = "test_a_flipped_address_passes_no_signature_of_another_message"
+FORGED_STATUS = "test_a_refusal_that_loses_its_one_bit_stays_a_refusal"
+FLIPS = "test_no_flipped_bit_gives_a_signature_the_verdict_of_its_neighbour"
 LEASE = "test_no_burst_starts_after_the_lease_and_an_access_lets_all_go_on"
 IDLE_TIMER = "test_the_idle_timer_wipes_the_keys_once"
 DEAD_PROGRAM = "test_the_idle_timer_ends_the_jobs_that_the_lease_holds"
@@ -28,6 +34,7 @@ GUARDS = {
     "read_end": Guard(condition(False), [PROOF]),
     "arvalid_holds": Guard(condition(True), [MIXED, PROOF]),
     "halt_reads": Guard(term("halt_i", True), ["test_an_abort_does_not_wait_for_the_rest_of_a_long_job", PROOF]),
+    "no_register_alias": Guard(condition(False), ["test_high_offsets_reach_no_register"]),
     "memory_lease": Guard(term("held", False), [LEASE]),
     "identity_renews_no_lease": Guard(term("IDENTITY_BYTES", True), ["test_a_new_program_can_abort_without_waking_a_dead_ones_jobs"]),
     "abort_ends_lease": Guard(value(False), ["test_a_reset_or_abort_turns_both_off"]),
@@ -35,7 +42,22 @@ GUARDS = {
     "idle_timeout_needs_a_job": Guard(term("has_had_a_job", True), [IDLE_TIMER]),
     "idle_spares_work": Guard(term("idle_i", False), ["test_the_idle_timer_spares_a_long_job_and_a_steady_trickle"]),
     "idle_ends_held_work": Guard(term("held_o", "!idle_i"), [DEAD_PROGRAM]),
-    "blank_beats": Guard(instead("{beat_o, beat_failed_o} <= '0"), [CLEAN]),
+    "check_follows_signing": Guard(value(False), [CHECKED, PROOF]),
+    "check_only_signatures": Guard(term("STATUS_OK", True), ["test_a_signing_that_fails_is_not_checked"]),
+    "check_of_other_job": Guard(condition(False), [BAD_CHECK]),
+    "missing_verifier": Guard(condition(False), [BAD_CHECK]),
+    "key_alignment": Guard(condition(False), [BAD_CHECK]),
+    "discard_verdict": Guard(term("is_check", False), [CHECKED, PROOF]),
+    "check_result_header": Guard(term("has_signature", True), [CHANGED]),
+    "check_signature_fits": Guard(term("signature_fits", True), ["test_a_check_reads_nothing_beyond_the_result_buffer", PROOF]),
+    "check_record_parity": Guard(term("intact", True), [FLIPPED_ADDRESS]),
+    "check_needs_ok": Guard(term("STATUS_OK", False), ["test_a_witness_alone_passes_no_signature"]),
+    "check_needs_witness": Guard(term("accepted", False), [FORGED_STATUS]),
+    "witness_hears_ok": Guard(term("says_ok", True), [FORGED_STATUS]),
+    "witness_names_job": Guard(term("same_job", True), [FLIPS]),
+    "witness_hears_misframing": Guard(condition(False), [FLIPS]),
+    "witness_stays_in_step": Guard(term("out_of_step", True), [FLIPS]),
+    "blank_beats": Guard(instead("{beat_o, beat_parity_o, beat_failed_o} <= '0"), [CLEAN]),
     "gaps_for_wiping": Guard(term("needs_blanks_i", False), ["test_a_saturated_bus_does_not_hold_up_the_wipe_of_a_short_job"]),
     "input_credit": Guard(term("granted", "granted - fed <= word_count_t'(BUFFER_WORDS)"), [MIXED]),
     "discard": Guard(term("read_failed", False), ["test_output_made_after_a_read_error_never_reaches_memory"]),

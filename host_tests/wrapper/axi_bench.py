@@ -36,6 +36,7 @@ from host_tests.wrapper.jobs import (
     doorbell_writes,
     random_job,
 )
+from host_tests.wrapper.toy_checks import JUDGE, LAST_PIECE_ONLY, Check, signing
 from scripts.generators.job_format import COMPLETION, DESCRIPTOR
 
 # test_wrapper_axi.py builds the design with these, and without a key generator.
@@ -103,13 +104,16 @@ class Bench:
         """A buffer that starts just before a 4 KB boundary."""
         return next(self.pages) * PAGE - 8 * self.rng.randint(1, min(size // 8, 40))
 
+    def store(self, offset, data):
+        self.expected[offset : offset + len(data)] = data
+        if data:
+            self.memory[offset : offset + len(data)] = data
+
     def prepare(self, job, job_offset=None, result_offset=None, succeeds=True):
         encoded, result = job.encode(), job.result()
         job_offset = job_offset or self.place(len(encoded))
         result_offset = result_offset or self.place(len(result))
-        stored = encoded[: MEMORY_BYTES - job_offset]
-        for memory in self.memory, self.expected:
-            memory[job_offset : job_offset + len(stored)] = stored
+        self.store(job_offset, encoded[: MEMORY_BYTES - job_offset])
         if succeeds:
             stored = result[: MEMORY_BYTES - result_offset]
             self.expected[result_offset : result_offset + len(stored)] = stored
@@ -224,34 +228,66 @@ async def buffers_that_run_off_the_memory(dut):
         bench.check_memory()
 
 
+class Rings:
+    @classmethod
+    async def start(cls, bench):
+        rings = cls()
+        rings.bench = bench
+        rings.submissions, rings.completions = (next(bench.pages) * PAGE for _ in range(2))
+        next(bench.pages)
+        bench.memory[rings.completions : rings.completions + 8 * RING_DEPTH] = bytes(8 * RING_DEPTH)
+        await bench.write(
+            (Reg.SUBMISSION_ADDRESS_LOW, BASE + rings.submissions & 0xFFFFFFFF),
+            (Reg.SUBMISSION_ADDRESS_HIGH, BASE + rings.submissions >> 32),
+            (Reg.COMPLETION_ADDRESS_LOW, BASE + rings.completions & 0xFFFFFFFF),
+            (Reg.COMPLETION_ADDRESS_HIGH, BASE + rings.completions >> 32),
+            (Reg.RING_INTERRUPT, 0xFFFF00FF),
+            (Reg.RING_CONTROL, 1),
+            (Reg.IRQ_ENABLE, 2),
+        )
+        return rings
+
+    async def run(self, first, descriptions):
+        """Returns the completions of these jobs, which are numbered from `first`."""
+        bench, numbers = self.bench, range(first, first + len(descriptions))
+        for number, description in zip(numbers, descriptions, strict=True):
+            place = self.submissions + 32 * (number % RING_DEPTH)
+            bench.store(place, DESCRIPTOR.pack(**description, tag=100 + number))
+        await bench.write((Reg.RING_DOORBELL, numbers.stop | first << 16))
+        await RisingEdge(bench.dut.irq)
+        ring = slice(self.completions, self.completions + 8 * RING_DEPTH)
+        entries = bench.expected[ring] = bench.memory[ring]
+        return [COMPLETION.unpack(entries[8 * (number % RING_DEPTH) :]) for number in numbers]
+
+
 @test
 async def the_rings_go_round(dut):
     bench = await Bench.start(dut, pause_rate=0.3)
-    submissions, completions = (next(bench.pages) * PAGE for _ in range(2))
-    next(bench.pages)
-    bench.memory[completions : completions + 8 * RING_DEPTH] = bytes(8 * RING_DEPTH)
-    await bench.write(
-        (Reg.SUBMISSION_ADDRESS_LOW, BASE + submissions & 0xFFFFFFFF),
-        (Reg.SUBMISSION_ADDRESS_HIGH, BASE + submissions >> 32),
-        (Reg.COMPLETION_ADDRESS_LOW, BASE + completions & 0xFFFFFFFF),
-        (Reg.COMPLETION_ADDRESS_HIGH, BASE + completions >> 32),
-        (Reg.RING_INTERRUPT, 0xFFFF00FF),
-        (Reg.RING_CONTROL, 1),
-        (Reg.IRQ_ENABLE, 2),
-    )
-    for numbers in range(6), range(6, 12):
-        for number in numbers:
-            job = Job(Op.SIGN, bench.rng.randbytes(40), answer=(30, 0), overlaps=True)
-            place = submissions + 32 * (number % RING_DEPTH)
-            descriptor = DESCRIPTOR.pack(**bench.prepare(job), tag=100 + number)
-            bench.memory[place : place + 32] = bench.expected[place : place + 32] = descriptor
-        await bench.write((Reg.RING_DOORBELL, numbers.stop | numbers.start << 16))
-        await RisingEdge(dut.irq)
-        for number in numbers:
-            place = completions + 8 * (number % RING_DEPTH)
-            entry = COMPLETION.unpack(bench.memory[place : place + 8])
+    rings = await Rings.start(bench)
+    for first in 0, 6:
+        entries = await rings.run(
+            first, [bench.prepare(signing(n, answer=(30, 0))) for n in range(6)]
+        )
+        for number, entry in enumerate(entries, first):
             assert (entry["tag"], entry["status"]) == (100 + number, Status.OK)
             assert entry["phase"] == (number < RING_DEPTH)
-    ring = slice(completions, completions + 8 * RING_DEPTH)
-    bench.expected[ring] = bench.memory[ring]
+    bench.check_memory()
+
+
+@test
+async def checks_across_page_boundaries(dut):
+    bench = await Bench.start(dut, pause_rate=0.3)
+    rings = await Rings.start(bench)
+    descriptions = [bench.prepare(Job(JUDGE, status=Status.SIGNATURE_MISMATCH))]
+    for number, pace in enumerate([0, 0, LAST_PIECE_ONLY]):
+        check = Check(signing(number, answer=(200, 0), pace=pace), 200, is_valid=number != 1)
+        key = bench.place(len(check.key))
+        description = bench.prepare(check.job)
+        job = description["job_address"] - BASE
+        bench.store(key, check.key)
+        bench.store(job + description["job_bytes"], check.context)
+        descriptions.append(description | check.fields(key - job))
+    _, *entries = await rings.run(0, descriptions)
+    outcomes = [(entry["status"], entry["checked"]) for entry in entries]
+    assert outcomes == [(Status.OK, 1), (Status.CHECK_FAILED, 0), (Status.OK, 1)]
     bench.check_memory()

@@ -27,10 +27,18 @@ WAS_RESET, QUEUE_FULL, BAD_RING_DOORBELL, RING_WRITE_ERROR, IDLE_TIMEOUT = 1, 2,
 DONE_VALID = 1 << 31
 FENCE = b"\xa5"
 WORD_MASK = 2**64 - 1
+WHOLE = ENUMS["flag"]["FIRST_PIECE"] | ENUMS["flag"]["LAST_PIECE"]
 
 
 def padded(section, filler=b"\0"):
     return section + filler * (-len(section) % 8)
+
+
+def digest_of(opcode, words):
+    digest = opcode >> 4
+    for (word,) in struct.iter_unpack("<Q", words):
+        digest = digest * 3 + word & WORD_MASK
+    return digest
 
 
 @dataclass
@@ -55,11 +63,12 @@ class Job:
 
     def encode(self):
         sections = {name: getattr(self, name) for name in SECTIONS}
+        pace = self.pace if self.opcode == Op.LOOPBACK else self.pace ^ WHOLE
         header = HEADER.pack(
             version=self.version,
             opcode=self.opcode,
             core=self.core,
-            flags=self.pace | self.slot << 4 | self.early << 6 | self.overlaps << 7,
+            flags=pace | self.slot << 4 | self.early << 6 | self.overlaps << 7,
             key_handle=self.answer[0] | self.answer[1] << 16,
             format=self.work,
             logn=self.status,
@@ -68,10 +77,7 @@ class Job:
         return header + b"".join(padded(section, b"\xee") for section in sections.values())
 
     def digest(self):
-        digest = self.opcode >> 4
-        for (word,) in struct.iter_unpack("<Q", self.encode()[: 24 if self.early else None]):
-            digest = digest * 3 + word & WORD_MASK
-        return digest
+        return digest_of(self.opcode, self.encode()[: 24 if self.early else None])
 
     def result(self, key=0):
         """The result from a core that holds `key`, which is the digest of its last LOAD_KEY."""

@@ -27,7 +27,7 @@ def test_against_independent_bus_models(monkeypatch):
         timescale=("1ns", "1ps"),
     )
     results = runner.test("host_tests.wrapper.axi_bench", "falcon_accel", seed=1)
-    assert get_results(results) == (7, 0)
+    assert get_results(results) == (8, 0)
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,13 @@ def test_a_buffer_may_end_at_the_top_of_the_address_space():
         device.check(SIGN)
 
 
+def test_high_offsets_reach_no_register():
+    with ToyDevice() as device:
+        for page in range(0x100, 0x1000, 0x100):
+            device.write(page + Reg.JOB_BYTES, 8)
+            assert (device.read(page + Reg.ID), device.read(Reg.JOB_BYTES)) == (0, 0)
+
+
 def test_the_core_gets_the_header_that_was_checked():
     with ToyDevice() as device:
         device.submit(Job(Op.SIGN, work=255))

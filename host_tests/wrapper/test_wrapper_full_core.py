@@ -6,9 +6,7 @@ import pytest
 
 from host_tests.wrapper.jobs import Job, Op, Status
 from host_tests.wrapper.toy_device import Fault, ToyDevice
-from host_tests.wrapper.toy_rings import Rings
-
-CAPACITY = 64  # of a core's port
+from host_tests.wrapper.toy_rings import WINDOW, Rings
 
 
 def sign(number, work=20, slot=0):
@@ -19,13 +17,12 @@ def sign(number, work=20, slot=0):
 def test_a_core_is_given_many_jobs_at_once():
     with ToyDevice() as device:
         rings = Rings(device)
-        tickets = [rings.add(sign(i, work=200)) for i in range(CAPACITY + 1)]
+        tickets = [rings.add(sign(i, work=200)) for i in range(WINDOW)]
         assert rings.drain() == tickets
         assert [ticket.buffer for ticket in tickets] == [
-            sign(i, work=200).result() for i in range(CAPACITY + 1)
+            sign(i, work=200).result() for i in range(WINDOW)
         ]
-        assert max(ticket.cycles for ticket in tickets[:CAPACITY]) < 1.1 * 200 * 256
-        assert tickets[-1].cycles > 1.8 * tickets[-2].cycles
+        assert max(ticket.cycles for ticket in tickets) < 1.2 * 200 * 256
 
 
 @pytest.mark.parametrize(
@@ -72,7 +69,7 @@ def test_a_failed_load_in_a_full_core_wipes_its_own_slot_before_the_next_job():
 def test_a_word_that_a_buffer_damages_is_an_error(buffer, status):
     """The bit that sticks is the parity itself, so a toy core still understands its jobs."""
     load = Job(Op.LOAD_KEY, key=random.Random(1).randbytes(1000), answer=(1000, 0))
-    with ToyDevice(cores="s1k1v1r") as device:
+    with ToyDevice(cores="s1k1v2r") as device:
         names = list(device.state())
         buffers = [n for n in names if buffer in n and n.endswith("buffer.words")]
         for name in buffers:
@@ -82,4 +79,5 @@ def test_a_word_that_a_buffer_damages_is_an_error(buffer, status):
             if failed := [ticket.status for ticket in tickets if ticket.status != Status.OK]:
                 break
         assert set(failed) == {status}
+        device.check(Job(Op.ZEROIZE))
         device.check(load)

@@ -129,12 +129,9 @@ def test_a_ring_job_costs_two_more_round_trips():
 
 @pytest.mark.parametrize(
     ("jobs", "budget"),
-    [
-        # Half of what the ZCU104's rates allow at 200 MHz: 220,000 and 60,000 a second.
-        ([VERIFY], 909 // 2),
-        ([Job(**vars(SIGN) | {"pace": 7}), VERIFY], 3333 // 2),
-    ],
-    ids=["verify", "sign and verify"],
+    # Half of what the ZCU104's rates allow at 250 MHz: 330,000 and 200,000 a second.
+    [([VERIFY], 757 // 2), ([SIGN], 1250 // 2)],
+    ids=["verify", "sign"],
 )
 def test_the_wrapper_sustains_twice_the_boards_rates(jobs, budget):
     count = 200

@@ -99,7 +99,7 @@ def test_a_design_for_vitis_resets_a_core_after_its_zeroize(core, job, resets):
         return {name: state[f"{name}.toy.resets"][0] for name in ("sign0", "keygen0", "verify0")}
 
     neighbour = Job(job.opcode & 0xF0 | 5, bytes(100), answer=(50, 0), overlaps=True, work=2)
-    with ToyDevice(cores="s1k1v1r") as device:
+    with ToyDevice(cores="s1k1v2r") as device:
         expected = counts()
         expected[core] = (expected[core] + resets) % 256
         tickets = [device.submit(each) for each in (neighbour, job, neighbour)]

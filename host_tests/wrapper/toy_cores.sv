@@ -5,12 +5,17 @@
 //   key_handle[15:0], key_handle[31:16]   bytes in the result's two sections
 //   logn        the result's status; 0xff fails an assertion
 //   format      it works for 16 times this many cycles before it answers
-//   flags[3:0]  it pauses this many cycles after each word, in and out
+//   flags[3:0]  it pauses this many cycles after each word, in and out. The two piece flags count
+//               inverted, so that a whole message goes at full speed.
 //   flags[5:4]  the key's slot
 //   flags[6]    it answers as soon as it has the header
 //   flags[7]    it takes further jobs meanwhile, and works 16 times as long
 // Result word i after the header is digest + key + i, where key is the digest of the slot's last
 // LOAD_KEY, or zero after a ZEROIZE. As in a real core, a reset leaves the keys as they are.
+//
+// The wrapper makes the header of a check, so a test cannot steer with it. Opcode JUDGE therefore
+// turns a toy into a judge for good: it accepts a VERIFY whose digest is zero, and answers any
+// other with JUDGE's status, in either case after JUDGE's work.
 module toy_core #(
     parameter logic [63:0] SALT = 0,
     parameter logic [7:0] ZEROIZE = 0
@@ -27,6 +32,8 @@ module toy_core #(
 
   import falcon_job_pkg::*;
 
+  localparam logic [7:0] JUDGE = 8'h3f;
+
   typedef struct packed {
     logic overlaps, early;
     logic [1:0] slot;
@@ -36,7 +43,7 @@ module toy_core #(
   typedef struct packed {
     logic [63:0] digest;
     logic [31:0] due, handle;
-    logic [7:0] opcode, status;
+    logic [7:0] version, opcode, status;
     flags_t flags;
   } job_t;
 
@@ -49,14 +56,17 @@ module toy_core #(
   header1_t word1;
   job_t job, oldest;
   // verilator lint_on UNUSEDSIGNAL
-  job_t jobs[128];
-  logic [6:0] head, tail;
+  job_t jobs[256];
+  logic [7:0] head, tail;
   logic [63:0] keys[4], digest;
   logic [31:0] now, job_index, job_words, announced, result_index, result_words;
   logic [3:0] job_pause, result_pause;
-  logic [7:0] work;
+  logic [7:0] work, judge_work;
+  // verilator lint_off PROCASSINIT
+  logic [7:0] refusal = STATUS_OK;
+  // verilator lint_on PROCASSINIT
   logic [7:0] resets  /* verilator public_flat_rd */;
-  logic waits, was_running;
+  logic waits, was_running, judges;
 
   always_comb begin
     announced = job_words;
@@ -66,6 +76,7 @@ module toy_core #(
 
   assign {word0, word1} = {2{job_TDATA}};
   assign digest = job.digest * 3 + job_TDATA;
+  assign judges = refusal != STATUS_OK && job.opcode == OP_VERIFY;
   assign oldest = jobs[head];
   assign result_words = 1 + words(32'(oldest.handle[15:0])) + words(32'(oldest.handle[31:16]));
   assign job_TREADY = job_pause == 0 && !(waits && job_index == 0);
@@ -81,13 +92,16 @@ module toy_core #(
 
     if (job_TVALID && job_TREADY) begin
       {job.digest, job_words, job_index} <= {digest, announced, job_index + 32'd1};
-      if (job_index == 0) {job.handle, job.flags} <= {word0.key_handle, word0.flags};
-      if (job_index == 0) job.opcode <= word0.opcode;
+      if (job_index == 0) {job.handle, job.flags} <= {word0.key_handle, word0.flags ^ 8'h03};
+      if (job_index == 0) {job.version, job.opcode} <= {word0.version, word0.opcode};
       else job_pause <= job.flags.pace;
-      if (job_index == 1) {job.status, work} <= {word1.logn, word1.format};
+      if (job_index == 1) {job.status, work} <= {word1.logn, judges ? judge_work : word1.format};
+      if (job_index == 1 && job.opcode == JUDGE) {refusal, judge_work} <= {word1.logn, word1.format};
       if (job_index >= 2 && job_index + 1 == (job.flags.early ? 3 : announced)) begin
         jobs[tail] <= job;
         jobs[tail].digest <= digest;
+        if (judges) jobs[tail].status <= digest == 0 ? STATUS_OK : refusal;
+        if (job.version != 8'(JOB_VERSION)) jobs[tail].status <= STATUS_BAD_VERSION;
         jobs[tail].due <= now + (32'(work) << (job.flags.overlaps ? 8 : 4));
         {tail, waits} <= {tail + 1'b1, !job.flags.overlaps};
       end

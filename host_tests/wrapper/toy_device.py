@@ -37,6 +37,7 @@ class Ticket:
     status: int | None = None
     cycles: int | None = None
     buffer: bytes | None = None
+    checked: bool = False
 
     @property
     def untouched(self):
@@ -109,12 +110,16 @@ class ToyDevice:
         for memory in self.memory, self.expected:
             memory[offset : offset + len(data)] = data
 
-    def place(self, job, capacity=None, **overrides):
+    def put(self, data):
+        offset = self.allocate(len(data))
+        self.store(offset, data)
+        return offset
+
+    def place(self, job, capacity=None, behind=b"", **overrides):
         """Puts a job in memory. `overrides` replaces parts of its description."""
         encoded = job.encode()
         capacity = len(job.result()) if capacity is None else capacity
-        offset = self.allocate(len(encoded))
-        self.store(offset, encoded)
+        offset = self.put(encoded + behind)
         ticket = Ticket(self.allocate(capacity), capacity)
         self.buffers.append((ticket.result_offset, capacity))
         description = {

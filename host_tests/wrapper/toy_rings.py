@@ -37,7 +37,9 @@ class Rings:
 
     def add(self, job, capacity=None, **overrides):
         """Writes a descriptor, without ringing."""
-        ticket, description = self.device.place(job, capacity, **overrides)
+        return self.describe(*self.device.place(job, capacity, **overrides))
+
+    def describe(self, ticket, description):
         self.device.store(self.descriptor(self.written), DESCRIPTOR.pack(**description))
         self.written += 1
         return ticket
@@ -58,6 +60,7 @@ class Rings:
                 return tickets
             ticket = self.device.tickets.pop(entry["tag"])
             ticket.status, ticket.cycles = entry["status"], entry["cycles"]
+            ticket.checked = bool(entry["checked"])
             ticket.buffer = bytes(
                 memory[ticket.result_offset : ticket.result_offset + ticket.capacity]
             )

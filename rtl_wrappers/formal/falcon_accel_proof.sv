@@ -5,7 +5,7 @@ module falcon_accel_proof
 #(
     parameter int unsigned SIGNERS = 1,
     parameter int unsigned KEYGENS = 0,
-    parameter int unsigned VERIFIERS = 0,
+    parameter int unsigned VERIFIERS = 1,
     parameter int unsigned QUEUE_DEPTH = 2,
     parameter int unsigned RING_DEPTH = 4,
     parameter bit RESET_AFTER_ZEROIZE = 1'b1
@@ -73,5 +73,6 @@ module falcon_accel_proof
   `include "buffer_bounds.svh"
   `include "ring_rules.svh"
   `include "invariants.svh"
+  `include "check_invariants.svh"
 
 endmodule

@@ -4,13 +4,14 @@
 
 // The parts' states, in their order there: Yosys cannot reach an enum by a hierarchical name.
 typedef enum logic [2:0] {
-  DISPATCHER_IDLE, DISPATCHER_FETCH, DISPATCHER_CHECK, DISPATCHER_ROUTE, DISPATCHER_REFUSE
+  DISPATCHER_IDLE, DISPATCHER_FETCH, DISPATCHER_PLAN, DISPATCHER_DECIDE, DISPATCHER_ROUTE,
+  DISPATCHER_REFUSE
 } dispatcher_state_t;
 typedef enum logic [2:0] {
   PORT_RESET, PORT_AWAIT, PORT_SETTLE, PORT_RESET_CORE, PORT_FINISH
 } port_state_t;
 typedef enum logic [2:0] {
-  READER_CHOOSE, READER_RECALL, READER_LOCATE, READER_MEASURE, READER_GRANT
+  READER_CHOOSE, READER_RECALL, READER_SELECT, READER_LOCATE, READER_MEASURE, READER_GRANT
 } reader_state_t;
 typedef enum logic [2:0] {
   WRITER_RESET, WRITER_CHOOSE, WRITER_PEEK, WRITER_CHECK, WRITER_COPY, WRITER_FLUSH, WRITER_SETTLE
@@ -32,96 +33,109 @@ typedef enum logic [2:0] {
 // Entries. One that has been used is in exactly one place, and only a usable one gets past the
 // dispatcher.
 
-typedef logic [$clog2(ENTRIES * (2 * PORTS + 1) + 2)-1:0] count_t;
+typedef logic [$clog2(ENTRIES * (2 * PORTS + 2) + 2)-1:0] count_t;
 typedef count_t [ENTRIES-1:0] counts_t;
-counts_t arrived, released, waiting[PORTS], in_core[PORTS];
+counts_t arrived, signatures, released, waiting[PORTS], in_core[PORTS];
 logic [ENTRIES-1:0] usable;
 
 `FIFO_IS_SOUND(arrivals_sound, `DISPATCHER.arrivals)
+`FIFO_IS_SOUND(signatures_sound, `DISPATCHER.signatures)
 `FIFO_IS_SOUND(released_sound, `TABLE.released)
 `FIFO_IS_SOUND(completions_sound, dut.engine.doorbell.completions)
 `COUNT_ENTRIES(arrived, `DISPATCHER.arrivals)
+`COUNT_ENTRIES(signatures, `DISPATCHER.signatures)
 `COUNT_ENTRIES(released, `TABLE.released)
 `PROVE(entries_exist, 32'(`TABLE.used) <= ENTRIES)
 
 for (genvar s = 0; s < ENTRIES; s++) begin : entries
   request_t request;
   result_buffer_t result_buffer;
+  job_record_t record;
   count_t routed;
   logic finishing;
 
   assign request = requests[s];
   assign result_buffer = `TABLE.result_buffers.words[s];
-  assign finishing = `TABLE.finished && `TABLE.finished_entry == s;
+  assign record = `TABLE.records.words[s];
+  assign finishing = `TABLE.finished && `TABLE.finished_entry_o == s;
   assign usable[s] = fits_memory(request.job_address, request.job_bytes) &&
-      fits_memory(request.result_address, request.result_bytes) && request.job_bytes >= 24;
+      fits_memory(request.result_address, request.result_bytes) && request.job_bytes >= 24 &&
+      request.result_bytes >= 8;
 
   always_comb begin
-    routed = '0;
+    routed = signatures[s];
     for (int i = 0; i < PORTS; i++) routed += waiting[i][s] + in_core[i][s];
   end
 
   `PROVE(in_one_place, arrived[s] + routed + count_t'(finishing) == count_t'(running[s]) &&
          released[s] + count_t'(running[s]) == count_t'(s < `TABLE.used))
-  `PROVE(routed_is_usable, routed == 0 || usable[s])
+  `PROVE(routed_is_usable, (routed == 0 && !(finishing && `TABLE.needs_check_o)) || usable[s])
   `PROVE(accepted_is_usable, !`IN_USE(`DISPATCHER.arrivals, s) ||
          `DISPATCHER.arrivals.entries[s][7:0] != 0 || usable[`ENTRY_AT(`DISPATCHER.arrivals, s)])
   `PROVE(table_holds_request, !running[s] || (
-         `TABLE.job_buffers.words[s] == {request.job_address[63:3], request.job_bytes[31:3]} &&
-         `TABLE.origins.words[s][48:32] == {from_ring[s], request.tag} &&
+         record.job == {request.job_address[63:3], request.job_bytes[31:3]} &&
+         record.check == {request.check_key_offset[31:3], request.check_key_bytes, request.check_core} &&
+         record.result == result_buffer && (result_buffer.words != 0 || request.result_bytes < 8) &&
+         `TABLE.origins.words[s][49:32] == {request.check_key_bytes != 0, from_ring[s], request.tag} &&
          result_buffer.address == request.result_address[63:3] &&
          29'(result_buffer.words) <= request.result_bytes[31:3]))
 end
 
 // The dispatcher and the ports.
 
-`PROVE(dispatcher_has_a_job, `DISPATCHER.state == DISPATCHER_IDLE || (`DISPATCHER.waiting &&
+`PROVE(dispatcher_has_a_job, `DISPATCHER.state == DISPATCHER_IDLE || (`DISPATCHER.for_check ?
+       `DISPATCHER.check_waits && `DISPATCHER.entry_o == `DISPATCHER.signed_entry :
+       `DISPATCHER.waiting && `DISPATCHER.entry_o == `DISPATCHER.arrived_entry &&
        (`DISPATCHER.state == DISPATCHER_REFUSE || `DISPATCHER.admit_verdict == 0)))
+`PROVE(dispatcher_has_a_reason,
+       `DISPATCHER.state != DISPATCHER_REFUSE || `DISPATCHER.refuse_status != 0)
 `PROVE(dispatcher_fetches, !`DISPATCHER.want_o || (`DISPATCHER.state == DISPATCHER_FETCH &&
-       (`DISPATCHER.first_o || `READER.offsets[PORTS] < 3)))
-`PROVE(dispatcher_has_a_header,
-       `DISPATCHER.state != DISPATCHER_CHECK || `DISPATCHER.word_index == 3)
+       (`DISPATCHER.first_o || (`READER.parts[PORTS] == PART_FIRST ? `READER.offsets[PORTS] < 3 :
+        `DISPATCHER.for_check && `READER.parts[PORTS] == PART_RESULT_HEADER &&
+        `READER.offsets[PORTS] == 0))))
 `PROVE(dispatcher_has_a_port, `DISPATCHER.state != DISPATCHER_ROUTE || `DISPATCHER.port != 0)
 
 logic [PORTS+1:0] fetching;
-logic [PORTS:0] own_job;
+logic [PORTS:0] own_job, checks;
 assign fetching[PORTS+1:PORTS] = {`RINGS.want_o, `DISPATCHER.want_o};
-assign own_job[PORTS] = 1'b0;
+assign {own_job[PORTS], checks[PORTS]} = '0;
 
 for (genvar i = 0; i < PORTS; i++) begin : ports
   `define PORT dut.engine.ports[i].port
   logic has_settled;
   assign has_settled = `PORT.state inside {PORT_RESET_CORE, PORT_FINISH};
-  assign {fetching[i], own_job[i]} = {`PORT.fetching, `PORT.own_job};
+  assign {fetching[i], own_job[i], checks[i]} = {`PORT.fetching, `PORT.own_job, `PORT.is_check};
 
   `FIFO_IS_SOUND(waiting_sound, `PORT.waiting)
   `FIFO_IS_SOUND(in_core_sound, `PORT.in_core)
   `FIFO_IS_SOUND(ends_sound, `PORT.ends)
   `COUNT_ENTRIES(waiting[i], `PORT.waiting)
   `COUNT_ENTRIES(in_core[i], `PORT.in_core)
-  `PROVE(port_is_named, `PORT.state <= PORT_FINISH && `PORT.errand_o != READ_HEADER)
+  `PROVE(port_is_named, `PORT.state <= PORT_FINISH && `PORT.errand_o < READ_HEADER)
   `PROVE(starts_without_job, `PORT.state != PORT_RESET || !(`PORT.running || `PORT.own_job))
   `PROVE(own_job_is_alone,
          !`PORT.own_job || 32'(`PORT.running_count) == 32'(`PORT.errand_o == WIPE_KEY))
   `PROVE(jobs_are_counted, 32'(`PORT.fetching) + 32'(`PORT.ends.level_o) + 32'(`PORT.wiped_jobs) +
          32'(has_settled) == 32'(`PORT.running_count) + 32'(`PORT.errand_o == WIPE_CORE))
   `PROVE(youngest_is_last, !`PORT.running ||
-         `PORT.youngest_o == `PORT.in_core.entries[entry_t'(`PORT.in_core.tail - 1'b1)])
-  `PROVE(fetch_is_unfinished, !`PORT.fetching || `PORT.first_o || (!`PORT.own_job &&
-         `READER.offsets[i] < `TABLE.job_buffers.words[`PORT.youngest_o][28:0]))
+         `PORT.youngest_o == `ENTRY_AT(`PORT.in_core, entry_t'(`PORT.in_core.tail - 1'b1)))
+  `PROVE(fetch_is_unfinished, !`PORT.fetching || `PORT.first_o ||
+         `PORT.errand_o == READ_CHECK || (!`PORT.own_job && `READER.parts[i] == PART_FIRST &&
+         `READER.offsets[i] < `TABLE.records.words[`PORT.youngest_o][28:0]))
   `undef PORT
 end
 
 // The reader.
 
-logic reader_recalled, reader_located, reader_measured, client_is_first, client_has_job;
+logic reader_recalled, reader_selected, reader_located, reader_measured, client_is_first, client_has_job;
 errand_t client_errand;
 assign reader_measured = `READER.state == READER_GRANT;
 assign reader_located = reader_measured || `READER.state == READER_MEASURE;
-assign reader_recalled = reader_located || `READER.state == READER_LOCATE;
+assign reader_selected = reader_located || `READER.state == READER_LOCATE;
+assign reader_recalled = reader_selected || `READER.state == READER_SELECT;
 assign client_is_first = dut.engine.first[`READER.client];
 assign client_errand = dut.engine.errand[`READER.client];
-assign client_has_job = !`READER.for_rings && client_errand inside {READ_JOB, READ_HEADER};
+assign client_has_job = !`READER.for_rings && !(client_errand inside {WIPE_CORE, WIPE_KEY});
 
 `FIFO_IS_SOUND(receivers_sound, `READER.receivers)
 `PROVE(reads_counted, 5'(`READER.open_bursts) == 5'(open_ar) + 5'(m_axi_arvalid))
@@ -130,15 +144,16 @@ assign client_has_job = !`READER.for_rings && client_errand inside {READ_JOB, RE
 `PROVE(reader_recalls, !reader_recalled || (
        `READER.for_rings == (32'(`READER.client) == PORTS + 1) && `READER.errand == client_errand &&
        (!client_has_job || (`READER.entry == dut.engine.read_entry[`READER.client] &&
-                            `READER.buffer_i == `TABLE.job_buffers.words[`READER.entry])) &&
+                            `READER.record_i == `TABLE.records.words[`READER.entry])) &&
        `READER.offset == (client_is_first ? '0 : `READER.offsets[`READER.client]) &&
-       `READER.replays == (client_is_first && client_errand != READ_HEADER)))
+       `READER.part == (client_is_first ? PART_FIRST : `READER.parts[`READER.client]) &&
+       `READER.replays == (client_is_first && client_errand < READ_HEADER)))
 `PROVE(reader_locates, !reader_located || (`READER.left == `READER.length - `READER.offset &&
        (!`READER.for_rings || `READER.address == `READER.descriptor_address_i) &&
-       (!client_has_job || `READER.address == `READER.buffer_i.address + 61'(`READER.offset))))
+       (!client_has_job || `READER.address == `READER.base + 61'(`READER.reach))))
 `PROVE(reader_measures, !reader_measured || (
-       `READER.grant_last_o == (`READER.left <= 29'(`READER.longest)) &&
-       `READER.grant_beats_o == (`READER.grant_last_o ? 5'(`READER.left) : `READER.longest)))
+       `READER.ends_part == (`READER.left <= 29'(`READER.longest)) &&
+       `READER.grant_beats_o == (`READER.ends_part ? 5'(`READER.left) : `READER.longest)))
 
 // The writer. What it has sent, what it has buffered and what it will still take fit the buffer.
 
@@ -150,7 +165,8 @@ logic [14:0] kept, result_words;
 assign writer_checked = `WRITER.state inside {WRITER_COPY, WRITER_FLUSH, WRITER_SETTLE};
 assign writer_peeked = writer_checked || `WRITER.state == WRITER_CHECK;
 assign writer_has_job = !`WRITER.for_rings && !own_job[`WRITER.client];
-assign writer_writes = writer_checked && !own_job[`WRITER.client] && !`WRITER.too_large;
+assign writer_writes = writer_checked && !own_job[`WRITER.client] && !checks[`WRITER.client] &&
+    !`WRITER.too_large;
 assign {buffered, stale} = {`WRITER.pushed - `WRITER.popped, `WRITER.popped - `WRITER.wiped};
 assign unsent = `WRITER.level - (m_axi_wvalid ? 6'(`WRITER.beats_left) : '0);
 assign unaddressed = unsent + (m_axi_awvalid ? 6'(`WRITER.burst_beats) : '0);
@@ -159,12 +175,13 @@ always_ff @(posedge aclk) begin
   if (`WRITER.buffer.push_i) kept <= kept + 1'b1;
   if (`WRITER.state == WRITER_CHECK) begin
     kept <= '0;
-    result_words <= `WRITER.for_rings ? 15'd1 : `WRITER.discard_i[`WRITER.client] ? '0 : `WRITER.left;
+    result_words <= `WRITER.for_rings ? 15'd1 : `WRITER.discard_i[`WRITER.client] ? '0 : `WRITER.result_words;
   end
 end
 
 `PROVE(write_buffer_sound,
-       8'(buffered) + 8'(stale) <= 32 && `WRITER.buffered == (buffered != 0))
+       8'(buffered) + 8'(stale) <= 32 && `WRITER.buffered == (buffered != 0) &&
+       !(`WRITER.has_room && buffered == 32))
 `PROVE(writes_counted, 5'(`WRITER.open_bursts) == 5'(open_aw) + 5'(m_axi_awvalid) &&
        `WRITER.open_bursts <= 4)
 `PROVE(writer_has_a_client, !(writer_peeked || `WRITER.state == WRITER_PEEK) ||
@@ -174,9 +191,10 @@ end
        written_entry == `WRITER.entry_i[`WRITER.client] &&
        `WRITER.buffer_i == `TABLE.result_buffers.words[written_entry]))))
 `PROVE(writer_listens,
-       `WRITER.listening == (`WRITER.state inside {WRITER_PEEK, WRITER_CHECK, WRITER_COPY}))
-`PROVE(writer_has_words_left,
-       !(`WRITER.state inside {WRITER_CHECK, WRITER_COPY}) || `WRITER.left != 0)
+       32'(`WRITER.heard) == 32'(`WRITER.state inside {WRITER_PEEK, WRITER_CHECK, WRITER_COPY}) <<
+       `WRITER.client)
+`PROVE(writer_has_words_left, (`WRITER.state != WRITER_COPY || `WRITER.left != 0) &&
+       (`WRITER.state != WRITER_CHECK || `WRITER.result_words != 0))
 `PROVE(writer_settles_last, `WRITER.state != WRITER_SETTLE || buffered == 0)
 `PROVE(burst_is_buffered, !m_axi_wvalid || (`WRITER.beats_left != 0 && `WRITER.burst_beats <= 16 &&
        6'(`WRITER.beats_left) <= `WRITER.level && w_beats < 16 && burst_length == m_axi_awlen &&
@@ -225,15 +243,9 @@ end
 
 // The top module and the register block.
 
-logic [1:0] responses, write_responses;
-assign responses = dut.regs.axil_resp_wptr - dut.regs.axil_resp_rptr;
-assign write_responses =
-    2'(responses > 0 && dut.regs.axil_resp_buffer_is_wr[dut.regs.axil_resp_rptr[0]]) +
-    2'(responses > 1 && dut.regs.axil_resp_buffer_is_wr[!dut.regs.axil_resp_rptr[0]]);
-
 `PROVE(cleared_only_when_drained, !dut.clearing || (dut.aborting && dut.bus_idle))
-`PROVE(accesses_counted, responses <= 2 && responses == dut.regs.axil_n_in_flight &&
-       open_slave_aw == 4'(write_responses) + 4'(dut.regs.axil_awvalid) &&
-       open_slave_w == 4'(write_responses) + 4'(dut.regs.axil_wvalid) &&
-       open_slave_ar == 4'(responses) - 4'(write_responses) + 4'(dut.regs.axil_arvalid))
+`PROVE(accesses_counted, open_slave_aw == 4'(s_axi_bvalid) + 4'(!s_axi_awready) &&
+       open_slave_w == 4'(s_axi_bvalid) + 4'(!s_axi_wready) &&
+       open_slave_ar == 4'(s_axi_rvalid) + 4'(!s_axi_arready) &&
+       !(dut.registers.reads && (s_axi_arready || s_axi_rvalid)))
 `PROVE(states_are_named, `DISPATCHER.state <= DISPATCHER_REFUSE && `WRITER.state <= WRITER_SETTLE)

@@ -42,9 +42,15 @@ endfunction
        ring_count_t'($countones(running & from_ring)) == `RINGS.fetched - `RINGS.finished)
 `PROVE(no_doorbell_job_is_lost, $countones(running & ~from_ring) + 32'(dut.free_places) +
        32'(dut.engine.doorbell.completions.level_o) == QUEUE_DEPTH)
-`PROVE(a_job_ends_as_itself, !`TABLE.finished || (running[`TABLE.finished_entry] &&
-       dut.engine.done.tag == requests[`TABLE.finished_entry].tag &&
-       dut.engine.ring_done == from_ring[`TABLE.finished_entry]))
+`PROVE(a_job_ends_as_itself, !`TABLE.completes || (running[`TABLE.finished_entry_o] &&
+       dut.engine.done.tag == requests[`TABLE.finished_entry_o].tag &&
+       dut.engine.ring_done == from_ring[`TABLE.finished_entry_o]))
+
+// A job that asks for a check is OK only with CHECKED, and no job has that without a check.
+`PROVE(no_check_is_skipped, !`TABLE.completes || dut.engine.done.status != 0 ||
+       dut.engine.done.checked == (requests[`TABLE.finished_entry_o].check_key_bytes != 0))
+`PROVE(checked_follows_a_check,
+       !`TABLE.completes || !dut.engine.done.checked || in_check[`TABLE.finished_entry_o])
 
 // The outcomes in order of ending. Twice the ring's depth, so that this copy loses none.
 done_t outcomes[2*RING_DEPTH];
@@ -59,4 +65,4 @@ assign due = outcomes[lap_t'(completions_written)];
        m_axi_awlen == 0 &&
        m_axi_awaddr == ring_place(dut.ring_control.completion_page, completions_written, 3)))
 `PROVE(completions_are_whole, !m_axi_wvalid || !`WRITER.for_rings || m_axi_wdata ==
-       {due.cycles, !completions_written[$clog2(RING_DEPTH)], 7'd0, due.status, due.tag})
+       {due.cycles, !completions_written[$clog2(RING_DEPTH)], 6'd0, due.checked, due.status, due.tag})

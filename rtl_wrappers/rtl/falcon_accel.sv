@@ -91,41 +91,29 @@ module falcon_accel
   falcon_regs_pkg::falcon_regs__in_t  to_regs;
   falcon_regs_pkg::falcon_regs__out_t from_regs;
 
-  falcon_regs regs (
-      .clk           (aclk),
-      .rst_n         (aresetn),
-      .s_axil_awaddr (s_axi_awaddr),
-      .s_axil_awprot (s_axi_awprot),
-      .s_axil_awvalid(s_axi_awvalid),
-      .s_axil_awready(s_axi_awready),
-      .s_axil_wdata  (s_axi_wdata),
-      .s_axil_wstrb  (s_axi_wstrb),
-      .s_axil_wvalid (s_axi_wvalid),
-      .s_axil_wready (s_axi_wready),
-      .s_axil_bresp  (s_axi_bresp),
-      .s_axil_bvalid (s_axi_bvalid),
-      .s_axil_bready (s_axi_bready),
-      .s_axil_araddr (s_axi_araddr),
-      .s_axil_arprot (s_axi_arprot),
-      .s_axil_arvalid(s_axi_arvalid),
-      .s_axil_arready(s_axi_arready),
-      .s_axil_rdata  (s_axi_rdata),
-      .s_axil_rresp  (s_axi_rresp),
-      .s_axil_rvalid (s_axi_rvalid),
-      .s_axil_rready (s_axi_rready),
-      .hwif_in       (to_regs),
-      .hwif_out      (from_regs)
+  logic accessed;
+
+  falcon_register_port registers (
+      .clk_i         (aclk),
+      .rst_ni        (aresetn),
+      .from_regs_o   (from_regs),
+      .to_regs_i     (to_regs),
+      .renews_lease_o(accessed),
+      .*
   );
+
+  assign {s_axi_bresp, s_axi_rresp} = '0;
 
   logic [63:0] cycles;
   logic [16:0] stalled_cycles;  // saturates at 2^16
-  logic rung, ring_rung, aborting, clearing, idle, bus_idle, bus_moves, held, times_out;
+  logic rung, ring_rung, aborting, clearing, engine_idle, idle, bus_idle, bus_moves, held, times_out;
 
   assign bus_moves = (m_axi_rvalid && m_axi_rready) || (m_axi_wvalid && m_axi_wready) ||
       m_axi_bvalid;
 
   always_ff @(posedge aclk) begin
     cycles <= cycles + 1'b1;
+    idle <= engine_idle && !rung && !aborting;
     if (bus_idle || bus_moves) stalled_cycles <= '0;
     else if (!stalled_cycles[16]) stalled_cycles <= stalled_cycles + 1'b1;
 
@@ -139,15 +127,8 @@ module falcon_accel
     if (from_regs.control.abort.value || times_out) aborting <= 1'b1;
     if (clearing) aborting <= 1'b0;
 
-    if (!aresetn) {cycles, stalled_cycles, rung, ring_rung, aborting, clearing} <= '0;
+    if (!aresetn) {cycles, stalled_cycles, rung, ring_rung, idle, aborting, clearing} <= '0;
   end
-
-  // A new program can see what design this is, and then abort, without waking a dead one's jobs.
-  localparam logic [11:0] IDENTITY_BYTES = 12'h10;
-  logic accessed;
-  // GUARD: identity_renews_no_lease
-  assign accessed = s_axi_bvalid ||
-      (s_axi_arvalid && s_axi_arready && s_axi_araddr >= IDENTITY_BYTES);
 
   falcon_watchdog watchdog (
       .clk_i                (aclk),
@@ -180,7 +161,8 @@ module falcon_accel
             from_regs.result_address_high.value.value, from_regs.result_address_low.value.value
           },
           result_bytes: from_regs.result_bytes.value.value,
-          tag: from_regs.doorbell.tag.value
+          tag: from_regs.doorbell.tag.value,
+          default: 0
       };
 
   ring_control_t ring_control;
@@ -217,7 +199,7 @@ module falcon_accel
       .rst_ni            (aresetn && !clearing),
       .now_i             (cycles[31:0]),
       .halt_i            (halt),
-      .idle_o            (idle),
+      .idle_o            (engine_idle),
       .bus_idle_o        (bus_idle),
       .rung_i            (rung && !aborting),
       .request_i         (request),
@@ -296,8 +278,10 @@ module falcon_accel
   assign m_axi_wstrb = '1;
   assign m_axi_bready = 1'b1;
 
-  // There is one ID, and the low bit of a response tells only SLVERR from DECERR.
+  // There is one ID, and the low bit of a response tells only SLVERR from DECERR. No job
+  // from the doorbell is checked, and the registers are open to all.
   logic unused;
-  assign unused = ^{m_axi_bid, m_axi_rid, m_axi_bresp[0], m_axi_rresp[0]};
+  assign unused = ^{m_axi_bid, m_axi_rid, m_axi_bresp[0], m_axi_rresp[0], completion.checked,
+                    s_axi_awprot, s_axi_arprot};
 
 endmodule

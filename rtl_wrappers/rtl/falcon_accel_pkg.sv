@@ -28,6 +28,31 @@ package falcon_accel_pkg;
     result_words_t words;  // the capacity, saturated: no result is longer
   } result_buffer_t;
 
+  // The check of a signature. With no key, there is none.
+  typedef struct packed {
+    logic [28:0] key_offset;  // signed, from the job's address
+    logic [11:0] key_bytes;
+    logic [3:0]  core;
+  } check_t;
+
+  // All that the reader may be asked to read for a job.
+  typedef struct packed {
+    logic parity;  // of all but the result's capacity
+    check_t check;
+    result_buffer_t result;
+    job_buffer_t job;
+  } job_record_t;
+
+  // Where the sections of a check are, as far as the record does not say. It is kept as a fourth
+  // word of the check's header.
+  localparam int unsigned PLAN_INDEX = falcon_job_pkg::JOB_HEADER_WORDS;
+  typedef struct packed {
+    logic has_context;
+    logic [13:0] signature_words;
+    logic [15:0] message_start;  // after the header and four sections of at most 8,192 words
+    job_words_t message_words;
+  } plan_t;
+
   // A job as software describes it, in bytes and unchecked.
   typedef struct packed {
     logic [63:0] job_address;
@@ -35,27 +60,51 @@ package falcon_accel_pkg;
     logic [63:0] result_address;
     logic [31:0] result_bytes;
     tag_t tag;
+    logic [3:0] check_core;
+    logic [11:0] check_key_bytes;
+    logic [31:0] check_key_offset;
   } request_t;
+
+  // How a job leaves the dispatcher or a core's port.
+  typedef struct packed {
+    status_t status;
+    logic ends_check;
+    logic accepted;  // by a verifier, as its witness has seen
+  } outcome_t;
 
   typedef struct packed {
     tag_t tag;
     status_t status;
+    logic checked;
     logic [31:0] cycles;
   } done_t;
 
   // What a core's port must know of a job besides its words.
   typedef struct packed {
+    logic is_check;
     logic loads_key;
     logic wipes_core;  // a ZEROIZE of everything
   } effects_t;
 
   // What a client wants from the reader.
-  typedef enum logic [1:0] {
-    READ_JOB,    // the checked header, then the rest from memory
-    WIPE_CORE,   // the wrapper's own ZEROIZE of everything
-    WIPE_KEY,    // the wrapper's own ZEROIZE of the key that a LOAD_KEY names
-    READ_HEADER  // the header, from memory
+  typedef enum logic [2:0] {
+    READ_JOB,     // the dispatcher's copy of the header, then the rest from memory
+    READ_CHECK,   // the planner's header, then each section from where it lies
+    WIPE_CORE,    // the wrapper's own ZEROIZE of everything
+    WIPE_KEY,     // the wrapper's own ZEROIZE of the key that a LOAD_KEY names
+    READ_HEADER,  // the header, from memory
+    READ_HEADERS  // the same, and then the result's
   } errand_t;
+
+  // An errand is one or more stretches of memory. Only a check needs more than the first.
+  typedef enum logic [2:0] {
+    PART_FIRST,
+    PART_RESULT_HEADER,
+    PART_KEY,
+    PART_SIGNATURE,
+    PART_CONTEXT,
+    PART_MESSAGE
+  } part_t;
 
   // What software has set for the rings.
   typedef struct packed {

@@ -5,7 +5,8 @@
 // beats, and that job's output is discarded.
 //
 // Nothing follows a LOAD_KEY, or a job with a read error, until it is finished. So only the youngest
-// job in a core is ever special, and the port needs to remember nothing about the others.
+// job in a core is ever special, and of the others the port remembers only which are checks. The result
+// of a check goes to no memory.
 //
 // A word that the input buffer has damaged counts as a read error of every job that is in the core,
 // since the port does not know whose it was.
@@ -19,6 +20,7 @@ module falcon_core_port
     parameter  int unsigned ENTRIES = 128,
     parameter  bit          HOLDS_SECRETS = 1'b1,
     parameter  bit          RESETS_CORE = 1'b0,    // after each ZEROIZE of everything
+    parameter  bit          VERIFIES = 1'b0,
     localparam int unsigned ENTRY_BITS = $clog2(ENTRIES)
 ) (
     input  logic clk_i,
@@ -47,6 +49,8 @@ module falcon_core_port
     output logic  job_valid_o,
     input  logic  job_ready_i,
     output logic  reset_core_o,
+    input  logic  result_taken_i,
+    input  word_t result_data_i,
 
     // As a client of the writer, for the oldest job.
     output logic [ENTRY_BITS-1:0] oldest_o,
@@ -56,19 +60,17 @@ module falcon_core_port
     input  logic                  write_failed_i,
     input  status_t               written_status_i,
 
-    output logic    finish_o,
-    output status_t finish_status_o,
-    input  logic    finish_taken_i
+    output logic     finish_o,
+    output outcome_t outcome_o,
+    input  logic     finish_taken_i
 );
 
   // Enough to take a word every cycle from a memory that answers within about 40.
   localparam int unsigned BUFFER_WORDS = 4 * BURST_WORDS;
-  // The most jobs that a core is given at once.
-  localparam int unsigned CAPACITY = ENTRIES < 64 ? ENTRIES : 64;
 
   // Wraps around. The words granted lead those wiped by up to twice the buffer's size.
   typedef logic [$clog2(BUFFER_WORDS)+1:0] word_count_t;
-  typedef logic [$clog2(CAPACITY):0] job_count_t;
+  typedef logic [ENTRY_BITS:0] job_count_t;
 
   // Of the oldest job.
   typedef enum logic [2:0] {
@@ -80,7 +82,7 @@ module falcon_core_port
   } state_t;
 
   state_t state;
-  logic queued, running, starts_job, starts_wipe;
+  logic queued, running, starts_job, starts_check, starts_wipe, marked_check, is_check;
   logic [ENTRY_BITS-1:0] next_entry;
   effects_t next_effects, effects;
   job_count_t running_count;
@@ -100,16 +102,16 @@ module falcon_core_port
   );
 
   falcon_fifo #(
-      .WIDTH(ENTRY_BITS),
-      .DEPTH(CAPACITY)
+      .WIDTH(ENTRY_BITS + 1),
+      .DEPTH(ENTRIES)
   ) in_core (
       .clk_i,
       .rst_ni,
       .push_i (starts_job),
-      .data_i (next_entry),
+      .data_i ({next_entry, starts_check}),
       .pop_i  (finish_taken_i),
       .valid_o(running),
-      .data_o (oldest_o),
+      .data_o ({oldest_o, marked_check}),
       .level_o(running_count)
   );
 
@@ -143,7 +145,7 @@ module falcon_core_port
 
   falcon_fifo #(
       .WIDTH($bits(word_count_t)),
-      .DEPTH(CAPACITY)
+      .DEPTH(ENTRIES)
   ) ends (
       .clk_i,
       .rst_ni,
@@ -157,18 +159,19 @@ module falcon_core_port
 
   // The youngest job, which is the oldest too when it is alone.
 
-  logic own_job, read_failed, damaged, write_failed, blocks, alone, resets_core, refused;
+  logic own_job, read_failed, damaged, write_failed, blocks, alone, resets_core, refused, ends_job;
   status_t written_status;
 
-  assign own_job = errand_o != READ_JOB;
+  assign own_job = errand_o inside {WIPE_CORE, WIPE_KEY};
   assign alone = running_count <= 1;
   assign resets_core = RESETS_CORE && effects.wipes_core;
   assign refused = !own_job && !write_failed && written_status != STATUS_OK;
   // GUARD: load_runs_alone, read_error_runs_alone
   assign blocks = effects.loads_key || read_failed || damaged || resets_core || own_job ||
       state == RESET;
-  assign starts_job = queued && !fetching && received == granted && !blocks &&
-      running_count != job_count_t'(CAPACITY);
+  assign starts_job = queued && !fetching && received == granted && !blocks;
+  assign starts_check = VERIFIES && next_effects.is_check;
+  assign is_check = VERIFIES && marked_check;
 
   // GUARD: wait_for_wipe
   assign settles = state == SETTLE && wiped_jobs != 0;
@@ -178,18 +181,44 @@ module falcon_core_port
       effects.loads_key && (read_failed || damaged || write_failed)));
 
   assign idle_o = state == AWAIT && !result_due_o && !queued && wiped == fed;
-  assign needs_blanks_o = state == SETTLE && wiped != fed;
   assign reset_core_o = state == RESET_CORE;
   assign result_due_o = state == AWAIT && (running || own_job);
-  // GUARD: discard, discard_zeroize
-  assign discard_o = own_job || (read_failed && alone);
+  // GUARD: discard, discard_zeroize, discard_verdict
+  assign discard_o = own_job || is_check || (read_failed && alone);
   assign finish_o = state == FINISH && running;
-  assign finish_status_o =
-      (read_failed && alone) || damaged ? STATUS_BUS_READ_ERROR : written_status;
+  assign ends_job = state == FINISH && (finish_taken_i || !running);
+
+  logic unread, witnessed;
+
+  assign unread = (read_failed && alone) || damaged;
+  assign outcome_o = '{
+          status: unread ? STATUS_BUS_READ_ERROR : written_status,
+          ends_check: is_check,
+          accepted: is_check && witnessed && !unread
+      };
+
+  if (VERIFIES) begin : checks
+    falcon_witness #(
+        .ENTRIES(ENTRIES)
+    ) witness (
+        .fed_i      (grant_i && grant_last_i),
+        .fed_check_i(effects.is_check),
+        .fed_entry_i(youngest_o),
+        .ends_i     (ends_job),
+        .own_job_i  (own_job),
+        .oldest_i   (oldest_o),
+        .accepted_o (witnessed),
+        .*
+    );
+  end else begin : no_checks
+    logic unused;
+    assign {witnessed, unused} = {1'b0, ^{effects.is_check, result_taken_i, result_data_i}};
+  end
 
   always_ff @(posedge clk_i) begin
     if (grant_i) {granted, fetching, first_o} <= {next_granted, !grant_last_i, 1'b0};
     if (beat_i && beat_failed_i) read_failed <= 1'b1;
+    needs_blanks_o <= state == SETTLE && wiped != fed;
     if (wipes_job != settles) wiped_jobs <= wipes_job ? wiped_jobs + 1'b1 : wiped_jobs - 1'b1;
     if (written_i && !own_job) {write_failed, written_status} <= {write_failed_i, written_status_i};
 
@@ -199,8 +228,8 @@ module falcon_core_port
       SETTLE: if (settles) state <= resets_core && alone && !refused ? RESET_CORE : FINISH;
       RESET_CORE: state <= FINISH;
       FINISH:
-      if (finish_taken_i || !running) begin
-        if (alone) {effects, read_failed, damaged, errand_o} <= {4'b0000, READ_JOB};
+      if (ends_job) begin
+        if (alone) {effects, read_failed, damaged, errand_o} <= {5'b00000, READ_JOB};
         state <= AWAIT;
       end
       default: state <= AWAIT;
@@ -208,7 +237,10 @@ module falcon_core_port
 
     if (fed_damage) damaged <= 1'b1;
     if (starts_job || starts_wipe) {fetching, first_o} <= '1;
-    if (starts_job) {youngest_o, effects} <= {next_entry, next_effects};
+    if (starts_job) begin
+      {youngest_o, effects} <= {next_entry, next_effects};
+      errand_o <= starts_check ? READ_CHECK : READ_JOB;
+    end
     if (starts_wipe) begin
       errand_o <= state == RESET ? WIPE_CORE : WIPE_KEY;
       effects.wipes_core <= state == RESET;

@@ -3,6 +3,9 @@
 //
 // The header is read from memory once and kept here. The core gets this copy, so a header that
 // changes in memory cannot leave a core waiting for words that will never come.
+//
+// A signature that is to be checked comes by a second time. Its header is then read and examined
+// again, the planner puts a VERIFY's in its place, and the entry goes to the port of the verifier.
 module falcon_dispatcher
   import falcon_accel_pkg::*;
   import falcon_job_pkg::*;
@@ -21,18 +24,22 @@ module falcon_dispatcher
     input logic [ENTRY_BITS-1:0] admit_entry_i,
     input status_t               admit_verdict_i,
 
+    input logic                  needs_check_i,
+    input logic [ENTRY_BITS-1:0] signed_entry_i,
+
     // The job in hand.
     output logic [ENTRY_BITS-1:0] entry_o,
 
     // As a client of the reader.
-    output logic       want_o,
-    output logic       first_o,
-    input  logic       grant_i,
-    input  logic       grant_last_i,
-    input  job_words_t job_words_i,   // with grant_i
-    input  logic       beat_i,
-    input  word_t      beat_data_i,
-    input  logic       beat_failed_i,
+    output logic        want_o,
+    output logic        first_o,
+    output errand_t     errand_o,
+    input  logic        grant_i,
+    input  logic        grant_last_i,
+    input  job_record_t record_i,      // with grant_i
+    input  logic        beat_i,
+    input  word_t       beat_data_i,
+    input  logic        beat_failed_i,
 
     // A word appears one cycle after its index.
     input  logic [ENTRY_BITS+1:0] header_index_i,  // entry, word
@@ -41,22 +48,26 @@ module falcon_dispatcher
     output logic [PORTS-1:0] route_o,
     output effects_t         effects_o,
 
-    output logic    refuse_o,
-    output status_t refuse_status_o,
-    input  logic    refuse_taken_i
+    output logic     refuse_o,
+    output outcome_t refusal_o,
+    input  logic     refuse_taken_i
 );
 
   typedef enum logic [2:0] {
     IDLE,
     FETCH,
-    CHECK,
+    PLAN,
+    DECIDE,
     ROUTE,
     REFUSE
   } state_t;
 
   state_t state;
-  logic waiting;
-  status_t admit_verdict;
+  logic waiting, check_waits, for_check, leaves;
+  logic [ENTRY_BITS-1:0] arrived_entry, signed_entry;
+  status_t admit_verdict, refuse_status;
+
+  assign leaves = state == ROUTE || refuse_taken_i;
 
   falcon_fifo #(
       .WIDTH(ENTRY_BITS + $bits(status_t)),
@@ -66,22 +77,53 @@ module falcon_dispatcher
       .rst_ni,
       .push_i (admit_i),
       .data_i ({admit_entry_i, admit_verdict_i}),
-      .pop_i  (state == ROUTE || refuse_taken_i),
+      .pop_i  (leaves && !for_check),
       .valid_o(waiting),
-      .data_o ({entry_o, admit_verdict}),
+      .data_o ({arrived_entry, admit_verdict}),
       .level_o()
   );
 
-  logic [1:0] word_index;
+  falcon_fifo #(
+      .WIDTH(ENTRY_BITS),
+      .DEPTH(ENTRIES)
+  ) signatures (
+      .clk_i,
+      .rst_ni,
+      .push_i (needs_check_i),
+      .data_i (signed_entry_i),
+      .pop_i  (leaves && for_check),
+      .valid_o(check_waits),
+      .data_o (signed_entry),
+      .level_o()
+  );
+
+  logic [1:0] word_index, planned_index;
+  word_t planned_word;
+  logic takes_word, plan_is_sound;
+
+  assign takes_word = beat_i && state == FETCH;
+
+  falcon_check_planner planner (
+      .clk_i,
+      .grant_i,
+      .record_i,
+      .beat_i      (takes_word),
+      .beat_index_i(word_index),
+      .beat_data_i,
+      .concludes_i (state == PLAN),
+      .index_o     (planned_index),
+      .word_o      (planned_word),
+      .sound_o     (plan_is_sound)
+  );
 
   falcon_ram #(
       .WIDTH($bits(word_t)),
       .DEPTH(4 * ENTRIES)
   ) headers (
       .clk_i,
-      .write_i        (beat_i),
-      .write_address_i({entry_o, word_index}),
-      .data_i         (beat_data_i),
+      .write_i        (takes_word || state == PLAN),
+      .write_address_i({entry_o, for_check ? planned_index : word_index}),
+      .data_i         (for_check ? planned_word : beat_data_i),
       .read_i         (1'b1),
       .read_address_i (header_index_i),
       .data_o         (header_word_o)
@@ -96,10 +138,10 @@ module falcon_dispatcher
   assign {word0, word1, word2} = {3{beat_data_i}};
 
   logic [7:0] version, opcode, core;
-  logic has_flags, has_handle, long_message, read_failed;
+  logic has_flags, has_handle, last_piece, wants_check, long_message, read_failed;
   job_words_t queued_words;
   // The queued words that the header has not accounted for, above -2^30 and below 2^29. Counting
-  // down leaves CHECK only a test for zero: a sum and a comparison together miss the clock.
+  // down leaves DECIDE only a test for zero: a sum and a comparison together miss the clock.
   logic [30:0] surplus;
   logic [15:0] key_words, word2_words;  // one section, and four, of at most 8,192
   logic [3:0] has_word2_section;
@@ -110,19 +152,22 @@ module falcon_dispatcher
       (section_words(word2.nonce_bytes) + section_words(word2.seed_bytes));
 
   always_ff @(posedge clk_i) begin
-    if (grant_i) queued_words <= job_words_i;
-    if (beat_i && word_index == 0) begin
-      {version, opcode, core} <= {word0.version, word0.opcode, word0.core};
+    if (grant_i) {queued_words, wants_check} <= {record_i.job.words, record_i.check.key_bytes != 0};
+    if (grant_i && for_check) core <= 8'(record_i.check.core);
+    if (takes_word && word_index == 0) begin
+      {version, opcode} <= {word0.version, word0.opcode};
+      if (!for_check) core <= word0.core;
+      last_piece <= (word0.flags & FLAG_LAST_PIECE) != 0;
       has_flags <= word0.flags != 0;
       has_handle <= word0.key_handle != 0;
     end
-    if (beat_i && word_index == 1) begin
+    if (takes_word && word_index == 1) begin
       surplus <= 31'(queued_words) - 31'(word1.message_bytes[31:3]) -
           (31'(key_words) + 31'(JOB_HEADER_WORDS) + 31'(word1.message_bytes[2:0] != 0));
       long_message <= word1.message_bytes[31:16] != 0;
       has_key <= word1.key_bytes != 0;
     end
-    if (beat_i && word_index == 2) begin
+    if (takes_word && word_index == 2) begin
       surplus <= surplus - 31'(word2_words);
       for (int i = 0; i < 4; i++) has_word2_section[i] <= word2[16*i+:16] != 0;
     end
@@ -132,10 +177,10 @@ module falcon_dispatcher
   logic [PORTS-1:0] port;
   status_t verdict;
 
-  assign loops_back = opcode == OP_LOOPBACK;
-  assign signs = opcode[7:4] == OP_SIGN[7:4];
-  assign generates = opcode[7:4] == OP_GENERATE_KEYPAIR[7:4];
-  assign verifies = opcode[7:4] == OP_VERIFY[7:4];
+  assign loops_back = !for_check && opcode == OP_LOOPBACK;
+  assign signs = !for_check && opcode[7:4] == OP_SIGN[7:4];
+  assign generates = !for_check && opcode[7:4] == OP_GENERATE_KEYPAIR[7:4];
+  assign verifies = for_check || opcode[7:4] == OP_VERIFY[7:4];
 
   always_comb begin
     port[0] = loops_back && core == 0;
@@ -157,34 +202,49 @@ module falcon_dispatcher
     // GUARD: job_length
     else if (surplus != 0) verdict = STATUS_JOB_LENGTH;
     else if (loops_back && has_flags) verdict = STATUS_BAD_FLAGS;
+    // GUARD: check_of_other_job
+    else if (wants_check && !(opcode == OP_SIGN && last_piece)) verdict = STATUS_BAD_FLAGS;
     // GUARD: surplus_sections
     else if (loops_back && (long_message || has_key || has_word2_section != 0))
       verdict = STATUS_BAD_SECTION;
+    else if (for_check && !plan_is_sound) verdict = STATUS_CHECK_FAILED;
     else verdict = STATUS_OK;
   end
 
   assign route_o = state == ROUTE ? port : '0;
+  assign errand_o = for_check ? READ_HEADERS : READ_HEADER;
+  assign effects_o.is_check = for_check;
   assign effects_o.loads_key = opcode == OP_LOAD_KEY;
   assign effects_o.wipes_core = opcode == zeroize_of(opcode[7:4]) && !(signs && has_handle);
   assign refuse_o = state == REFUSE;
+  assign refusal_o = '{status: refuse_status, ends_check: for_check, accepted: 1'b0};
 
   always_ff @(posedge clk_i) begin
     if (grant_i) {want_o, first_o} <= {!grant_last_i, 1'b0};
-    if (beat_i) word_index <= word_index + 1'b1;
-    if (beat_i && beat_failed_i) read_failed <= 1'b1;
+    if (takes_word) word_index <= word_index + 1'b1;
+    if (takes_word && beat_failed_i) read_failed <= 1'b1;
 
     case (state)
       IDLE: begin
         {word_index, read_failed} <= '0;
-        if (waiting) begin
-          refuse_status_o <= admit_verdict;
+        for_check <= check_waits;
+        entry_o <= check_waits ? signed_entry : arrived_entry;
+        refuse_status <= admit_verdict;
+        if (check_waits) begin
+          {want_o, first_o} <= '1;
+          state <= FETCH;
+        end else if (waiting) begin
           {want_o, first_o} <= {2{admit_verdict == STATUS_OK}};
           state <= admit_verdict == STATUS_OK ? FETCH : REFUSE;
         end
       end
-      FETCH:   if (beat_i && word_index == 2'(JOB_HEADER_WORDS - 1) && !want_o) state <= CHECK;
-      CHECK: begin
-        refuse_status_o <= verdict;
+      FETCH:
+      if (beat_i && !want_o && word_index == 2'(JOB_HEADER_WORDS - 1) + 2'(for_check)) begin
+        state <= for_check ? PLAN : DECIDE;
+      end
+      PLAN:    state <= DECIDE;
+      DECIDE: begin
+        refuse_status <= verdict;
         state <= verdict == STATUS_OK ? ROUTE : REFUSE;
       end
       REFUSE:  if (refuse_taken_i) state <= IDLE;

@@ -66,7 +66,7 @@ module falcon_engine
   logic [RING_READS:0] want, first, grant, beat;
   logic [PORTS-1:0] needs_blanks;
   beats_t grant_beats;
-  logic grant_last, beat_failed;
+  logic grant_last, beat_parity, beat_failed;
   word_t beat_data;
 
   // The writer's clients.
@@ -82,7 +82,8 @@ module falcon_engine
   assign bus_idle_o = reads_idle && writes_idle;
 
   // The doorbell cannot wait, so it goes before the rings.
-  logic doorbell_admits, ring_offers, ring_admits, bad_descriptor, doorbell_done, ring_done;
+  logic doorbell_admits, ring_offers, ring_admits, bad_descriptor, descriptor_parity;
+  logic doorbell_done, ring_done;
   request_t ring_request;
   word_address_t descriptor_address, completion_address;
   done_t done;
@@ -122,9 +123,11 @@ module falcon_engine
       .grant_i             (grant[RING_READS]),
       .beat_i              (beat[RING_READS]),
       .beat_data_i         (beat_data),
+      .beat_parity_i       (beat_parity),
       .beat_failed_i       (beat_failed),
       .offer_o             (ring_offers),
       .bad_descriptor_o    (bad_descriptor),
+      .parity_o            (descriptor_parity),
       .request_o           (ring_request),
       .admitted_i          (ring_admits),
       .done_i              (ring_done),
@@ -138,29 +141,30 @@ module falcon_engine
 
   // The lowest index finishes first. None starves: each needs many cycles for its next job.
   logic [DISPATCHER:0] finish, finish_taken;
-  status_t [DISPATCHER:0] finish_status;
-  entry_t finished_entry;
-  status_t finished_status;
+  outcome_t [DISPATCHER:0] outcomes;
+  entry_t finish_entry;
+  outcome_t finish_outcome;
 
   assign finish_taken = finish & -finish;
 
   always_comb begin
-    {finished_entry, finished_status} = {read_entry[DISPATCHER], finish_status[DISPATCHER]};
+    {finish_entry, finish_outcome} = {read_entry[DISPATCHER], outcomes[DISPATCHER]};
     for (int i = PORTS - 1; i >= 0; i--) begin
-      if (finish[i]) {finished_entry, finished_status} = {written_entry[i], finish_status[i]};
+      if (finish[i]) {finish_entry, finish_outcome} = {written_entry[i], outcomes[i]};
     end
   end
 
-  logic admit, reader_looks, writer_looks;
-  entry_t admit_entry, reader_entry, writer_entry;
+  logic admit, reader_looks, writer_looks, needs_check;
+  entry_t admit_entry, finished_entry, reader_entry, writer_entry;
   status_t admit_verdict;
-  job_buffer_t reader_buffer;
+  job_record_t record;
   result_buffer_t writer_buffer;
 
   assign admit = doorbell_admits || ring_admits;
 
   falcon_job_table #(
-      .ENTRIES(ENTRIES)
+      .ENTRIES  (ENTRIES),
+      .VERIFIERS(VERIFIERS)
   ) job_table (
       .clk_i,
       .rst_ni,
@@ -169,18 +173,21 @@ module falcon_engine
       .admit_i         (admit),
       .from_ring_i     (!rung_i),
       .bad_descriptor_i(!rung_i && bad_descriptor),
+      .parity_i        (descriptor_parity),
       .request_i       (rung_i ? request_i : ring_request),
       .admit_entry_o   (admit_entry),
       .admit_verdict_o (admit_verdict),
       .reader_looks_i  (reader_looks),
       .reader_entry_i  (reader_entry),
-      .reader_buffer_o (reader_buffer),
+      .reader_record_o (record),
       .writer_looks_i  (writer_looks),
       .writer_entry_i  (writer_entry),
       .writer_buffer_o (writer_buffer),
       .finish_i        (finish != 0),
-      .finish_entry_i  (finished_entry),
-      .finish_status_i (finished_status),
+      .finish_entry_i  (finish_entry),
+      .finish_outcome_i(finish_outcome),
+      .needs_check_o   (needs_check),
+      .finished_entry_o(finished_entry),
       .doorbell_done_o (doorbell_done),
       .ring_done_o     (ring_done),
       .done_o          (done)
@@ -190,8 +197,6 @@ module falcon_engine
   effects_t route_effects;
   logic [ENTRY_BITS+1:0] header_index;
   word_t header_word;
-
-  assign errand[DISPATCHER] = READ_HEADER;
 
   falcon_dispatcher #(
       .ENTRIES  (ENTRIES),
@@ -204,12 +209,15 @@ module falcon_engine
       .admit_i        (admit),
       .admit_entry_i  (admit_entry),
       .admit_verdict_i(admit_verdict),
+      .needs_check_i  (needs_check),
+      .signed_entry_i (finished_entry),
       .entry_o        (read_entry[DISPATCHER]),
       .want_o         (want[DISPATCHER]),
       .first_o        (first[DISPATCHER]),
+      .errand_o       (errand[DISPATCHER]),
       .grant_i        (grant[DISPATCHER]),
       .grant_last_i   (grant_last),
-      .job_words_i    (reader_buffer.words),
+      .record_i       (record),
       .beat_i         (beat[DISPATCHER]),
       .beat_data_i    (beat_data),
       .beat_failed_i  (beat_failed),
@@ -218,7 +226,7 @@ module falcon_engine
       .route_o        (route),
       .effects_o      (route_effects),
       .refuse_o       (finish[DISPATCHER]),
-      .refuse_status_o(finish_status[DISPATCHER]),
+      .refusal_o      (outcomes[DISPATCHER]),
       .refuse_taken_i (finish_taken[DISPATCHER])
   );
 
@@ -240,10 +248,11 @@ module falcon_engine
       .grant_last_o        (grant_last),
       .beat_o              (beat),
       .beat_data_o         (beat_data),
+      .beat_parity_o       (beat_parity),
       .beat_failed_o       (beat_failed),
       .look_up_o           (reader_looks),
       .look_up_entry_o     (reader_entry),
-      .buffer_i            (reader_buffer),
+      .record_i            (record),
       .header_index_o      (header_index),
       .header_word_i       (header_word),
       .*
@@ -256,7 +265,8 @@ module falcon_engine
     falcon_core_port #(
         .ENTRIES      (ENTRIES),
         .HOLDS_SECRETS(i != 0),
-        .RESETS_CORE  (i != 0 && RESET_AFTER_ZEROIZE)
+        .RESETS_CORE  (i != 0 && RESET_AFTER_ZEROIZE),
+        .VERIFIES     (i > SIGNERS + KEYGENS)
     ) port (
         .clk_i,
         .rst_ni,
@@ -280,6 +290,8 @@ module falcon_engine
         .job_valid_o     (job_valid[i]),
         .job_ready_i     (job_ready[i]),
         .reset_core_o    (reset_core[i]),
+        .result_taken_i  (result_valid[i] && result_ready[i]),
+        .result_data_i   (result_data[i]),
         .oldest_o        (written_entry[i]),
         .result_due_o    (result_due[i]),
         .discard_o       (discard[i]),
@@ -287,7 +299,7 @@ module falcon_engine
         .write_failed_i  (write_failed),
         .written_status_i(written_status),
         .finish_o        (finish[i]),
-        .finish_status_o (finish_status[i]),
+        .outcome_o       (outcomes[i]),
         .finish_taken_i  (finish_taken[i])
     );
   end

@@ -25,6 +25,8 @@ module falcon_loopback
 
   state_t state;
   logic [15:0] bytes_left;
+  logic last_word;  // at most 8 bytes are left
+  logic [7:0] is_padding;  // for each byte of the last word
   logic answers, last;
 
   // verilator lint_off UNUSEDSIGNAL
@@ -33,7 +35,7 @@ module falcon_loopback
   assign word1 = job_data_i;
 
   assign answers = state == WORD2 || state == MESSAGE;
-  assign last = state == WORD2 ? bytes_left == 0 : bytes_left <= 8;
+  assign last = state == WORD2 ? bytes_left == 0 : last_word;
   assign job_ready_o = !answers || result_ready_i;
   assign result_valid_o = answers && job_valid_i;
 
@@ -41,7 +43,7 @@ module falcon_loopback
     result_data_o = result_t'{status: STATUS_OK, first_bytes: bytes_left, default: 0};
     if (state == MESSAGE) begin
       for (int i = 0; i < 8; i++) begin
-        result_data_o[8*i+:8] = bytes_left > 16'(i) ? job_data_i[8*i+:8] : '0;
+        result_data_o[8*i+:8] = last_word && is_padding[i] ? '0 : job_data_i[8*i+:8];
       end
     end
   end
@@ -54,7 +56,9 @@ module falcon_loopback
         default: state <= last ? WORD0 : MESSAGE;
       endcase
       if (state == WORD1) bytes_left <= word1.message_bytes[15:0];
+      if (state == WORD2) is_padding <= bytes_left[2:0] == 0 ? '0 : 8'hff << bytes_left[2:0];
       if (state == MESSAGE) bytes_left <= bytes_left - 16'd8;
+      last_word <= bytes_left <= (state == MESSAGE ? 16 : 8);
     end
     if (!rst_ni) state <= WORD0;
   end

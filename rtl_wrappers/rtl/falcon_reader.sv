@@ -5,7 +5,7 @@
 // core, and a slow core delays no other.
 //
 // A port's first burst is not on the bus. It is the header that the dispatcher checked, or that of
-// the wrapper's own ZEROIZE job.
+// the wrapper's own ZEROIZE job. The sections of a check lie apart, and are read one after the other.
 module falcon_reader
   import falcon_accel_pkg::*;
   import falcon_job_pkg::*;
@@ -35,11 +35,12 @@ module falcon_reader
     // The data is zero unless a good beat is announced.
     output logic [CLIENTS-1:0] beat_o,
     output word_t              beat_data_o,
+    output logic               beat_parity_o,
     output logic               beat_failed_o,
 
     output logic                  look_up_o,
     output logic [ENTRY_BITS-1:0] look_up_entry_o,
-    input  job_buffer_t           buffer_i,
+    input  job_record_t           record_i,
     output logic [ENTRY_BITS+1:0] header_index_o,
     input  word_t                 header_word_i,
 
@@ -60,6 +61,7 @@ module falcon_reader
   typedef enum logic [2:0] {
     CHOOSE,
     RECALL,
+    SELECT,
     LOCATE,
     MEASURE,
     GRANT,
@@ -77,35 +79,61 @@ module falcon_reader
       .rst_ni,
       .request_i(want_i),
       .choose_i (state == CHOOSE),
+      .next_o   (),
       .chosen_o (client)
   );
 
-  job_words_t offsets[2**CLIENT_BITS];  // the words granted so far, for each client's current job
-  job_words_t offset, length, left;
-  word_address_t address;
+  // For each client's errand: the part that it has reached, and the words of that granted so far.
+  part_t parts[2**CLIENT_BITS];
+  job_words_t offsets[2**CLIENT_BITS];
+  part_t part, next_part;  // PART_FIRST follows the last
+  job_words_t offset, part_words, length, left;
+  logic signed [30:0] reach;  // from the job's address, or the result's, to the burst's
+  word_address_t base, address;
   errand_t errand;
   logic [ENTRY_BITS-1:0] entry;
   logic [1:0] replayed;
-  logic replays, for_rings, granted;
+  logic replays, for_rings, ends_part, granted;
   beats_t longest;
 
   logic burst_open;
   logic [CLIENT_BITS-1:0] receiver;
   logic [$clog2(MAX_OPEN_BURSTS):0] open_bursts;
 
-  assign length = for_rings ? job_words_t'(JOB_DESCRIPTOR_WORDS) :
-      errand == READ_JOB ? buffer_i.words : job_words_t'(JOB_HEADER_WORDS);
+  logic signed [30:0] selected_start;
+  job_words_t selected_words;
+  part_t selected_next;
+
+  falcon_check_parts check_parts (
+      .part_i (part),
+      .record_i,
+      .plan_i (plan_t'(header_word_i)),
+      .start_o(selected_start),
+      .words_o(selected_words),
+      .next_o (selected_next)
+  );
+
+  assign base = for_rings ? descriptor_address_i :
+      part inside {PART_RESULT_HEADER, PART_SIGNATURE} ? record_i.result.address :
+      record_i.job.address;
+  assign length = !for_rings && part == PART_FIRST && errand == READ_JOB ? record_i.job.words :
+      part_words;
   assign look_up_o = state == RECALL;
   assign look_up_entry_o = entry_i[client];
-  assign header_index_o = {entry, state == REPLAY ? replayed + 2'd1 : 2'd0};
+  assign header_index_o = look_up_o ? {look_up_entry_o, 2'(PLAN_INDEX)} :
+      {entry, state == REPLAY ? replayed + 2'd1 : 2'd0};
 
   // GUARD: read_boundary
   assign longest = replays ? beats_t'(JOB_HEADER_WORDS) : words_to_boundary(address[3:0]);
   // GUARD: halt_reads
   assign granted = state == GRANT && !halt_i && !open_bursts[$clog2(MAX_OPEN_BURSTS)];
   assign grant_o = CLIENTS'(granted) << client;
+  assign grant_last_o = ends_part && next_part == PART_FIRST;
 
-  always_ff @(posedge clk_i) if (granted) offsets[client] <= offset + job_words_t'(grant_beats_o);
+  always_ff @(posedge clk_i) begin
+    if (granted) parts[client] <= ends_part ? next_part : part;
+    if (granted) offsets[client] <= ends_part ? '0 : offset + job_words_t'(grant_beats_o);
+  end
 
   always_ff @(posedge clk_i) begin
     case (state)
@@ -113,17 +141,27 @@ module falcon_reader
       RECALL: begin
         {entry, errand} <= {entry_i[client], errand_i[client]};
         offset <= first_i[client] ? '0 : offsets[client];
-        replays <= first_i[client] && errand_i[client] != READ_HEADER;
+        reach <= first_i[client] ? '0 : 31'(offsets[client]);
+        part <= first_i[client] ? PART_FIRST : parts[client];
+        part_words <= job_words_t'(client == CLIENT_BITS'(RINGS) ? JOB_DESCRIPTOR_WORDS :
+                                   JOB_HEADER_WORDS);
+        next_part <= errand_i[client] == READ_CHECK ? PART_KEY :
+            errand_i[client] == READ_HEADERS ? PART_RESULT_HEADER : PART_FIRST;
+        replays <= first_i[client] && !(errand_i[client] inside {READ_HEADER, READ_HEADERS});
         for_rings <= client == CLIENT_BITS'(RINGS);
+        state <= first_i[client] || parts[client] == PART_FIRST ? LOCATE : SELECT;
+      end
+      SELECT: begin
+        {reach, part_words, next_part} <= {reach + selected_start, selected_words, selected_next};
         state <= LOCATE;
       end
       LOCATE: begin
-        address <= (for_rings ? descriptor_address_i : buffer_i.address) + word_address_t'(offset);
+        address <= base + word_address_t'(reach);
         left <= length - offset;
         state <= MEASURE;
       end
       MEASURE: begin
-        grant_last_o <= left <= job_words_t'(longest);
+        ends_part <= left <= job_words_t'(longest);
         // GUARD: read_end
         grant_beats_o <= left <= job_words_t'(longest) ? beats_t'(left) : longest;
         replayed <= '0;
@@ -136,7 +174,6 @@ module falcon_reader
         replayed <= replayed + 1'b1;
         if (replayed == 2'(JOB_HEADER_WORDS - 1)) state <= CHOOSE;
       end
-      default: state <= CHOOSE;
     endcase
     if (!rst_ni) state <= CHOOSE;
   end
@@ -182,15 +219,15 @@ module falcon_reader
 
   always_ff @(posedge clk_i) begin
     // GUARD: blank_beats
-    {beat_o, beat_data_o, beat_failed_o} <= '0;
+    {beat_o, beat_data_o, beat_parity_o, beat_failed_o} <= '0;
     if (rst_ni && state == REPLAY) begin
       beat_o <= CLIENTS'(1) << client;
-      if (errand == READ_JOB) beat_data_o <= header_word_i;
+      if (errand inside {READ_JOB, READ_CHECK}) beat_data_o <= header_word_i;
       else if (replayed == 0) beat_data_o <= zeroize;
     end else if (rst_ni && received) begin
       beat_o <= CLIENTS'(1) << receiver;
       beat_failed_o <= rerror_i;
-      if (!rerror_i) beat_data_o <= rdata_i;
+      if (!rerror_i) {beat_data_o, beat_parity_o} <= {rdata_i, ^rdata_i};
     end
   end
 

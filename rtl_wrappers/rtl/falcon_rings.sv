@@ -25,10 +25,12 @@ module falcon_rings
     input  logic          grant_i,
     input  logic          beat_i,
     input  word_t         beat_data_i,
+    input  logic          beat_parity_i,
     input  logic          beat_failed_i,
 
     output logic     offer_o,
     output logic     bad_descriptor_o,
+    output logic     parity_o,          // as job_record_t has it
     output request_t request_o,
     input  logic     admitted_i,
 
@@ -74,7 +76,7 @@ module falcon_rings
   descriptor_t descriptor;
   logic [$clog2(JOB_DESCRIPTOR_WORDS)-1:0] word_index;
   logic [INDEX_BITS:0] held;
-  logic fetching, unreadable, starts_fetch;
+  logic fetching, unreadable, bus_parity, starts_fetch;
 
   assign held = $bits(held)'(fetched - finished);
   // GUARD: ring_window
@@ -87,18 +89,25 @@ module falcon_rings
           job_bytes: descriptor.job_bytes,
           result_address: descriptor.result_address,
           result_bytes: descriptor.result_bytes,
-          tag: bad_descriptor_o ? fetched : descriptor.tag
+          tag: bad_descriptor_o ? fetched : descriptor.tag,
+          check_core: descriptor.check_core,
+          check_key_bytes: descriptor.check_key_bytes,
+          check_key_offset: descriptor.check_key_offset
       };
   // GUARD: unreadable_descriptor
   assign bad_descriptor_o = unreadable ||
-      {descriptor.check_core, descriptor.check_key_bytes, descriptor.check_key_offset} != 0;
+      (descriptor.check_key_bytes == 0 && {descriptor.check_core, descriptor.check_key_offset} != 0);
+  // A signer and its check both trust the job's record, so its parity starts out at the bus. The
+  // record has all the bits of a usable descriptor but these.
+  assign parity_o = ^{bus_parity, descriptor.tag, descriptor.result_bytes};
 
   always_ff @(posedge clk_i) begin
-    if (starts_fetch) {fetching, want_o, unreadable} <= 3'b110;
+    if (starts_fetch) {fetching, want_o, unreadable, bus_parity} <= 4'b1100;
     if (grant_i) want_o <= 1'b0;
     if (beat_i) begin
       descriptor <= {beat_data_i, descriptor[$bits(descriptor)-1:$bits(word_t)]};
       word_index <= word_index + 1'b1;
+      bus_parity <= bus_parity ^ beat_parity_i;
       if (&word_index && fetching && !want_o) offer_o <= 1'b1;
       if (beat_failed_i) unreadable <= 1'b1;
     end
@@ -118,6 +127,7 @@ module falcon_rings
   assign completion_o = completion_t'{
           tag: done.tag,
           status: done.status,
+          checked: done.checked,
           phase: !position[INDEX_BITS],
           cycles: done.cycles,
           default: 0

@@ -28,8 +28,13 @@ module falcon_secret_fifo
     output logic [BITS+1:0] wiped_o
 );
 
-  logic [$bits(word_t):0] words[DEPTH];
-  logic parity;
+  // One bit for the whole word would be the wrapper's longest path, and LUT memory has room for four.
+  function automatic logic [3:0] parity_of(word_t word);
+    return {^word[63:48], ^word[47:32], ^word[31:16], ^word[15:0]};
+  endfunction
+
+  logic [$bits(word_t)+3:0] words[DEPTH];
+  logic [3:0] parity;
   logic blanks, overwrites;
   logic [BITS-1:0] written;
 
@@ -40,16 +45,16 @@ module falcon_secret_fifo
 
   always_ff @(posedge clk_i) begin
     // GUARD: wipe_buffers
-    if (push_i || blanks) words[written] <= {^data_i, data_i};
+    if (push_i || blanks) words[written] <= {parity_of(data_i), data_i};
   end
 
   always_ff @(posedge clk_i) begin
     // GUARD: buffer_parity
-    damaged_o <= pop_i && parity != ^data_o;
+    damaged_o <= pop_i && parity != parity_of(data_o);
     if (push_i) pushed_o <= pushed_o + 1'b1;
     if (pop_i) popped_o <= popped_o + 1'b1;
     if (blanks || overwrites) wiped_o <= wiped_o + 1'b1;
-    if (push_i != pop_i) valid_o <= push_i || pushed_o != popped_o + 1'b1;
+    valid_o <= push_i || (pop_i ? pushed_o != popped_o + 1'b1 : valid_o);
     if (!rst_ni) begin
       {pushed_o, popped_o, valid_o, damaged_o} <= '0;
       // GUARD: wipe_after_reset

@@ -60,8 +60,9 @@ module falcon_writer
   } state_t;
 
   state_t state;
-  logic [index_bits(CLIENTS)-1:0] client;
+  logic [index_bits(CLIENTS)-1:0] client, next_client;
   logic [CLIENTS-1:0] offered;
+  logic [CLIENTS-1:0] heard;  // the client, while its result is taken; decoded early for the clock
 
   assign offered = result_due_i & result_valid_i;
 
@@ -72,22 +73,30 @@ module falcon_writer
       .rst_ni,
       .request_i(offered),
       .choose_i (state == CHOOSE),
+      .next_o   (next_client),
       .chosen_o (client)
   );
 
-  logic listening, for_rings, buffered, taken, flushed;
+  logic for_rings, buffered, has_room, copies, taken, keeps, flushed;
   logic [$clog2(BUFFER_WORDS):0] level;
   logic [$clog2(BUFFER_WORDS)+1:0] pushed, popped, wiped;
   word_t word;
 
   assign level = $bits(level)'(pushed - popped);
-  assign word = listening ? result_data_i[client] : '0;
   assign look_up_o = state == PEEK;
   assign look_up_entry_o = entry_i[client];
-  assign result_ready_o = CLIENTS'(state == COPY && !level[$clog2(BUFFER_WORDS)]) << client;
-  assign taken = (result_ready_o & result_valid_i) != 0;
+  assign copies = state == COPY && has_room;
+  assign result_ready_o = copies ? heard : '0;
+  assign taken = copies && (heard & result_valid_i) != 0;
+  assign keeps = copies && (heard & result_valid_i & ~discard_i) != 0;
 
-  result_words_t left;
+  always_comb begin
+    word = '0;
+    for (int i = 0; i < CLIENTS; i++) word |= heard[i] ? result_data_i[i] : '0;
+  end
+
+  result_words_t left, result_words;
+  logic [1:0] odd_words;  // the header and the sections' last, partial words
   logic too_large, bus_error, sent_damage;
 
   falcon_secret_fifo #(
@@ -96,9 +105,9 @@ module falcon_writer
       .clk_i,
       .rst_ni,
       // GUARD: capacity
-      .push_i   (taken && !too_large && !discard_i[client]),
+      .push_i   (keeps && !too_large),
       .data_i   (word),
-      .blank_i  (!listening),
+      .blank_i  (heard == 0),
       .pop_i    (wvalid_o && wready_i),
       .valid_o  (buffered),
       .data_o   (wdata_o),
@@ -115,6 +124,7 @@ module falcon_writer
   logic settled;
 
   assign header = word;
+  assign result_words = left + result_words_t'(odd_words);
   assign flushed = state == FLUSH && !buffered;
   // GUARD: wait_for_response, wait_for_output_wipe
   assign settled = wiped == popped && bus_idle_o;
@@ -125,32 +135,33 @@ module falcon_writer
                     bus_error ? STATUS_BUS_WRITE_ERROR : core_status;
 
   always_ff @(posedge clk_i) begin
+    has_room <= level < $bits(level)'(BUFFER_WORDS - 1);  // whatever is taken in this cycle
     // GUARD: write_error
     if (bvalid_i && berror_i && !bus_idle_o) bus_error <= 1'b1;
     if (sent_damage && !for_rings) bus_error <= 1'b1;  // what reached memory is not the result
     case (state)
-      CHOOSE:  if (offered != 0) {state, listening} <= {PEEK, 1'b1};
+      CHOOSE:  if (offered != 0) {state, heard} <= {PEEK, CLIENTS'(1) << next_client};
       PEEK: begin
         for_rings <= client == $bits(client)'(RINGS);
         core_status <= header.status;
-        left <= result_words_t'(16'd1 + section_words(header.first_bytes) +
-                                section_words(header.second_bytes));
+        left <= result_words_t'(header.first_bytes[15:3]) + result_words_t'(header.second_bytes[15:3]);
+        odd_words <= 2'd1 + 2'(header.first_bytes[2:0] != 0) + 2'(header.second_bytes[2:0] != 0);
         state <= CHECK;
       end
       CHECK: begin
-        if (for_rings) left <= 1;
-        too_large <= !for_rings && !discard_i[client] && left > buffer_i.words;
+        left <= for_rings ? 1 : result_words;
+        too_large <= !for_rings && !discard_i[client] && result_words > buffer_i.words;
         bus_error <= 1'b0;
         state <= COPY;
       end
       COPY: begin
         if (taken) left <= left - 1'b1;
-        if (taken && left == 1) {state, listening} <= {FLUSH, 1'b0};
+        if (taken && left == 1) {state, heard} <= {FLUSH, CLIENTS'(0)};
       end
       FLUSH:   if (flushed) state <= SETTLE;
       default: if (settled) state <= CHOOSE;
     endcase
-    if (!rst_ni) {state, listening} <= {RESET, 1'b0};
+    if (!rst_ni) {state, heard} <= {RESET, CLIENTS'(0)};
   end
 
   word_address_t base, address;

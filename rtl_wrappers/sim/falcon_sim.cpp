@@ -16,7 +16,7 @@ using falcon_sim_detail::Variable;
 namespace {
 
 constexpr int kResetCycles = 4;
-// The registers answer in three cycles, whatever the rest of the design is doing.
+// The registers answer in four cycles, whatever the rest of the design is doing.
 constexpr int kRegisterTimeoutCycles = 100;
 constexpr uint64_t kCyclesBetweenJumps = 1024;
 

@@ -1,6 +1,6 @@
 # The simulator behind the `rtl` transport: build/sim/libfalcon_sim_s1k1v1.so and its like, where the
 # digits count signers, key generators and verifiers. libfalcon_toy_*.so has the tests' toy cores.
-# A final r, as in s1k1v1r, sets RESET_AFTER_ZEROIZE.
+# A final r, as in s1k1v2r, sets RESET_AFTER_ZEROIZE.
 
 SIM_FOLDER := rtl_wrappers/sim
 CORE_PROXIES := $(SIM_FOLDER)/core_proxies.sv
@@ -61,7 +61,7 @@ build/sim/runtime.o: $(SIM_FOLDER)/core.h | $(TOOLCHAIN)
 # $(call sim_objects,CHOICE,core or toy)
 sim_objects = build/sim/runtime.o $(addprefix build/sim/wrapper_$(1)/,fast.o slow.o falcon_sim.o) \
   $(foreach kind,$(call sim_kinds,$(1)),$(addprefix build/sim/$(2)_$(kind)/,fast.o slow.o core_model.o))
-SIM_LINK = @$(CXX) -shared -pthread $(OWN_CXX_RUNTIME) -Wl,--no-undefined $^ -o $@
+SIM_LINK = @$(CXX) -shared -pthread $(OWN_CXX_RUNTIME) -Wl,--no-undefined,-Bsymbolic $^ -o $@
 
 .SECONDEXPANSION:
 build/sim/libfalcon_sim_%.so: $$(call sim_objects,$$*,core)
@@ -73,7 +73,7 @@ build/sim/libfalcon_toy_%.so: $$(call sim_objects,$$*,toy)
 .PRECIOUS: build/sim/wrapper_%/model.h build/sim/core_%/model.h build/sim/toy_%/model.h \
   build/sim/%/fast.o build/sim/%/slow.o build/sim/%/core_model.o build/sim/%/falcon_sim.o
 
-TEST_NEEDS += build/sim/libfalcon_toy_s3k1v1.so build/sim/libfalcon_toy_s1k1v1r.so
+TEST_NEEDS += build/sim/libfalcon_toy_s3k1v1.so build/sim/libfalcon_toy_s1k1v2r.so
 
 LINTS += lint-sim
 .PHONY: lint-sim
