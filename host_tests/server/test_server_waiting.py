@@ -34,16 +34,17 @@ def stream_to(signer):
         stream.update(LONG)
 
 
+# The short ones first, so that they reach the socket of a frozen server before it is full.
 CALLS = {
-    "sign": lambda hw, signer: signer.sign(b"m"),
-    "long message": lambda hw, signer: signer.sign(LONG),
-    "batch": lambda hw, signer: signer.sign_many([bytes(5000)] * 1000),
-    "verify": lambda hw, signer: hw.verify(vector().public_key, b"m", vector().signature),
     "load": lambda hw, signer: hw.load_key(vector(1).private_key),
     "generate": lambda hw, signer: hw.generate_keypair(512),
     "stream": lambda hw, signer: stream_to(signer),
-    "loopback": lambda hw, signer: hw.loopback(LONG),
     "report": lambda hw, signer: hw.server_report(),
+    "sign": lambda hw, signer: signer.sign(b"m"),
+    "verify": lambda hw, signer: hw.verify(vector().public_key, b"m", vector().signature),
+    "batch": lambda hw, signer: signer.sign_many([bytes(5000)] * 1000),
+    "long message": lambda hw, signer: signer.sign(LONG),
+    "loopback": lambda hw, signer: hw.loopback(LONG),
 }
 
 

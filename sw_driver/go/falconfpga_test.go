@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"io"
@@ -75,6 +76,7 @@ func TestRandomKeysAreSigners(t *testing.T) {
 			fails(t, device.Verify(other, nil, signature), falconfpga.ErrInvalidSignature, "does not match")
 		}
 		fails(t, second(signer.Sign(nil, message, crypto.SHA256)), falconfpga.ErrArgument, "SHA-256")
+		fails(t, second(signer.Sign(nil, message, &ed25519.Options{Context: "invoices"})), falconfpga.ErrArgument, "ed25519")
 	})
 }
 

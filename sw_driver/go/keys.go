@@ -263,7 +263,11 @@ func (k *PrivateKey) Sign(_ io.Reader, message []byte, opts crypto.SignerOpts) (
 		return nil, failure(ErrArgument, "cannot sign a %v digest: pass the message and crypto.Hash(0)",
 			opts.HashFunc())
 	}
-	format, _ := opts.(Format)
+	format, isFormat := opts.(Format)
+	if _, isHash := opts.(crypto.Hash); opts != nil && !isFormat && !isHash {
+		// Such as a context, which Falcon has no place for.
+		return nil, failure(ErrArgument, "cannot honour options of type %T: pass a Format", opts)
+	}
 	signer, err := k.signer()
 	if err != nil {
 		return nil, err
