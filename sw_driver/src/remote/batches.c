@@ -238,7 +238,8 @@ void remote_run(void* backend, falcon_fpga_batch* batch) {
   uint64_t reported = milliseconds_now();
   for (progress state; (state = advance(&transfer)) != FINISHED;) {
     if (state == WAITING) wait_for(&transfer.remote->line, oldest_call(&transfer), 0);
-    if (milliseconds_now() - reported < PROGRESS_MICROSECONDS / 1000) continue;
+    /* Waits end every half interval, so this is mostly a whole one, and never much more. */
+    if (milliseconds_now() - reported < PROGRESS_MICROSECONDS / 1000 * 3 / 4) continue;
     report_progress(batch);
     if (caller_gave_up()) falcon_fpga_cancel(batch);
     reported = milliseconds_now();
