@@ -144,7 +144,7 @@ def test_the_wrapper_carries_twice_the_zcu104s_rate_of_checked_signatures():
 
 
 def test_a_check_costs_a_signer_no_rate():
-    """The worst case: a signer with over 72 jobs inside, which keeps the writer busy all the time."""
+    """The worst case: a signer with over 72 jobs inside, which keeps the writer always busy."""
     job = signing(work=255, pace=8)
     unchecked = cycles_for_each(lambda rings: rings.add(job), 3 * WINDOW)
     checked = cycles_for_each(lambda rings: rings.add_checked(job), 3 * WINDOW)

@@ -48,9 +48,16 @@ class ToyDevice:
     """On leaving a `with` block, checks the AXI rules and that only result buffers have changed."""
 
     def __init__(
-        self, address=0x8_FFFF_0000, size=1 << 20, latency=30, stalls=0, seed=1, cores="s3k1v1"
+        self,
+        address=0x8_FFFF_0000,
+        size=1 << 20,
+        latency=30,
+        stalls=0,
+        seed=1,
+        cores="s3k1v1",
+        library=None,
     ):
-        self.library = ctypes.CDLL(ROOT / f"build/sim/libfalcon_toy_{cores}.so")
+        self.library = ctypes.CDLL(library or ROOT / f"build/sim/libfalcon_toy_{cores}.so")
         self.library.falcon_sim_create.restype = ctypes.c_void_p
         self.library.falcon_sim_edges.restype = ctypes.c_uint64
         self.library.falcon_sim_violation.restype = ctypes.c_char_p

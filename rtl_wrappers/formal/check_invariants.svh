@@ -99,9 +99,10 @@ falcon_check_parts read_parts (
 `PROVE(reader_has_the_plan, `READER.state != READER_SELECT || (`READER.part != PART_FIRST &&
        `READER.reach == 31'(`READER.offset) && (`READER.part == PART_RESULT_HEADER ||
        plan_t'(`READER.header_word_i) == plan_of(`READER.entry))))
+`PROVE(reader_reaches, !reader_selected || `READER.reach == 31'(`READER.offset) + stretch_start)
 `PROVE(reader_selects, !reader_selected || (`READER.part != PART_FIRST ?
-       `READER.reach == 31'(`READER.offset) + part_start &&
-       {`READER.part_words, `READER.next_part} == {selected_words, next_part} :
-       `READER.reach == 31'(`READER.offset) && `READER.part_words == (`READER.for_rings ? 4 : 3) &&
+       {stretch_start, `READER.part_words, `READER.next_part} ==
+       {part_start, selected_words, next_part} :
+       stretch_start == 0 && `READER.part_words == (`READER.for_rings ? 4 : 3) &&
        `READER.next_part == (client_errand == READ_CHECK ? PART_KEY :
                              client_errand == READ_HEADERS ? PART_RESULT_HEADER : PART_FIRST)))

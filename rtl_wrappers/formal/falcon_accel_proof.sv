@@ -69,6 +69,21 @@ module falcon_accel_proof
   `define WRITER dut.engine.writer
   `define RINGS dut.engine.rings
 
+  // The parts' states, in their order there: Yosys cannot reach an enum by a hierarchical name.
+  typedef enum logic [2:0] {
+    DISPATCHER_IDLE, DISPATCHER_FETCH, DISPATCHER_PLAN, DISPATCHER_DECIDE, DISPATCHER_ROUTE,
+    DISPATCHER_REFUSE
+  } dispatcher_state_t;
+  typedef enum logic [2:0] {
+    PORT_RESET, PORT_AWAIT, PORT_SETTLE, PORT_RESET_CORE, PORT_FINISH
+  } port_state_t;
+  typedef enum logic [2:0] {
+    READER_CHOOSE, READER_RECALL, READER_SELECT, READER_LOCATE, READER_MEASURE, READER_GRANT
+  } reader_state_t;
+  typedef enum logic [2:0] {
+    WRITER_RESET, WRITER_CHOOSE, WRITER_PEEK, WRITER_CHECK, WRITER_COPY, WRITER_FLUSH, WRITER_SETTLE
+  } writer_state_t;
+
   `include "axi_rules.svh"
   `include "buffer_bounds.svh"
   `include "ring_rules.svh"

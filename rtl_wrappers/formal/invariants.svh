@@ -2,21 +2,6 @@
 // because induction needs them: together with the rules they imply themselves one cycle later.
 // Included by falcon_accel_proof.sv.
 
-// The parts' states, in their order there: Yosys cannot reach an enum by a hierarchical name.
-typedef enum logic [2:0] {
-  DISPATCHER_IDLE, DISPATCHER_FETCH, DISPATCHER_PLAN, DISPATCHER_DECIDE, DISPATCHER_ROUTE,
-  DISPATCHER_REFUSE
-} dispatcher_state_t;
-typedef enum logic [2:0] {
-  PORT_RESET, PORT_AWAIT, PORT_SETTLE, PORT_RESET_CORE, PORT_FINISH
-} port_state_t;
-typedef enum logic [2:0] {
-  READER_CHOOSE, READER_RECALL, READER_SELECT, READER_LOCATE, READER_MEASURE, READER_GRANT
-} reader_state_t;
-typedef enum logic [2:0] {
-  WRITER_RESET, WRITER_CHOOSE, WRITER_PEEK, WRITER_CHECK, WRITER_COPY, WRITER_FLUSH, WRITER_SETTLE
-} writer_state_t;
-
 `define FIFO_IS_SOUND(name, fifo) \
   `PROVE(name, 32'(fifo.level_o) <= fifo.DEPTH && fifo.valid_o == (fifo.level_o != 0) && \
          32'(fifo.tail) == ((32'(fifo.head) + 32'(fifo.level_o)) & (fifo.DEPTH - 1)))
@@ -36,7 +21,6 @@ typedef enum logic [2:0] {
 typedef logic [$clog2(ENTRIES * (2 * PORTS + 2) + 2)-1:0] count_t;
 typedef count_t [ENTRIES-1:0] counts_t;
 counts_t arrived, signatures, released, waiting[PORTS], in_core[PORTS];
-logic [ENTRIES-1:0] usable;
 
 `FIFO_IS_SOUND(arrivals_sound, `DISPATCHER.arrivals)
 `FIFO_IS_SOUND(signatures_sound, `DISPATCHER.signatures)
@@ -58,9 +42,6 @@ for (genvar s = 0; s < ENTRIES; s++) begin : entries
   assign result_buffer = `TABLE.result_buffers.words[s];
   assign record = `TABLE.records.words[s];
   assign finishing = `TABLE.finished && `TABLE.finished_entry_o == s;
-  assign usable[s] = fits_memory(request.job_address, request.job_bytes) &&
-      fits_memory(request.result_address, request.result_bytes) && request.job_bytes >= 24 &&
-      request.result_bytes >= 8;
 
   always_comb begin
     routed = signatures[s];
