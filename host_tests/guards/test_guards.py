@@ -53,6 +53,7 @@ NEEDS = {
         f"build/secure_boot/{name}" for name in ("simulate", "accelerator_rom.bin", "image.sig")
     ],
     "wrapper/test_wrapper_proof": ["build/rtl/wrapper.f"],
+    "wrapper/test_simulated_cores": [DRIVER, SIMULATORS[0]],
     "wrapper/": [f"build/sim/libfalcon_toy_{cores}.so" for cores in ("s3k1v1", "s1k1v2r")],
     "driver/test_library": [f"build/driver/{name}_test" for name in ("api", "lifetime", "threads")],
     **{

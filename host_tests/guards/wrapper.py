@@ -35,6 +35,8 @@ GUARDS = {
     "arvalid_holds": Guard(condition(True), [MIXED, PROOF]),
     "halt_reads": Guard(term("halt_i", True), ["test_an_abort_does_not_wait_for_the_rest_of_a_long_job", PROOF]),
     "no_register_alias": Guard(condition(False), ["test_high_offsets_reach_no_register"]),
+    "model_is_not_dumped": Guard(value("1"), ["test_no_dump_takes_a_simulated_cores_key[model]"]),
+    "simulation_is_not_dumped": Guard(condition(False), ["test_no_dump_takes_a_simulated_cores_key[rtl]"]),
     "memory_lease": Guard(term("held", False), [LEASE]),
     "identity_renews_no_lease": Guard(term("IDENTITY_BYTES", True), ["test_a_new_program_can_abort_without_waking_a_dead_ones_jobs"]),
     "abort_ends_lease": Guard(value(False), ["test_a_reset_or_abort_turns_both_off"]),

@@ -179,6 +179,7 @@ class AxiMemory {
   void store_write_beat(uint64_t edge) {
     Burst& write = writes_.front();
     const WriteBeat beat = write_beats_.front();
+    explicit_bzero(&write_beats_.front().data, sizeof beat.data);  // it may be part of a new key
     write_beats_.pop_front();
     uint8_t* word = word_at(write.address);
     for (unsigned i = 0; word && beat.response == kOkay && i < kWordBytes; ++i) {

@@ -4,6 +4,7 @@
 
 #include "core.h"
 #include "model.h"
+#include "undumped.h"
 
 #define FALCON_QUOTED(text) #text
 #define FALCON_NAME_OF(kind) FALCON_QUOTED(kind)
@@ -21,13 +22,19 @@ constexpr unsigned kCyclesBetweenProbes = 512;
 // does each further edge with the same inputs, and those edges are skipped.
 class VerilatedCore final : public Core {
  public:
+  VerilatedCore() : before_(sizeof *model_.rootp) {
+    keep_out_of_dumps(this);
+    keep_out_of_dumps(model_.rootp);
+    keep_out_of_dumps(before_.data(), before_.size());
+  }
+
   Pins clock(Pins inputs) override {
     if (!(inputs == inputs_)) wake();
     inputs_ = inputs;
     if (asleep_) return outputs_;
 
     const bool probe = model_.job_TREADY && ++steady_cycles_ % kCyclesBetweenProbes == 0;
-    if (probe) before_.assign(bytes(), bytes() + sizeof *model_.rootp);
+    if (probe) std::memcpy(before_.data(), bytes(), before_.size());
     edge();
     asleep_ = probe && std::memcmp(before_.data(), bytes(), before_.size()) == 0;
     return outputs_;

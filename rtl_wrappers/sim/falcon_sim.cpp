@@ -9,8 +9,10 @@
 #include "core.h"
 #include "model.h"
 #include "time_jump.h"
+#include "undumped.h"
 
 using falcon_sim_detail::Core;
+using falcon_sim_detail::keep_out_of_dumps;
 using falcon_sim_detail::Variable;
 
 namespace {
@@ -38,7 +40,14 @@ std::unique_ptr<VerilatedContext> make_context(const falcon_sim_config& config) 
 
 struct falcon_sim {
   explicit falcon_sim(const falcon_sim_config& config)
-      : context(make_context(config)), top(context.get()), memory(top, config) {}
+      : context(make_context(config)),
+        top(context.get()),
+        memory(top, config),
+        scratch(sizeof *top.rootp) {
+    keep_out_of_dumps(this);
+    keep_out_of_dumps(top.rootp);
+    keep_out_of_dumps(scratch.data(), scratch.size());
+  }
 
   // Every call that lets time pass starts here.
   void enter() {
@@ -82,7 +91,7 @@ struct falcon_sim {
   void run(uint64_t cycles, bool until_irq) {
     while (cycles != 0 && !(until_irq && top.irq)) {
       if (edges % kCyclesBetweenJumps == 0 && only_the_wrapper_moves()) {
-        const uint64_t jumped = falcon_sim_detail::cycle_and_jump(top, cycles - 1, [this] {
+        const uint64_t jumped = falcon_sim_detail::cycle_and_jump(top, cycles - 1, scratch, [this] {
           cycle();
           return only_the_wrapper_moves();
         });
@@ -154,6 +163,7 @@ struct falcon_sim {
   std::unique_ptr<VerilatedContext> context;
   Vwrapper top;
   falcon_sim_detail::AxiMemory<Vwrapper> memory;
+  std::vector<uint8_t> scratch;
   std::vector<std::pair<std::string, std::unique_ptr<Core>>> cores;
   std::vector<Variable> state;  // empty until someone asks for it
   std::vector<Core*> owners;    // of each variable; null for the wrapper's

@@ -46,7 +46,7 @@ build/sim/%/slow.o: build/sim/%/model.h
 sim_core_flags = -isystem build/sim/$(1) -DCORE_KIND=$(lastword $(subst _, ,$(1))) \
   -DCORE_MODEL=V$(lastword $(subst _, ,$(1)))
 
-build/sim/%/core_model.o: $(SIM_FOLDER)/core_model.cpp build/sim/%/model.h $(SIM_FOLDER)/core.h
+build/sim/%/core_model.o: $(SIM_FOLDER)/core_model.cpp build/sim/%/model.h $(SIM_HEADERS)
 	@$(CXX) $(SIM_CXXFLAGS) $(WARNINGS) -O1 $(call sim_core_flags,$*) -c $< -o $@
 
 build/sim/%/falcon_sim.o: $(SIM_FOLDER)/falcon_sim.cpp build/sim/%/model.h $(SIM_HEADERS)

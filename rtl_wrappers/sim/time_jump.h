@@ -37,13 +37,14 @@ struct Counters {
 
 // Runs `cycle`, which says whether all that is around the wrapper is still at rest. If that changed
 // nothing but the counters, neither would the next cycles, so this moves the counters on by up to
-// `most` more. Returns how many more.
+// `most` more. Returns how many more. `state_before` is room for the wrapper's state.
 template <typename Cycle>
-uint64_t cycle_and_jump(Vwrapper& top, uint64_t most, Cycle cycle) {
+uint64_t cycle_and_jump(Vwrapper& top, uint64_t most, std::vector<uint8_t>& state_before,
+                        Cycle cycle) {
   const auto* const state = reinterpret_cast<const uint8_t*>(top.rootp);
   const Counters before = Counters::of(top);
   before.put(top);
-  const std::vector<uint8_t> state_before(state, state + sizeof *top.rootp);
+  std::copy_n(state, state_before.size(), state_before.begin());
   const bool at_rest = cycle();
   Counters after = Counters::of(top);
   before.put(top);

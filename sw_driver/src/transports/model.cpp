@@ -29,6 +29,13 @@ __attribute__((constructor)) void watch_forks() {
 
 class Accelerator {
  public:
+  // Its buffer and its signers hold keys.
+  static void* operator new(size_t bytes) {
+    void* const memory = falcon_fpga_secret_alloc(bytes);
+    return memory ? memory : throw std::bad_alloc();
+  }
+  static void operator delete(void* memory) { falcon_fpga_secret_free(memory); }
+
   Engine engine;
 
   uint32_t read(uint32_t offset) const {

@@ -1,6 +1,9 @@
 #include "transports/model_cores.h"
 
+#include <link.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <new>
@@ -63,6 +66,21 @@ class NativeCore {
 
 const Signer* signer_owner = nullptr;  // null while the signer is blank
 
+// The units keep their state in statics, which lie among all the others of this library.
+int keep_statics_out_of_dumps(dl_phdr_info* object, size_t, void* own_static) {
+  const auto inside = reinterpret_cast<uintptr_t>(own_static);
+  for (const ElfW(Phdr)* segment = object->dlpi_phdr;
+       segment != object->dlpi_phdr + object->dlpi_phnum; segment++) {
+    const uintptr_t start = object->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
+    if (segment->p_type != PT_LOAD || inside < start || inside >= end) continue;
+    const uintptr_t page = start - start % sysconf(_SC_PAGESIZE);
+    // GUARD: model_is_not_dumped
+    return madvise(static_cast<char*>(own_static) - (inside - page), end - page, MADV_DONTDUMP) ==
+           0;
+  }
+  return 0;
+}
+
 void zeroize_signer() {
   uint64_t job[FALCON_JOB_HEADER_WORDS] = {};
   FALCON_PUT(job, FALCON_HEADER_VERSION, FALCON_JOB_VERSION);
@@ -86,7 +104,11 @@ void Result::move_to(uint64_t* words) const {
   }
 }
 
-void start_native(core_kind kind) { NativeCore::of(kind).start(); }
+void start_native(core_kind kind) {
+  if (!dl_iterate_phdr(keep_statics_out_of_dumps, static_cast<void*>(&signer_owner)))
+    throw std::bad_alloc();
+  NativeCore::of(kind).start();
+}
 
 Result run_native(core_kind kind, std::initializer_list<Words> job) {
   NativeCore::of(kind).run(job);

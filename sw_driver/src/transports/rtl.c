@@ -60,7 +60,7 @@ static void rtl_close(void* context, int memory_in_use) {
   (void)memory_in_use; /* the bus ends with the simulation */
   simulation* rtl = context;
   rtl->destroy(rtl->sim);
-  free(rtl);
+  falcon_fpga_secret_free(rtl);
 }
 
 /* The library is never unloaded: Verilator's run-time leaves thread-local destructors behind. */
@@ -91,11 +91,11 @@ static falcon_fpga_status start(simulation* rtl, const char* path) {
 }
 
 falcon_fpga_status open_rtl(const char* const* settings, falcon_fpga_transport* transport) {
-  simulation* rtl = calloc(1, sizeof *rtl);
-  if (!rtl) return fail(FALCON_FPGA_ERROR_SYSTEM, "out of memory");
+  simulation* rtl = falcon_fpga_secret_alloc(sizeof *rtl);
+  if (!rtl) return FALCON_FPGA_ERROR_SYSTEM;
   const falcon_fpga_status status = start(rtl, settings[0]);
   if (status) {
-    free(rtl);
+    falcon_fpga_secret_free(rtl);
     return status;
   }
   transport->context = rtl;
