@@ -67,7 +67,7 @@ def test_the_library_exports_exactly_its_header():
 
 def test_python_agrees_with_the_header():
     statuses = re.findall(r"FALCON_FPGA_(ERROR_\w+|INVALID_SIGNATURE) = (\d+)", HEADER)
-    assert [int(number) for _, number in statuses] == list(errors.BY_STATUS)
+    assert [int(number) for _, number in statuses] == sorted(errors.BY_STATUS)
     aliases = {"NO_CORE": "MissingCore", "SYSTEM": "Resource"}
     for name, number in statuses:
         word = name.removeprefix("ERROR_")

@@ -37,7 +37,10 @@ def test_private_files_get_mode_0600_even_over_a_readable_one(tmp_path):
     assert sorted(tmp_path.iterdir()) == [key, public]
 
 
-def test_a_full_disk_leaves_both_old_files_and_no_draft(tmp_path, monkeypatch):
+@pytest.mark.parametrize("has_links", [True, False])
+def test_a_full_disk_leaves_both_old_files_and_no_draft(tmp_path, monkeypatch, has_links):
+    if not has_links:
+        as_on_fat(monkeypatch.setattr)
     outputs = [Output(tmp_path / name, b"new") for name in ("key", "pub")]
     for output in outputs:
         output.path.write_bytes(b"old")
@@ -130,8 +133,9 @@ write_files(*(Output(pathlib.Path(name), b"new", True) for name in ("key", "pub"
     ("number", "moment", "has_links", "content"),
     [
         (signal.SIGKILL, "fsync", True, "old"),
-        (signal.SIGTERM, "fsync", False, "old"),
-        (signal.SIGHUP, "fsync", False, "old"),
+        (signal.SIGTERM, "fsync", True, "old"),
+        (signal.SIGTERM, "fsync", False, "new"),
+        (signal.SIGHUP, "fsync", False, "new"),
         (signal.SIGTERM, "replace", True, "new"),
         (signal.SIGHUP, "replace", False, "new"),
     ],

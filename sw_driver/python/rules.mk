@@ -14,7 +14,8 @@ $(COMMAND):
 	@chmod +x $@
 
 BINDING := build/driver/python/_native.abi3.so
-BINDING_SOURCES := $(call sources,sw_driver/python/native,*.pyx *.pxd *.pxi *.h)
+BINDING_SOURCES := $(call sources,sw_driver/python/native,*.pyx *.pxd *.pxi *.h) \
+  $(wildcard sw_driver/tools/rsp_file.* sw_driver/src/nist_seeds.*)
 
 # The library's name is all that linking needs of it. So this can come first, and whatever needs the
 # library gets Python's module with it.
@@ -23,8 +24,8 @@ $(BINDING): $(BINDING_SOURCES) sw_driver/include/falcon_fpga.h | $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	@$(PYTHON) -m cython -Werror --module-name falcon_fpga._native $(filter %.pyx,$^) -o $(@D)/_native.c
 	@$(CC) -shared -x c /dev/null -Wl,-soname,$(notdir $(DRIVER_LIB)) -o $(@D)/name.so
-	@$(CC) -shared -fPIC -O2 -Wall -Werror -DPy_LIMITED_API=0x030A0000 -Isw_driver/{include,python/native} \
-	  -isystem build/toolchain/include/python3.?? $(@D)/_native.c \
+	@$(CC) -shared -fPIC -O2 -Wall -Werror -DPy_LIMITED_API=0x030A0000 -Isw_driver/{include,src,tools,python/native} \
+	  -isystem build/toolchain/include/python3.?? $(@D)/_native.c $(filter %.c,$^) \
 	  -Wl,--no-as-needed $(@D)/name.so -Wl,-rpath,'$$ORIGIN/..' -o $@.new && mv $@.new $@
 	@$(PYTHON) -m compileall -q sw_driver/python/falcon_fpga
 

@@ -1,6 +1,8 @@
 /* NIST's known-answer generator: CTR_DRBG (SP 800-90A) over AES-256 (FIPS 197). It only ever sees
  * the public seeds of .rsp files, so it is short rather than fast or constant in time, and spares a
  * board a dependency on a cryptographic library. */
+#include "nist_seeds.h"
+
 #include <string.h>
 
 #include "falcon_fpga.h"
@@ -54,19 +56,24 @@ static void keystream(uint8_t state[STATE], uint8_t* out, size_t bytes) {
   }
 }
 
-static void generate(uint8_t state[STATE], uint8_t* out, size_t bytes) {
+void nist_draw(uint8_t state[STATE], uint8_t* out, size_t bytes) {
   uint8_t next[STATE];
   keystream(state, out, bytes);
   keystream(state, next, sizeof next);
   memcpy(state, next, sizeof next);
 }
 
+void nist_start(uint8_t state[STATE], const uint8_t seed[STATE]) {
+  memset(state, 0, STATE);
+  nist_draw(state, NULL, 0);
+  for (size_t i = 0; i < STATE; i++) state[i] ^= seed[i];
+}
+
 void falcon_fpga_nist_seeds(const uint8_t seed[48], uint8_t key_seed[48], uint8_t nonce[40],
                             uint8_t sign_seed[48]) {
-  uint8_t state[STATE] = {0};
-  generate(state, NULL, 0);
-  for (size_t i = 0; i < STATE; i++) state[i] ^= seed[i];
-  generate(state, key_seed, 48);
-  generate(state, nonce, 40);
-  generate(state, sign_seed, 48);
+  uint8_t state[STATE];
+  nist_start(state, seed);
+  nist_draw(state, key_seed, 48);
+  nist_draw(state, nonce, 40);
+  nist_draw(state, sign_seed, 48);
 }

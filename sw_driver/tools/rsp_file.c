@@ -109,6 +109,7 @@ static bool hex(rsp_file* file, const paragraph* fields, int field, size_t lengt
     return refuse(file, line, "`%s` is empty; is this a .req file, not a .rsp?", names[field]);
   }
   const size_t digits = strspn(text, "0123456789abcdefABCDEF");
+  /* GUARD: rsp_hex_in_c */
   if (text[digits] || digits % 2) {
     return refuse(file, line, "`%s` is not whole bytes in hex", names[field]);
   }
@@ -131,7 +132,7 @@ static void reverse(uint8_t* from, uint8_t* to) {
 /* Padded:  signature | message
  * NIST's:  length of what follows the message (2 bytes) | nonce | message | 0x20 + logn | s2 */
 static bool split_signed_message(uint8_t* sm, size_t bytes, rsp_vector* vector) {
-  const size_t padded = vector->degree == 512 ? 666 : 1280;
+  const size_t padded = FALCON_FPGA_PADDED_BYTES(vector->degree);
   if (bytes == padded + vector->message.bytes && sm[0] == (vector->degree == 512 ? 0x39 : 0x3A)) {
     vector->format = FALCON_FPGA_FORMAT_PADDED;
     vector->signature = (rsp_bytes){sm, padded};
@@ -195,10 +196,7 @@ static bool add_vector(rsp_file* file, paragraph* fields) {
   return true;
 }
 
-bool rsp_read(const char* path, rsp_file* file) {
-  *file = (rsp_file){0};
-  size_t bytes = 0;
-  if (!read_whole(path, file, &bytes)) return false;
+static bool parse(rsp_file* file, size_t bytes) {
   paragraph fields = {0};
   char* rest = tidy(file->content, bytes);
   for (size_t line = 1; rest; line++) {
@@ -222,6 +220,19 @@ bool rsp_read(const char* path, rsp_file* file) {
   }
   if (!add_vector(file, &fields)) return false;
   return file->count > 0 || refuse(file, 0, "the file holds no vectors");
+}
+
+bool rsp_read(const char* path, rsp_file* file) {
+  *file = (rsp_file){0};
+  size_t bytes = 0;
+  return read_whole(path, file, &bytes) && parse(file, bytes);
+}
+
+bool rsp_parse(const char* content, size_t bytes, rsp_file* file) {
+  *file = (rsp_file){.content = malloc(bytes + 1)};
+  if (!file->content) return refuse(file, 0, "out of memory");
+  memcpy(file->content, content, bytes);
+  return parse(file, bytes);
 }
 
 void rsp_free(rsp_file* file) {

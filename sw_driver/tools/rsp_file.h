@@ -1,5 +1,5 @@
 /* Reads known-answer files (.rsp): NIST's, and the padded ones of liboqs and PQClean.
- * It accepts exactly the files that falcon_fpga/rsp.py does, and a test holds the two together. */
+ * Python's package reads them through this too. */
 #ifndef FALCON_FPGA_TOOLS_RSP_FILE_H_
 #define FALCON_FPGA_TOOLS_RSP_FILE_H_
 
@@ -29,6 +29,7 @@ typedef struct {
 
 /* False if the file has a problem. Either way, free it. */
 bool rsp_read(const char* path, rsp_file* file);
+bool rsp_parse(const char* content, size_t bytes, rsp_file* file);
 void rsp_free(rsp_file* file);
 
 #endif /* FALCON_FPGA_TOOLS_RSP_FILE_H_ */

@@ -1,14 +1,10 @@
 """Which backend runs, if none is named, and how a name reaches the driver."""
 
-from __future__ import annotations
-
 import os
 
 from falcon_fpga._native import Bridge
 from falcon_fpga.errors import ArgumentError, BackendError
 from falcon_fpga.transport import Transport, bridge
-
-__all__ = ["default_backend"]
 
 # PYNQ recognises its own images by this entry of the device tree.
 _PYNQ_MARKER = "/proc/device-tree/chosen/pynq_board"
@@ -17,8 +13,11 @@ _PYNQ_MARKER = "/proc/device-tree/chosen/pynq_board"
 class Unchosen(str):
     """The name of a backend that nobody chose. It verifies, and is given no private key."""
 
-    def refusal(self) -> BackendError:
-        return BackendError(
+
+def admit_keys(backend: object) -> None:
+    # GUARD: keys_need_a_chosen_backend
+    if isinstance(backend, Unchosen):
+        raise BackendError(
             "no backend was chosen for this private key. Name one with --backend, in "
             "Accelerator() or in $FALCON_FPGA_BACKEND: pynq, uio, xrt or server for an FPGA; or "
             "model or rtl, which run on this processor and are meant for tests"

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from falcon_fpga.accelerator import Accelerator
 
-__all__ = ["Timing", "default_batch", "hardware_backend", "measure_clock_mhz", "time_operations"]
-
 MESSAGE = bytes(range(50))
 # The batches on which the project's rates are measured.
 _BATCH = {512: 512, 1024: 256}

@@ -1,8 +1,9 @@
 """The package's exceptions: one for each failure that the C library distinguishes."""
 
-from __future__ import annotations
-
 from typing import Any
+
+# By falcon_fpga_status; a test holds this against the header.
+BY_STATUS: dict[int, type["FalconError"]] = {}
 
 
 class FalconError(Exception):
@@ -10,6 +11,10 @@ class FalconError(Exception):
 
     #: From a batch: each request's result, or a Failed. Otherwise None.
     results: list[Any] | None = None
+
+    def __init_subclass__(cls, status: int = 0) -> None:
+        if status:
+            BY_STATUS[status] = cls
 
 
 class Failed:
@@ -26,86 +31,65 @@ class Failed:
         return False
 
 
-class InvalidSignatureError(FalconError, ValueError):
+class InvalidSignatureError(FalconError, ValueError, status=1):
     """A signature is malformed, or was not made for this key and message."""
 
 
-class ArgumentError(FalconError, ValueError):
+class ArgumentError(FalconError, ValueError, status=2):
     """An argument is out of range, or an object is used after it was closed."""
 
 
-class ClosedError(ArgumentError):
+class ClosedError(ArgumentError, status=16):
     """The accelerator, signer or stream has been closed."""
 
 
-class InvalidKeyError(FalconError, ValueError):
+class InvalidKeyError(FalconError, ValueError, status=3):
     """A private or public key was refused."""
 
 
-class ShortBufferError(FalconError, ValueError):
+class ShortBufferError(FalconError, ValueError, status=4):
     """A raw job's result does not fit the room that was given."""
 
 
-class JobError(FalconError, ValueError):
+class JobError(FalconError, ValueError, status=12):
     """The hardware refused a job as malformed."""
 
 
-class MissingCoreError(FalconError, RuntimeError):
+class MissingCoreError(FalconError, RuntimeError, status=5):
     """The design was built without the core or the scheme that the operation needs."""
 
 
-class BackendError(FalconError, RuntimeError):
+class BackendError(FalconError, RuntimeError, status=6):
     """The backend is unavailable, or its transport failed."""
 
 
-class DeviceBusyError(BackendError):
+class DeviceBusyError(BackendError, status=7):
     """Another handle or process holds the device."""
 
 
-class BitstreamError(BackendError):
+class BitstreamError(BackendError, status=8):
     """The device is not a falcon_accel, or not a version that this driver knows."""
 
 
-class DeviceTimeoutError(FalconError, TimeoutError):
+class DeviceTimeoutError(FalconError, TimeoutError, status=9):
     """A job did not complete in time."""
 
 
-class BusError(FalconError, RuntimeError):
+class BusError(FalconError, RuntimeError, status=10):
     """Memory answered the accelerator with an error."""
 
 
-class DeviceResetError(FalconError, RuntimeError):
+class DeviceResetError(FalconError, RuntimeError, status=11):
     """The accelerator was reset during the job."""
 
 
-class IntegrityError(FalconError, RuntimeError):
+class IntegrityError(FalconError, RuntimeError, status=13):
     """A fault was detected, and the output withheld."""
 
 
-class ResourceError(FalconError, OSError):
+class ResourceError(FalconError, OSError, status=14):
     """The operating system gave no memory or no randomness."""
 
 
-class CancelledError(FalconError, RuntimeError):
+class CancelledError(FalconError, RuntimeError, status=15):
     """The call was stopped before this request was done."""
-
-
-# By falcon_fpga_status; a test holds this against the header.
-BY_STATUS: dict[int, type[FalconError]] = {
-    1: InvalidSignatureError,
-    2: ArgumentError,
-    3: InvalidKeyError,
-    4: ShortBufferError,
-    5: MissingCoreError,
-    6: BackendError,
-    7: DeviceBusyError,
-    8: BitstreamError,
-    9: DeviceTimeoutError,
-    10: BusError,
-    11: DeviceResetError,
-    12: JobError,
-    13: IntegrityError,
-    14: ResourceError,
-    15: CancelledError,
-    16: ClosedError,
-}

@@ -3,15 +3,31 @@
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from falcon_fpga.accelerator import Accelerator, nist_seeds
+from falcon_fpga._native import NONCE_BYTES, nist_draws
+from falcon_fpga.accelerator import Accelerator
 from falcon_fpga.errors import ArgumentError, InvalidKeyError, InvalidSignatureError
 
 if TYPE_CHECKING:
     from falcon_fpga.rsp import Record
 
-__all__ = ["OPERATIONS", "Outcome", "available_operations", "check_record"]
-
 OPERATIONS = ("keygen", "sign", "verify")
+
+
+class NistSeeds(NamedTuple):
+    key_seed: bytes
+    nonce: bytes
+    sign_seed: bytes
+
+
+def nist_seeds(seed: bytes) -> NistSeeds:
+    """For tests only: what NIST's generator yields from the `seed` of a vector in a .rsp file."""
+    return NistSeeds(*nist_draws(seed, (48, NONCE_BYTES, 48)))
+
+
+def nist_inputs() -> list[tuple[bytes, bytes]]:
+    """The seed and the message of each of NIST's 100 vectors."""
+    draws = nist_draws(bytes(range(48)), [n for i in range(1, 101) for n in (48, 33 * i)])
+    return list(zip(draws[::2], draws[1::2], strict=True))
 
 
 class Outcome(NamedTuple):
@@ -60,9 +76,9 @@ def _check_keygen(hw: Accelerator, record: "Record") -> tuple[str | None, int | 
 
 
 def _check_sign(hw: Accelerator, record: "Record") -> tuple[str | None, int | None]:
-    seeds = nist_seeds(record.seed)
+    _, nonce, seed = nist_seeds(record.seed)
     with hw.load_key(record.private_key) as signer:
-        signature = signer.sign_seeded(record.message, seeds.sign_seed, seeds.nonce, record.format)
+        signature = signer.sign_seeded(record.message, seed, nonce, record.format)
         failure = _differences(
             pk=(signer.public_key, record.public_key),
             sm=(signature + record.message, record.signature + record.signed_message),

@@ -1,7 +1,5 @@
 """What an accelerator returns. Only imported when needed, since dataclasses is slow to load."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any
 
@@ -33,7 +31,7 @@ class Info:
     uses_rings: bool = False
 
     @classmethod
-    def of(cls, facts: dict[str, Any]) -> Info:
+    def of(cls, facts: dict[str, Any]) -> "Info":
         """From the fields of a falcon_fpga_info."""
         facts = facts | {
             "backend": facts["backend"].decode(),

@@ -11,9 +11,9 @@ file(GLOB parts *.pyx *.pxd *.pxi)
 add_custom_command(OUTPUT _native.c DEPENDS ${parts} VERBATIM
   COMMAND ${Python_EXECUTABLE} -m cython --module-name falcon_fpga._native -o _native.c
     ${CMAKE_CURRENT_SOURCE_DIR}/_native.pyx)
-add_library(_native MODULE _native.c)
+add_library(_native MODULE _native.c ../../tools/rsp_file.c ../../src/nist_seeds.c)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX .abi3.so INSTALL_RPATH $ORIGIN)
 target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x030A0000)
-target_include_directories(_native PRIVATE . ${python_headers})
+target_include_directories(_native PRIVATE . ../../src ../../tools ${python_headers})
 target_link_libraries(_native PRIVATE falcon_fpga)
 install(TARGETS _native falcon_fpga LIBRARY DESTINATION falcon_fpga)

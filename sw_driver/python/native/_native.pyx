@@ -1,4 +1,4 @@
-# cython: language_level=3, binding=False, auto_pickle=False
+# cython: language_level=3, binding=False, embedsignature=True, auto_pickle=False
 """The C library for Python. Whatever can wait runs without the GIL.
 
 Python runs signal handlers only between its own instructions, so Ctrl-C cannot come between two
@@ -8,17 +8,19 @@ steps here. What may be closed when is for the library to decide.
 cimport cython
 from driver cimport *
 from libc.stdlib cimport free, realloc
+from posix.unistd cimport getpid
 
+import os
 from _thread import _local
 
-from falcon_fpga.errors import BY_STATUS, ArgumentError, ClosedError, Failed, FalconError
+from falcon_fpga._asyncio import awaited
+from falcon_fpga.errors import (
+    BY_STATUS, ArgumentError, ClosedError, Failed, FalconError, InvalidSignatureError)
 
+SCHEME_NAMES = {"falcon": "Falcon", "solmae": "SOLMAE"}
 SCHEMES = {"falcon": FALCON_FPGA_SCHEME_FALCON, "solmae": FALCON_FPGA_SCHEME_SOLMAE}
-FORMATS = {
-    "compressed": FALCON_FPGA_FORMAT_COMPRESSED,
-    "padded": FALCON_FPGA_FORMAT_PADDED,
-    "ct": FALCON_FPGA_FORMAT_CT,
-}
+FORMATS = dict(compressed=FALCON_FPGA_FORMAT_COMPRESSED, padded=FALCON_FPGA_FORMAT_PADDED,
+               ct=FALCON_FPGA_FORMAT_CT)
 DEGREES, NONCE_BYTES = (512, 1024), FALCON_FPGA_NONCE_BYTES
 PRIVATE_KEY_BYTES = {n: FALCON_FPGA_PRIVATE_KEY_BYTES(n) for n in DEGREES}
 PUBLIC_KEY_BYTES = {n: FALCON_FPGA_PUBLIC_KEY_BYTES(n) for n in DEGREES}
@@ -33,7 +35,9 @@ cdef object call = _local()
 include "buffers.pxi"
 include "transport.pxi"
 include "device.pxi"
+include "handles.pxi"
 include "batches.pxi"
+include "vectors.pxi"
 
 
 cdef int hear_signals() noexcept nogil:
@@ -67,20 +71,6 @@ def key_scheme(key):
     cdef span given = hold(kept := [], key, "the key", COPY_AS_SECRET)
     is_solmae = falcon_fpga_key_scheme(given.data, given.size) == FALCON_FPGA_SCHEME_SOLMAE
     return "solmae" if is_solmae else "falcon"
-
-
-def nist_seeds(seed):
-    kept, outputs = [], (blank(48), blank(NONCE_BYTES), blank(48))
-    cdef span given = hold(kept, seed, "the seed", COPY)
-    if given.size != 48:
-        raise ArgumentError(f"the seed of a NIST vector has 48 bytes, not {given.size}")
-    falcon_fpga_nist_seeds(given.data, start(outputs[0]), start(outputs[1]), start(outputs[2]))
-    return outputs
-
-
-cdef extern from "sys/prctl.h":
-    int prctl(int, unsigned long)
-    int PR_SET_DUMPABLE
 
 
 def forbid_core_dumps():

@@ -3,7 +3,8 @@
 cpdef enum:
     ALONE = 1  # the result is the one request's own, and an error does not number it
     LATER = 2  # the caller goes on before it is read
-    WATCHED = 4  # a progress callback runs while it is read
+    RETURN_ERRORS = 4
+    RAISE_IF_INVALID = 8
 
 cdef enum:
     UNANSWERED = -1
@@ -29,16 +30,19 @@ cdef class Batch:
     """Holds all that the library reads and writes, from the moment that it is handed over."""
 
     cdef falcon_fpga_batch c
-    cdef Device device
+    cdef readonly Device device
     cdef list kept, results
     cdef object progress
+    cdef Signer last_signer
     cdef int manner
     cdef Holding holding
     cdef bint keeps_all  # `kept` has a tuple of the requests, and so every bytes object in them
 
-    def __cinit__(self, Device device not None, int manner):
+    def __cinit__(self, Device device not None, int manner, progress=None):
         self.device, self.manner, self.kept, self.results = device, manner, [], []
         self.c.size, self.c.context = sizeof(self.c), <void*>self
+        if progress is not None:
+            self.progress, self.c.progress = progress, report_progress
 
     def __dealloc__(self):
         free(self.c.sign_requests)
@@ -57,7 +61,7 @@ cdef class Batch:
             if not is_settled(request):
                 return requests
         if not self.manner & LATER:
-            watched = self.manner & WATCHED
+            watched = self.progress is not None
             self.holding = BORROW_IF_LARGE_READ_ONLY_MMAP if watched else BORROW_IF_LARGE
         return requests
 
@@ -71,39 +75,33 @@ cdef class Batch:
         at[0], size[0] = held.data, held.size
         return 0
 
-    cdef inline int add_signing(self, Key key, message, int format) except -1:
+    cdef inline int add_signing(self, signer, message, int format) except -1:
+        if type(signer) is not Signer or (<Signer>signer).device is not self.device:
+            raise ArgumentError(f"request {self.c.count}: not a signer of this accelerator")
+        if signer is not self.last_signer:
+            self.last_signer = signer
+            self.kept.append(signer)
         self.c.sign_requests = <falcon_fpga_sign_request*>with_room_for(
             self.c.count, self.c.sign_requests, sizeof(falcon_fpga_sign_request))
         request = &self.c.sign_requests[self.c.count]
         self.input(message, "the message", &request.message, &request.message_bytes)
-        signature = blank(key.signature_room)
-        self.results.append(signature)
-        request.signature, request.signature_bytes = start(signature), key.signature_room
-        request.signer, request.format, request.status = key.c.signer, format, UNANSWERED
+        request.signature_bytes = FALCON_FPGA_LONGEST_SIGNATURE_BYTES(self.last_signer.degree)
+        self.results.append(signature := blank(request.signature_bytes))
+        request.signature, request.signer = start(signature), self.last_signer.c.signer
+        request.format, request.status = format, UNANSWERED
         self.c.count += 1
         return 0
 
-    cdef Key key_of(self, signer):
-        key = getattr(signer, "_key", None)
-        if not isinstance(key, Key) or (<Key>key).device is not self.device:
-            raise ArgumentError(f"request {self.c.count}: not a signer of this accelerator")
-        self.kept.append(signer)
-        return key
-
-    def sign(self, signer, messages, format):
+    cpdef Batch sign(self, signer, messages, format):
         cdef int code = format_code(format, False)
-        key = self.key_of(signer)
         for message in self.take(messages, False):
-            self.add_signing(key, message, code)
+            self.add_signing(signer, message, code)
         return self
 
     def sign_pairs(self, pairs, format):
         cdef int code = format_code(format, False)
-        last = key = None
         for signer, message in self.take(pairs, True):
-            if signer is not last or key is None:
-                last, key = signer, self.key_of(signer)
-            self.add_signing(key, message, code)
+            self.add_signing(signer, message, code)
         return self
 
     def sign_seeded(self, requests, format):
@@ -120,7 +118,7 @@ cdef class Batch:
                 self.c.count, <void*>self.c.seeds, sizeof(falcon_fpga_seed))
             seeds[self.c.count] = falcon_fpga_seed(
                 seed=given.data, seed_bytes=given.size, nonce=nonce_given.data)
-            self.add_signing(self.key_of(signer), message, code)
+            self.add_signing(signer, message, code)
         return self
 
     def verify(self, triples, format):
@@ -137,16 +135,14 @@ cdef class Batch:
             self.c.count += 1
         return self
 
-    def run(self, progress=None, bint return_errors=False, bint raise_if_invalid=False):
-        if progress is not None:
-            self.progress, self.c.progress = progress, report_progress
+    cpdef run(self):
         with nogil: status = heard(falcon_fpga_run_batch(self.device.c, &self.c))
         self.device.thread.cycles = self.c.cycles or None
         if status != self.c.status:
             self.device.check(status)
-        return self.conclude(return_errors, raise_if_invalid)
+        return self.conclude()
 
-    cpdef conclude(self, bint return_errors, bint raise_if_invalid=False):
+    cpdef conclude(self):
         failure = self.device.after_call()
         cdef size_t index
         cdef int status
@@ -161,10 +157,10 @@ cdef class Batch:
                 self.results[index] = False
             elif status:
                 self.results[index] = Failed(self.error(index, status, failure))
-        is_verdict = self.c.status == FALCON_FPGA_INVALID_SIGNATURE and not raise_if_invalid
-        if not self.c.status or is_verdict:
+        is_verdict = self.c.status == FALCON_FPGA_INVALID_SIGNATURE
+        if not self.c.status or (is_verdict and not self.manner & RAISE_IF_INVALID):
             return self.results[0] if self.manner & ALONE else self.results
-        if return_errors and self.c.failed_request < self.c.count:
+        if self.manner & RETURN_ERRORS and self.c.failed_request < self.c.count:
             return self.results
         error = self.error(self.c.failed_request, self.c.status, failure)
         error.results = None if self.manner & ALONE else self.results
@@ -192,14 +188,13 @@ cdef int report_progress(falcon_fpga_batch* batch) noexcept with gil:
     return hasattr(call, "raised")
 
 
-@cython.final
-@cython.no_gc
+@cython.no_gc_clear
 cdef class Queue(Handle):
     #: Each Batch with its future, until the library is done with it, even if cancelled.
     cdef readonly dict pending
     cdef readonly int descriptor
 
-    def __cinit__(self, Device device):
+    def __cinit__(self, Device device, owner):
         self.pending = self.c.in_use = {}
         with nogil: status = falcon_fpga_queue_open(device.c, &self.c.queue)
         device.check(status)

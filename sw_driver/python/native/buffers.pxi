@@ -1,7 +1,8 @@
 # Python's buffers as the library's inputs and outputs.
 
 cdef extern from "support.h":
-    int PyBUF_WRITABLE, PyBUF_FULL_RO, transport_depth, heard_calls
+    int PyBUF_WRITABLE, PyBUF_FULL_RO, PR_SET_DUMPABLE, transport_depth, heard_calls
+    int prctl(int, unsigned long)
     int heard(int status) nogil
     int PyObject_GetBuffer(object, Py_buffer*, int) except -1
     int PyBuffer_ToContiguous(void*, Py_buffer*, Py_ssize_t, char) except -1

@@ -1,35 +1,4 @@
-# A device, and the signers and streams that are made from it.
-
-
-@cython.final
-@cython.no_gc
-cdef class Remains:
-    """A C object. Its owner can go at any moment, so the device drops this at a safe one."""
-
-    cdef falcon_fpga_signer* signer
-    cdef falcon_fpga_stream* stream
-    cdef falcon_fpga_queue* queue
-    cdef object in_use  # by the library, until then
-
-    def __dealloc__(self):
-        with nogil:
-            falcon_fpga_queue_close(self.queue)
-            falcon_fpga_stream_free(self.stream)
-            falcon_fpga_signer_close(self.signer)
-
-
-@cython.no_gc
-cdef class Handle:
-    cdef Device device
-    cdef Remains c
-
-    def __cinit__(self, Device device not None, *_):
-        device.tidy_up()
-        self.device, self.c = device, Remains()
-
-    def __dealloc__(self):
-        if self.c is not None:
-            self.device.abandoned.append(self.c)
+# What an Accelerator holds of the library.
 
 
 @cython.final
@@ -37,24 +6,23 @@ cdef class Handle:
 cdef class Device:
     cdef falcon_fpga_device* c
     cdef Bridge bridge
-    cdef list abandoned, keys_to_close
-    cdef readonly object thread, mailboxes  # the Queue of each process and event loop
+    cdef list abandoned, signers_to_close
+    cdef dict queues  # by process and event loop
+    cdef readonly object thread
     cdef readonly bint is_closed
 
     def __cinit__(self, backend, bint verify_after_sign, uint32_t timeout_ms):
         """`backend` is a Bridge, a name as bytes, or None."""
-        self.abandoned, self.keys_to_close, self.thread, self.mailboxes = [], [], _local(), {}
+        self.abandoned, self.signers_to_close, self.thread, self.queues = [], [], _local(), {}
         cdef falcon_fpga_options options = falcon_fpga_options(
             size=sizeof(falcon_fpga_options), timeout_ms=timeout_ms,
             flags=0 if verify_after_sign else FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN)
-        cdef const char* name = NULL
+        cdef char* name = <char*>start(backend) if isinstance(backend, bytes) else NULL
         if isinstance(backend, Bridge):
             self.bridge = backend
             with nogil:
                 status = heard(falcon_fpga_open_transport(&self.bridge.c, &options, &self.c))
         else:
-            if backend is not None:
-                name = <char*>start(backend)
             with nogil: status = heard(falcon_fpga_open(name, &options, &self.c))
         self.check(status)
 
@@ -62,18 +30,18 @@ cdef class Device:
         self.abandoned = None
         with nogil: falcon_fpga_release(self.c)
 
-    cpdef tidy_up(self):
+    cdef tidy_up(self):
         if not transport_depth:
             self.abandoned = []
 
     cdef after_call(self):
         """Raises what has stopped the call, such as Ctrl-C, and returns its transport's failure."""
         cdef dict met = call.__dict__
-        if not met and not self.keys_to_close:
+        if not met and not self.signers_to_close:
             return None
         raised, failure = met.pop("raised", None), met.pop("failure", None)
-        while self.keys_to_close and not transport_depth:
-            self.keys_to_close.pop().close()
+        while self.signers_to_close and not transport_depth:
+            self.signers_to_close.pop().close()
         if raised is not None:
             raise raised
         return failure
@@ -96,8 +64,14 @@ cdef class Device:
             with nogil: falcon_fpga_shut_down(self.c)  # Ctrl-C must not skip the wipe
             raise
         finally:
-            self.mailboxes = {}  # one with batches under way lasts until its loop has them
+            self.queues = {}  # one with batches under way lasts until its loop has them
             self.tidy_up()
+
+    def queue_for(self, loop):
+        if (queue := self.queues.get(key := (getpid(), loop))) is None:
+            self.queues = {k: v for k, v in list(self.queues.items()) if not k[1].is_closed()}
+            queue = self.queues[key] = Queue(self, None)
+        return queue
 
     def info(self):
         cdef falcon_fpga_info info
@@ -155,73 +129,3 @@ cdef class Device:
                 private.data, &private.size, public_.data, &public_.size))
         self.check(status, True)
         return pair
-
-
-@cython.final
-@cython.no_gc
-cdef class Key(Handle):
-    cdef readonly object public_key
-    cdef readonly bint is_closed
-    cdef size_t signature_room
-
-    def __cinit__(self, Device device, private_key):
-        cdef span given = hold(kept := [], private_key, "the private key", COPY_AS_SECRET)
-        with nogil:
-            status = heard(falcon_fpga_load_key(device.c, given.data, given.size, &self.c.signer))
-        device.check(status, True)
-        cdef int degree = 512 if given.size == FALCON_FPGA_PRIVATE_KEY_BYTES(512) else 1024
-        cdef size_t size = FALCON_FPGA_PUBLIC_KEY_BYTES(degree)
-        self.signature_room = FALCON_FPGA_LONGEST_SIGNATURE_BYTES(degree)
-        self.public_key = blank(size)
-        device.check(falcon_fpga_signer_public_key(self.c.signer, start(self.public_key), &size))
-
-    def close(self):
-        self.is_closed = True
-        with nogil: status = falcon_fpga_signer_shut_down(self.c.signer)
-        if status == FALCON_FPGA_ERROR_BUSY:  # in a signal handler that interrupted the transport
-            return self.device.keys_to_close.append(self)
-        try:
-            self.device.check(status)
-        except BaseException:
-            with nogil: falcon_fpga_signer_shut_down(self.c.signer)  # as for the device
-            raise
-
-
-@cython.final
-@cython.no_gc
-cdef class Stream(Handle):
-    """Signs with a Key, or verifies a (public key, signature)."""
-
-    cdef Key key
-
-    def __cinit__(self, Device device, subject, format):
-        cdef int code = format_code(format, not isinstance(subject, Key))
-        cdef span key, signature
-        if isinstance(subject, Key):
-            self.key = subject
-            with nogil:
-                status = heard(falcon_fpga_sign_init(self.key.c.signer, code, &self.c.stream))
-        else:
-            key = hold(kept := [], subject[0], "the public key", COPY)
-            signature = hold(kept, subject[1], "the signature", COPY)
-            with nogil:
-                status = heard(falcon_fpga_verify_init(
-                    device.c, code, key.data, key.size,
-                    signature.data, signature.size, &self.c.stream))
-        device.check(status, True)
-
-    def update(self, data):
-        cdef span given = hold(kept := [], data, "the message", BORROW_IF_LARGE)
-        with nogil: status = heard(falcon_fpga_update(self.c.stream, given.data, given.size))
-        self.device.check(status)
-
-    def final(self):
-        cdef size_t size = self.key.signature_room if self.key else 0
-        cdef uint8_t* out = start(signature := blank(size))
-        with nogil:
-            if size:
-                status = heard(falcon_fpga_sign_final(self.c.stream, out, &size))
-            else:
-                status = heard(falcon_fpga_verify_final(self.c.stream))
-        self.device.check(status, True)
-        return signature[:size]

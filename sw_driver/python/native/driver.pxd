@@ -1,6 +1,8 @@
 # The part of falcon_fpga.h that the package uses. The C compiler holds it against the header.
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
+ctypedef const void* pointer
+
 cdef extern from "falcon_fpga.h" nogil:
     enum:
         FALCON_FPGA_INVALID_SIGNATURE, FALCON_FPGA_ERROR_BUSY, FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN
@@ -35,14 +37,11 @@ cdef extern from "falcon_fpga.h" nogil:
         size_t message_bytes, signature_bytes
         int format, status
     ctypedef struct falcon_fpga_verify_request:
-        const void* public_key
-        const void* message
-        const void* signature
+        pointer public_key, message, signature
         size_t public_key_bytes, message_bytes, signature_bytes
         int format, status
     ctypedef struct falcon_fpga_seed:
-        const void* seed
-        const void* nonce
+        pointer seed, nonce
         size_t seed_bytes
     ctypedef struct falcon_fpga_batch:
         size_t size, count, done, failed_request
@@ -107,4 +106,3 @@ cdef extern from "falcon_fpga.h" nogil:
     int falcon_fpga_submit(falcon_fpga_queue*, falcon_fpga_batch*)
     falcon_fpga_batch* falcon_fpga_collect(falcon_fpga_queue*)
     void falcon_fpga_queue_close(falcon_fpga_queue*)
-    void falcon_fpga_nist_seeds(uint8_t*, uint8_t*, uint8_t*, uint8_t*)

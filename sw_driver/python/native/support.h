@@ -1,10 +1,7 @@
 /* What the binding needs of C and of Python's stable ABI, and Cython cannot say. */
 #include <Python.h>
 #include <falcon_fpga.h>
-
-/* Python 3.12's headers leave out the reference that 3.10 and 3.11 need. */
-#undef Py_RETURN_NONE
-#define Py_RETURN_NONE return Py_NewRef(Py_None)
+#include <sys/prctl.h>
 
 /* Cython would import `inspect`, which takes as long as starting Python, for the flags of code
  * objects. This module makes none. */

@@ -1,12 +1,10 @@
 """The `falcon-fpga` command. To start quickly, it imports what only some runs need when they do."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TextIO
 
 from falcon_fpga._native import forbid_core_dumps
@@ -28,13 +26,9 @@ def _describe(error: Exception) -> str:
     return str(error)
 
 
-def _json(facts: Mapping[str, object]) -> str:
-    import json
-
-    return json.dumps(facts)
-
-
 def _run(args: argparse.Namespace) -> int:
+    if args.json:
+        import json
     backend = args.backend.partition(":")[0]
     header, stream = {"command": args.command, "backend": backend}, sys.stdout
     try:
@@ -44,13 +38,13 @@ def _run(args: argparse.Namespace) -> int:
         places.check(args)
         report: Report = args.run(args)
         lines = [f"backend: {backend}", *report.lines]
-        say(stream, _json({**header, **report.facts}) if args.json else "\n".join(lines))
+        say(stream, json.dumps({**header, **report.facts}) if args.json else "\n".join(lines))
         return report.exit_status
     except (FalconError, FileFormatError, UsageError, OSError, MemoryError) as error:
         cause = _describe(error)
     if args.json:
         with contextlib.suppress(OSError):
-            say(stream, _json(header | {"error": cause}))
+            say(stream, json.dumps(header | {"error": cause}))
     if not args.json or stream is not sys.stderr:
         say(sys.stderr, f"falcon-fpga ({backend}): {cause}")
     return EXIT_ERROR

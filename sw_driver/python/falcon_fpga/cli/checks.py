@@ -1,20 +1,19 @@
 """The commands kat, bench and info. A function's docstring is its help text."""
 
-from __future__ import annotations
-
 import argparse
 
 import falcon_fpga
 from falcon_fpga import benchmark, known_answers
+from falcon_fpga._native import SCHEME_NAMES
 from falcon_fpga.accelerator import Accelerator
 from falcon_fpga.cli.console import Progress, Report, UsageError, open_for_test_keys
 from falcon_fpga.cli.places import source
 from falcon_fpga.errors import IntegrityError
-from falcon_fpga.files.raw import SCHEME_NAMES
 
 _LISTED_FAILURES = 10
 # Long enough to cross a 4 KB boundary, with a period that matches no burst's length.
 _LOOPBACK_PATTERN = bytes(range(251)) * 20
+_RETIRED = ("retired_signers", "retired_keygens", "retired_verifiers")
 _SIMULATED = {
     "model": "the HLS C++, run on this processor",
     "rtl": "the Verilog, simulated by Verilator",
@@ -109,7 +108,7 @@ def info(args: argparse.Namespace) -> Report:
         simulated = _SIMULATED.get(benchmark.hardware_backend(hw))
         clock_mhz = benchmark.measure_clock_mhz(hw)
         results = _test(hw, args.self_test)
-        retired = hw.retired_signers
+        retired = {kind: getattr(hw, kind) for kind in _RETIRED}
     design = hw.info
     versions = {"software": falcon_fpga.__version__, "hardware": "{}.{}".format(*design.version)}
     cores = {"sign": design.signers, "keygen": design.keygens, "verify": design.verifiers}
@@ -123,8 +122,7 @@ def info(args: argparse.Namespace) -> Report:
     ]
     if design.signers:
         lines.append(f"each signer: contexts {design.sign_contexts}, key slots {design.key_slots}")
-    if retired:
-        lines.append(f"signers out of use after a wrong answer: {retired}")
+    lines += [f"{k.replace('_', ' ')}, after a wrong answer: {n}" for k, n in retired.items() if n]
     if server:
         lines.append(
             "server: backend {backend}, clients {clients}, keys {keys}, queue depth {queue_depth}, "
@@ -139,7 +137,7 @@ def info(args: argparse.Namespace) -> Report:
         "sign_contexts": design.sign_contexts,
         "key_slots": design.key_slots,
         "uses_rings": design.uses_rings,
-        "retired_signers": retired,
+        **retired,
         "clock_mhz": clock_mhz,
         "server": server,
     }

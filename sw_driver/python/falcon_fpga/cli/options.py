@@ -1,18 +1,17 @@
 """The commands and options of `falcon-fpga`."""
 
-from __future__ import annotations
-
 import argparse
+import contextlib
 from collections.abc import Callable
+from typing import Any
 
 import falcon_fpga
 from falcon_fpga import files
-from falcon_fpga._native import DEGREES, FORMATS
+from falcon_fpga._native import DEGREES, FORMATS, SCHEME_NAMES
 from falcon_fpga.cli import checks, signing
 from falcon_fpga.cli.console import Report
 from falcon_fpga.cli.parser import StrictParser
 from falcon_fpga.cli.places import FileOption
-from falcon_fpga.files.raw import SCHEME_NAMES
 from falcon_fpga.known_answers import OPERATIONS
 
 _EPILOG = (
@@ -22,16 +21,16 @@ _EPILOG = (
 )
 
 
-def _positive(kind: Callable[[str], float]) -> Callable[[str], float]:
-    def convert(text: str) -> float:
-        try:
-            if 0 < (value := kind(text)) < float("inf"):
+def _positive(
+    command: argparse.ArgumentParser, flag: str, kind: type[float], text: str, **more: Any
+) -> None:
+    def convert(given: str) -> float:
+        with contextlib.suppress(ValueError):
+            if 0 < (value := kind(given)) < float("inf"):
                 return value
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(f"'{text}' is not a positive number")
+        raise argparse.ArgumentTypeError(f"'{given}' is not a positive number")
 
-    return convert
+    command.add_argument(flag, type=convert, metavar="N" if kind is int else "S", help=text, **more)
 
 
 def _operations(text: str) -> list[str]:
@@ -51,9 +50,7 @@ def _file(
 
 
 def _encoding(command: argparse.ArgumentParser, choices: tuple[str, ...]) -> None:
-    command.add_argument(
-        "--encoding", choices=choices, default="raw", help="of the output (default: raw)"
-    )
+    command.add_argument("--encoding", choices=choices, default="raw", help="default: raw")
 
 
 def _scheme(command: argparse.ArgumentParser) -> None:
@@ -71,9 +68,7 @@ def parser() -> argparse.ArgumentParser:
         "but never for your private keys)",
     )
     common.add_argument("--json", action="store_true", help="report as one JSON object")
-    common.add_argument(
-        "--timeout", type=_positive(float), metavar="S", help="seconds to wait for each job"
-    )
+    _positive(common, "--timeout", float, "seconds to wait for each job")
     writing = StrictParser(add_help=False)
     writing.add_argument("--force", action="store_true", help="overwrite existing files")
 
@@ -89,13 +84,8 @@ def parser() -> argparse.ArgumentParser:
     def command(
         run: Callable[[argparse.Namespace], Report], *parents: StrictParser
     ) -> argparse.ArgumentParser:
-        added = commands.add_parser(
-            run.__name__,
-            help=run.__doc__,
-            description=run.__doc__,
-            epilog=_EPILOG,
-            parents=[common, *parents],
-        )
+        texts: dict[str, Any] = {"help": run.__doc__, "description": run.__doc__, "epilog": _EPILOG}
+        added = commands.add_parser(run.__name__, parents=[common, *parents], **texts)
         added.set_defaults(run=run, files=[])
         return added
 
@@ -111,14 +101,9 @@ def parser() -> argparse.ArgumentParser:
     _file(sign, "--in", "the message, of any size", dest="message")
     _file(sign, "--out", "where the detached signature goes", output=True)
     _encoding(sign, files.ENCODINGS)
-    sign.add_argument(
-        "--format", choices=FORMATS, help="default: compressed, or padded if the key says so"
-    )
-    sign.add_argument(
-        "--skip-verify-after-sign",
-        action="store_true",
-        help="release the signature unchecked, as a design without a verifier must",
-    )
+    sign.add_argument("--format", choices=FORMATS, help="default: compressed, or the key's own")
+    unchecked = "release the signature unchecked, as a design without a verifier must"
+    sign.add_argument("--skip-verify-after-sign", action="store_true", help=unchecked)
 
     verify = command(signing.verify)
     _file(verify, "--pub", "the public key, or its certificate")
@@ -135,33 +120,15 @@ def parser() -> argparse.ArgumentParser:
     kat = command(checks.kat)
     kat.set_defaults(files=[FileOption("FILE.rsp", "file", is_output=False)])
     kat.add_argument("file", metavar="FILE.rsp")
-    kat.add_argument("--count", type=_positive(int), metavar="N", help="only the first N vectors")
-    kat.add_argument(
-        "--ops",
-        type=_operations,
-        nargs="+",
-        metavar="OP",
-        help="any of keygen, sign and verify (default: all that have a core)",
-    )
+    _positive(kat, "--count", int, "only the first N vectors")
+    kinds = "any of keygen, sign and verify (default: all that have a core)"
+    kat.add_argument("--ops", type=_operations, nargs="+", metavar="OP", help=kinds)
 
     bench = command(checks.bench)
-    bench.add_argument(
-        "--degree", type=int, choices=DEGREES, help="default: all that the design has"
-    )
+    bench.add_argument("--degree", type=int, choices=DEGREES, help="default: all of the design's")
     _scheme(bench)
-    bench.add_argument(
-        "--batch",
-        type=_positive(int),
-        metavar="N",
-        help="messages in a batch (default: 512, or 256 at degree 1024; a few on rtl)",
-    )
-    bench.add_argument(
-        "--seconds",
-        type=_positive(float),
-        default=1.0,
-        metavar="S",
-        help="how long to repeat each operation (default: 1)",
-    )
+    _positive(bench, "--batch", int, "its length (default: 512, or 256 at 1024; a few on rtl)")
+    _positive(bench, "--seconds", float, "to repeat each operation for (default: 1)", default=1.0)
 
     info = command(checks.info)
     info.add_argument("--self-test", action="store_true", help="run a known answer on every core")

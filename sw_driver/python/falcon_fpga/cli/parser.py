@@ -1,16 +1,13 @@
 """An argument parser that drops nothing."""
 
-from __future__ import annotations
-
 import argparse
 import collections
+import functools
 import sys
 from typing import Any
 
-
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    """Of a fixed width, since argparse would import much at every start to ask the terminal."""
-    return argparse.HelpFormatter(prog, width=78)
+# A fixed width, since argparse would import much at every start to ask the terminal.
+_formatter = functools.partial(argparse.HelpFormatter, width=78)
 
 
 class StrictParser(argparse.ArgumentParser):

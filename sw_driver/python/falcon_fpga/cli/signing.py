@@ -1,7 +1,5 @@
 """The commands keygen, sign, verify and convert. A function's docstring is its help text."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import os
@@ -9,13 +7,12 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from falcon_fpga import files
-from falcon_fpga._native import PADDED_BYTES
+from falcon_fpga._native import PADDED_BYTES, Stream
 from falcon_fpga.cli import places
 from falcon_fpga.cli.console import Progress, Report, cycles_note, open_accelerator
 from falcon_fpga.errors import InvalidKeyError, InvalidSignatureError
 from falcon_fpga.files import Key, raw
 from falcon_fpga.files.sources import read_some
-from falcon_fpga.streams import Stream
 
 _READ_BYTES = 1 << 18
 

@@ -4,47 +4,15 @@ The readers return the standard encoding. They judge only what a file is; whethe
 right is for the cores to say. No error message quotes a key.
 """
 
-from __future__ import annotations
-
-from falcon_fpga._native import key_scheme
+# ruff: noqa: F403, F405
+from falcon_fpga._native import Signer
+from falcon_fpga._native import key_scheme as key_scheme
 from falcon_fpga.accelerator import Accelerator
 from falcon_fpga.errors import InvalidKeyError
-from falcon_fpga.files.raw import Key, algorithm_name, key_degree, signature_degree
-from falcon_fpga.files.reading import (
-    MAX_KEY_FILE_BYTES,
-    read_key,
-    read_key_or_signature,
-    read_private_key,
-    read_public_key,
-    read_signature,
-)
-from falcon_fpga.files.sources import FileFormatError, Source
-from falcon_fpga.files.writing import Output, check_writable, write_files
-from falcon_fpga.signer import Signer
-
-__all__ = [
-    "ENCODINGS",
-    "KEY_ENCODINGS",
-    "MAX_KEY_FILE_BYTES",
-    "FileFormatError",
-    "Key",
-    "Output",
-    "Source",
-    "algorithm_name",
-    "check_encoding",
-    "check_writable",
-    "encode",
-    "key_degree",
-    "key_scheme",
-    "load_key",
-    "read_key",
-    "read_key_or_signature",
-    "read_private_key",
-    "read_public_key",
-    "read_signature",
-    "signature_degree",
-    "write_files",
-]
+from falcon_fpga.files.raw import *
+from falcon_fpga.files.reading import *
+from falcon_fpga.files.sources import *
+from falcon_fpga.files.writing import *
 
 ENCODINGS = ("raw", "hex", "base64")
 KEY_ENCODINGS = (*ENCODINGS, "pem", "der")

@@ -1,7 +1,5 @@
 """The one key in a file of PEM blocks, DER elements or OpenSSH lines, joined in any order."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import re

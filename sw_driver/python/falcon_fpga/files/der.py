@@ -1,7 +1,5 @@
 """Falcon keys in ASN.1: SubjectPublicKeyInfo, X.509 certificates and PKCS#8."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from typing import Any, NamedTuple
@@ -77,7 +75,7 @@ class Certificate(NamedTuple):
     public_key_info: bytes
     extensions: dict[bytes, bytes]
 
-    def is_from(self, other: Certificate) -> bool:
+    def is_from(self, other: "Certificate") -> bool:
         """By names and key identifiers. Two self-signed certificates of one name are no chain."""
         is_authority = b"\1\1\xff" in other.extensions.get(_CONSTRAINTS, b"\1\1\xff")
         named = _decode(self.extensions.get(_ISSUER_KEY_ID, b""), _ANY_LIST) or []

@@ -1,7 +1,5 @@
 """The keys of Open Quantum Safe's OpenSSH and libssh (OpenSSH's PROTOCOL.key, and RFC 4251)."""
 
-from __future__ import annotations
-
 import io
 import re
 import shlex

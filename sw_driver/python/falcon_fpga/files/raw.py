@@ -3,9 +3,7 @@
 from typing import Literal, NamedTuple
 
 from falcon_fpga import _native
-from falcon_fpga._native import CT_BYTES, NONCE_BYTES, PADDED_BYTES, key_scheme
-
-SCHEME_NAMES = {"falcon": "Falcon", "solmae": "SOLMAE"}
+from falcon_fpga._native import CT_BYTES, NONCE_BYTES, PADDED_BYTES, SCHEME_NAMES, key_scheme
 
 _LOGN = {512: 9, 1024: 10}
 # A header byte is one of these nibbles over logn. CT signatures share the private key's.

@@ -1,7 +1,5 @@
 """Finds the key or signature in a file, whatever its form, or says what the file is instead."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from falcon_fpga._native import secret

@@ -1,7 +1,5 @@
 """Reading a small file whole, and saying what is wrong with it."""
 
-from __future__ import annotations
-
 import codecs
 import contextlib
 import os

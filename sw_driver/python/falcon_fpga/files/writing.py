@@ -56,22 +56,29 @@ def write_files(*outputs: Output, force: bool = False) -> None:
                 streams.append((stack.enter_context(_open_stream(output.path)), output))
             else:
                 files.append((output.path.resolve(), output))
-        # GUARD: tidy_up_on_signals
-        stack.enter_context(_tidying_up_first())
-        # GUARD: draft_first
-        drafts = [stack.enter_context(_draft(path, output)) for path, output in files]
+        # GUARD: nameless_draft
+        nameless = [_draft(stack, path.parent, os.O_TMPFILE, output) for path, output in files]
         for stream, output in streams:
             with _blaming(output):
                 stream.write(output.data)
                 stream.flush()
-        with _undisturbed(), contextlib.ExitStack() as undo:
-            for index, (draft, (path, output)) in enumerate(zip(drafts, files, strict=True)):
-                # Where case does not count, as on FAT, two new names may turn out to be one.
-                if path.exists() and any(path.samefile(other) for other, _ in files[:index]):
-                    raise FileExistsError(f"{output.path} is the same file as another output")
-                with _blaming(output):
-                    # GUARD: both_files_or_neither
-                    undo.enter_context(_published(draft, path, force))
+        # From here on there are hidden names, and nothing waits for another program.
+        # GUARD: signals_wait
+        earlier = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
+        stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, earlier)
+        # GUARD: draft_first
+        drafts = [
+            draft or _draft(stack, _spare_name(stack, path), os.O_CREAT | os.O_EXCL, output)
+            for draft, (path, output) in zip(nameless, files, strict=True)
+        ]
+        for index, (draft, (path, output)) in enumerate(zip(drafts, files, strict=True)):
+            # Where case does not count, as on FAT, two new names may turn out to be one.
+            if path.exists() and any(path.samefile(other) for other, _ in files[:index]):
+                raise FileExistsError(f"{output.path} is the same file as another output")
+            assert draft
+            with _blaming(output):
+                # GUARD: both_files_or_neither
+                stack.enter_context(_published(stack, draft, path, force))
 
 
 def _is_stream(path: Path) -> bool:
@@ -107,72 +114,33 @@ def _blaming(output: Output) -> Iterator[None]:
         raise OSError(error.errno, error.strerror, name) from None
 
 
-def _spare_name(path: Path) -> Path:
+def _hidden_beside(path: Path) -> Path:
     return path.with_name(f".falcon-fpga-{os.urandom(8).hex()}")
 
 
-@contextlib.contextmanager
-def _removed_later(path: Path) -> Iterator[Path]:
-    try:
-        yield path
-    finally:
-        with contextlib.suppress(OSError):
-            path.unlink()
+def _spare_name(stack: contextlib.ExitStack, path: Path) -> Path:
+    """For a file that goes when the stack ends."""
+    stack.callback((spare := _hidden_beside(path)).unlink, missing_ok=True)
+    return spare
 
 
-@contextlib.contextmanager
-def _tidying_up_first() -> Iterator[None]:
-    """A signal that would end the process at once ends it after the block's own clean-up."""
-    caught, taken = [], []
-
-    def unwind(number: int, _: object) -> None:
-        caught.append(number)
-        if len(caught) == 1:
-            raise SystemExit(128 + number)
-
-    try:
-        for number in _ENDING_SIGNALS:
-            if signal.getsignal(number) == signal.SIG_DFL:
-                with contextlib.suppress(ValueError):  # only the main thread may
-                    signal.signal(number, unwind)
-                    taken.append(number)
-        yield
-    finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
-        if caught:
-            signal.raise_signal(caught[0])
-
-
-@contextlib.contextmanager
-def _undisturbed() -> Iterator[None]:
-    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
-
-
-@contextlib.contextmanager
-def _draft(path: Path, output: Output) -> Iterator[Path]:
-    """The data on disk. Where the file system allows, it has no name, so no crash leaves it."""
+def _draft(stack: contextlib.ExitStack, place: Path, flags: int, output: Output) -> Path | None:
+    """Puts the data on disk. With O_TMPFILE it has no name, so that no crash leaves it behind."""
     # GUARD: private_mode
     mode = 0o600 if output.private else 0o666
-    with contextlib.ExitStack() as stack:
-        with _blaming(output):
-            try:
-                # GUARD: nameless_draft
-                descriptor = os.open(path.parent, os.O_WRONLY | os.O_TMPFILE, mode)
-                draft = Path(f"/proc/self/fd/{descriptor}")
-            except OSError:  # as on FAT and NFS
-                draft = stack.enter_context(_removed_later(_spare_name(path)))
-                descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-            stack.callback(os.close, descriptor)
-            data = memoryview(output.data)  # a file object's buffer would keep a copy
-            while data:
-                data = data[os.write(descriptor, data) :]
-            os.fsync(descriptor)
-        yield draft
+    with _blaming(output):
+        try:
+            descriptor = os.open(place, os.O_WRONLY | flags, mode)
+        except OSError:
+            if flags & os.O_CREAT:
+                raise
+            return None  # as on FAT and NFS
+        stack.callback(os.close, descriptor)
+        data = memoryview(output.data)  # a file object's buffer would keep a copy
+        while data:
+            data = data[os.write(descriptor, data) :]
+        os.fsync(descriptor)
+    return place if flags & os.O_CREAT else Path(f"/proc/self/fd/{descriptor}")
 
 
 def _link(source: Path, name: Path) -> None:
@@ -182,20 +150,18 @@ def _link(source: Path, name: Path) -> None:
 
 
 @contextlib.contextmanager
-def _published(draft: Path, path: Path, force: bool) -> Iterator[None]:
+def _published(stack: contextlib.ExitStack, draft: Path, path: Path, force: bool) -> Iterator[None]:
     """Gives the draft its name, and puts back what was there if the block fails."""
-    old, created = _spare_name(path), False
+    old, created = _hidden_beside(path), False
     try:
         if force and path.exists():
             try:
                 _link(path, old)
             except OSError:  # FAT, as on a board's SD card, has no links
                 path.replace(old)
-            with _removed_later(_spare_name(path)) as named:
-                if draft.is_symlink():  # only what has a name can replace a file
-                    _link(draft, named)
-                    draft = named
-                draft.replace(path)
+            if draft.is_symlink():  # only what has a name can replace a file
+                _link(draft, draft := _spare_name(stack, path))
+            draft.replace(path)
         else:
             try:
                 _link(draft, path)

@@ -1,7 +1,5 @@
 """The plots of Falcon beside SOLMAE, for the fourth notebook and for `make report`."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
