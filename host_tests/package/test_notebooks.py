@@ -15,7 +15,7 @@ import jupyter_client
 import nbclient
 import nbformat
 import pytest
-from falcon_fpga import rsp
+from falcon_fpga.notebooks import describe_design
 
 from host_tests.amd_tools import ROOT
 from host_tests.package.pynq_board import write_overlay
@@ -61,10 +61,12 @@ def test_nist_vectors_on_the_simulator(tmp_path, monkeypatch):
     assert "rtl: 100%" in text and text.count("2/2 match") == 4 and text.count("1/1 match") == 1
 
 
-def test_nist_vectors_on_the_model_are_found_in_the_checkout(tmp_path, monkeypatch):
+def test_nist_vectors_are_made_where_there_are_none(tmp_path, monkeypatch):
     monkeypatch.setenv("FALCON_FPGA_BACKEND", "model:keygens=0")
     text, _ = execute("2_nist_vectors", tmp_path)
     assert "on model" in text and text.count("100/100 match") == 4 and "sign: a different" in text
+    for name in ("falcon512-KAT.rsp", "falcon1024-KAT.rsp"):
+        assert (tmp_path / name).read_bytes() == (FOLDER / name).read_bytes()
 
 
 def test_nist_vectors_claims_nothing_when_its_run_has_failed(tmp_path, monkeypatch):
@@ -74,24 +76,39 @@ def test_nist_vectors_claims_nothing_when_its_run_has_failed(tmp_path, monkeypat
     assert "NIST's" not in text
 
 
-def test_missing_vectors_come_with_the_way_to_get_them(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(rsp, "__file__", str(tmp_path / "site-packages/falcon_fpga/rsp.py"))
-    with pytest.raises(FileNotFoundError, match=r"falcon512-KAT\.rsp is neither .* `make vectors`"):
-        rsp.find_rsp("falcon512-KAT.rsp")
+AS_ON_A_BOARD = "import falcon_fpga.benchmark as b; b.measure_clock_mhz = lambda hw: 123.0"
 
 
-@pytest.mark.parametrize("backend", ["rtl", "model:keygens=0"])
-def test_performance(tmp_path, monkeypatch, backend):
+@pytest.mark.parametrize(
+    ("backend", "before", "expected"),
+    [
+        ("rtl", "", ["design: rtl (signers: 1,", "200 MHz, assumed", "the hardware's: "]),
+        ("rtl", AS_ON_A_BOARD, ["123 MHz, measured", "the hardware's: ", "delivered to Python: "]),
+        ("model:keygens=0", "", ["keygens: 0,", "no hardware is timed", "delivered to Python: "]),
+    ],
+    ids=["rtl", "board", "model"],
+)
+def test_performance(tmp_path, monkeypatch, backend, before, expected):
     monkeypatch.setenv("FALCON_FPGA_BACKEND", backend)
-    text, plots = execute("3_performance", tmp_path)
-    assert plots == 4 and ("no hardware is timed" in text) == (backend != "rtl")
+    text, plots = execute("3_performance", tmp_path, before)
+    assert plots == 4 and all(part in text for part in expected), text
+    assert text.count("signatures a second") == 1 + bool(before)
 
 
-def test_falcon_and_solmae(tmp_path, monkeypatch):
-    monkeypatch.setenv("FALCON_FPGA_BACKEND", "model")
+@pytest.mark.parametrize("backend", ["model", "rtl"])
+def test_falcon_and_solmae_times_each_design_once(tmp_path, monkeypatch, backend):
+    monkeypatch.setenv("FALCON_FPGA_BACKEND", backend)
     text, plots = execute("4_falcon_and_solmae", tmp_path)
-    assert plots == 4 and "solmae  sign_many" in text
+    assert plots == 4 and "design of the plots: rtl (" in text and f"at hand: {backend} (" in text
+    assert ("solmae  sign_many" in text) == (backend == "model")
+
+
+def test_a_design_json_counts_only_if_it_has_the_devices_cores(tmp_path, rtl):
+    facts = {"board": "kv260", "clock_mhz": 215, "signers": 1, "keygens": 1, "verifiers": 1}
+    for signers, clock in ((1, 215), (2, None)):
+        (tmp_path / "design.json").write_text(json.dumps(facts | {"signers": signers}))
+        text, mhz = describe_design(rtl, f"rtl:library={tmp_path}/libfalcon_sim.so")
+        assert mhz == clock and ("kv260" in text) == bool(clock)
 
 
 def test_plain_make_installs_what_the_notebooks_import():

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from falcon_fpga.notebooks import comparison
+from falcon_fpga import Accelerator
+from falcon_fpga.notebooks import comparison, describe_design
 from matplotlib.figure import Figure
 
 from kat.vectors import DEGREES
@@ -34,7 +35,10 @@ def sizes_of(scheme: str, degree: int) -> dict[str, int]:
 
 
 def collect(folder: Path) -> dict[str, Any]:
+    with Accelerator("rtl") as hw:
+        design, _ = describe_design(hw, "rtl")
     return {
+        "design": design,
         "mhz": 1000 / BUDGET_NS,
         "cycles": json.loads((folder / "schemes/cycles.json").read_text()),
         "spread": json.loads((folder / "schemes/spread.json").read_text()),
