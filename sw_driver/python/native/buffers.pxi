@@ -51,19 +51,22 @@ cdef inline blank(size_t size):
 
 cdef span hold(list kept, data, str what, Holding how, Py_ssize_t request=-1) except *:
     """An input as it is now. It stays in place as long as `kept` has it."""
+    cdef Py_buffer view
     if not PyBytes_Check(data):
         try:
-            loan = Loan(data, PyBUF_FULL_RO)
+            PyObject_GetBuffer(data, &view, PyBUF_FULL_RO)
         except TypeError:
             place = f" of request {request}" if request >= 0 else ""
             raise TypeError(f"{what}{place} must be bytes, not {type(data).__name__}") from None
-        is_large = loan.view.len >= 1 << 16
-        if how >= BORROW_IF_LARGE and is_large and PyBuffer_IsContiguous(&loan.view, b"C"):
-            if how == BORROW_IF_LARGE or (loan.view.readonly and type(data).__module__ == "mmap"):
-                kept.append(loan)
-                return span(<uint8_t*>loan.view.buf, loan.view.len)
-        data = SecretBytes(loan.view.len) if how == COPY_AS_SECRET else blank(loan.view.len)
-        PyBuffer_ToContiguous(start(data), &loan.view, loan.view.len, b"C")
+        try:
+            if how >= BORROW_IF_LARGE and view.len >> 16 and PyBuffer_IsContiguous(&view, b"C"):
+                if how == BORROW_IF_LARGE or (view.readonly and type(data).__module__ == "mmap"):
+                    kept.append(loan := Loan(data, PyBUF_FULL_RO))
+                    return span(<uint8_t*>(<Loan>loan).view.buf, view.len)
+            data = SecretBytes(view.len) if how == COPY_AS_SECRET else blank(view.len)
+            PyBuffer_ToContiguous(start(data), &view, view.len, b"C")
+        finally:
+            PyBuffer_Release(&view)
     kept.append(data)
     return span(start(data), Py_SIZE(data))
 
