@@ -2,6 +2,7 @@
 
 import copy
 import io
+import itertools
 import pickle
 import re
 import signal
@@ -23,6 +24,7 @@ LONG_CALLS = {
     "verify_update": lambda hw, _: hw.verify_stream(vector().public_key, vector().signature).update(
         bytes(LONG)
     ),
+    "collecting": lambda hw, _: hw.verify_many(itertools.repeat((b"", b"", b""), 20_000_000)),
     "sign_seeded": lambda hw, signer: signer.sign_seeded(bytes(LONG), b"seed"),
     "verify": lambda hw, _: hw.verify(vector().public_key, bytes(LONG), vector().signature),
 }
@@ -42,7 +44,7 @@ def seconds_until_heard(call):
 
 
 @pytest.mark.parametrize("name", LONG_CALLS)
-def test_ctrl_c_is_heard_in_a_long_message(model, name):
+def test_ctrl_c_is_heard_in_a_long_call(model, name):
     signer = model.load_key(vector().private_key)
     assert seconds_until_heard(lambda: LONG_CALLS[name](model, signer)) < 0.2
     assert model.verify(signer.public_key, b"next", signer.sign(b"next"))

@@ -1,8 +1,7 @@
 # cython: language_level=3, binding=False, embedsignature=True, auto_pickle=False
 """The C library for Python. Whatever can wait runs without the GIL.
 
-Python runs signal handlers only between its own instructions, so Ctrl-C cannot come between two
-steps here. What may be closed when is for the library to decide.
+Signal handlers run here only where this asks for them, so Ctrl-C cannot come between two steps.
 """
 
 cimport cython

@@ -16,6 +16,8 @@ cdef inline bint is_settled(container) noexcept:
 
 
 cdef inline void* with_room_for(size_t index, void* array, size_t item_bytes) except NULL:
+    if index % 4096 == 4095:  # millions of requests take longer than Ctrl-C may
+        PyErr_CheckSignals()
     if index & (index - 1):  # it doubles at each power of two
         return array
     array = realloc(array, (2 * index + 1) * item_bytes)
