@@ -19,6 +19,20 @@ number_within = $(if $(2),$(if $(shell awk -v f='$(2)' \
 
 profile_number = $(addprefix -DFALCON_$(1)=,$(call one_of,$(1),$(call chosen,$(1),$(3)),$(2)))
 
+OPERATOR_LATENCIES := 2 3 4 5 6 7 8 9 10 11 12
+DIVIDER_LATENCIES := $(shell seq 11 58)
+
+# AMD's operators take this many stages at about 100 MHz on UltraScale+, going by published Verilog
+# from Vitis. The flow pins them to the profile, so a faster clock needs larger numbers.
+VITIS_LATENCIES := ADD_LATENCY=5 MULTIPLY_LATENCY=5 DIVIDE_LATENCY=22 MEMORY_LATENCY=2 STEERING_LATENCY=4
+ifeq ($(HLS),vitis)
+  $(foreach latency,$(VITIS_LATENCIES),$(eval BOARD_$(latency)))
+endif
+
+# $(call profile_latencies,PREFIX): the options that make open-hls's operators as slow as the profile says.
+profile_latencies = $(strip $(foreach pair,dadd:ADD dmul:MULTIPLY ddiv:DIVIDE dsqrt:DIVIDE,\
+  $(addprefix --latency $(firstword $(subst :, ,$(pair)))=,$(call chosen,$(lastword $(subst :, ,$(pair)))_LATENCY,$(1)))))
+
 # $(call profile_macros,PREFIX): the compiler's flags. PREFIX is empty, or BOARD_ for a board.
 profile_macros = $(strip \
   $(addprefix -DFALCON_SCHEMES=,$(call bit_set,SCHEMES,$(call chosen,SCHEMES,$(1)),falcon,solmae)) \
@@ -27,7 +41,12 @@ profile_macros = $(strip \
   $(call profile_number,SIGN_CONTEXTS,1 2 4 8 16 32 64,$(1)) \
   $(call profile_number,KEY_SLOTS,1 2 4,$(1)) \
   $(call profile_number,VERIFY_LANES,1 2 4 8 16,$(1)) \
-  $(call profile_number,ULTRARAM,0 1,$(1)))
+  $(call profile_number,ULTRARAM,0 1,$(1)) \
+  $(call profile_number,ADD_LATENCY,$(OPERATOR_LATENCIES),$(1)) \
+  $(call profile_number,MULTIPLY_LATENCY,$(OPERATOR_LATENCIES),$(1)) \
+  $(call profile_number,DIVIDE_LATENCY,$(DIVIDER_LATENCIES),$(1)) \
+  $(call profile_number,MEMORY_LATENCY,1 2 3,$(1)) \
+  $(call profile_number,STEERING_LATENCY,2 3 4,$(1)))
 
 # The MMCM's slowest output is 6.25 MHz, and the processing system's ports stop at 333 MHz.
 clock_mhz = $(call number_within,CLOCK_MHZ,$(call chosen,CLOCK_MHZ,$(1)),10,333)

@@ -52,8 +52,8 @@ build/waves/fst.o: $(HLS_TOOLS)/.installed
 	@mkdir -p $(@D)
 	@$(CXX) $(COSIM_CXXFLAGS) -w -isystem $(HLS_TOOLS)/include -c $(VERILATOR_INCLUDE)/verilated_fst_c.cpp -o $@
 
-# $(call hls_top,TOP,SOURCE,RTL_FOLDER): a top function as build/hls/TOP.o (native), as Verilog, and
-# as build/cosim/TOP.o (that Verilog under Verilator; link it with $(COSIM_RUNTIME) and -pthread).
+# $(call hls_top,TOP,SOURCE,RTL_FOLDER[,OPTIONS]): a top function as build/hls/TOP.o (native), as Verilog,
+# and as build/cosim/TOP.o (that Verilog under Verilator; link it with $(COSIM_RUNTIME) and -pthread).
 define hls_top
 build/hls/$(1).o: $(2) $$(wildcard $(dir $(2))*.h) $$(HLS_COMMON) | $$(TOOLCHAIN)
 	@mkdir -p $$(@D)
@@ -62,7 +62,7 @@ build/hls/$(1).o: $(2) $$(wildcard $(dir $(2))*.h) $$(HLS_COMMON) | $$(TOOLCHAIN
 $(3)/$(1).v $(3)/$(1).rpt $(3)/$(1)_cosim.cpp &: $(2) $$(wildcard $(dir $(2))*.h) $$(HLS_COMMON) $$(OPEN_HLS)
 	@echo "== Compiling $(1) to Verilog"
 	@mkdir -p $(3)
-	@$$(RUN) $$(OPEN_HLS) --top $(1) -I hls -I build/generated \
+	@$$(RUN) $$(OPEN_HLS) --top $(1) $(or $(4),$$(call profile_latencies,)) -I hls -I build/generated \
 	  $$(PROFILE_MACROS) $$(PROFILE_PERIOD) -o $(3) $(2)
 
 build/profile/$(1).o: VERILATOR_OPTIONS := -DOPEN_HLS_PROFILE
@@ -107,7 +107,7 @@ $(foreach kind,$(CORE_KINDS),\
 
 .PHONY: csim csynth cosim open-csim open-csynth open-cosim profile waves lint-hls
 
-csim: $(HLS)-csim ## Run each core's C bench on its C++ (CORE=sign|keygen|verify, HLS=open|vitis)
+csim: $(if $(VITIS_INCLUDE),headers,$(HLS))-csim ## Run each core's C bench on its C++ (CORE=sign|keygen|verify, HLS=open|vitis, VITIS_INCLUDE=DIR)
 csynth: $(HLS)-csynth ## Compile each core to Verilog, with a report
 cosim: $(HLS)-cosim ## Run each core's C bench on its Verilog
 
@@ -145,7 +145,7 @@ vectors-for-benches: build/kat/falcon512.vectors build/kat/falcon1024.vectors bu
 
 # A core's rules.mk may add its tests' sources to HLS_TIDY_SOURCES.
 HLS_TIDY_SOURCES := $(call sources,hls,*.cpp)
-include $(wildcard hls/*/rules.mk)
+include $(wildcard hls/*/rules.mk host_tests/any_schedule/rules.mk)
 
 LINTS += lint-hls
 lint-hls: $(HLS_TIDY_SOURCES:%=build/tidy/%.ok)

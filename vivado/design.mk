@@ -29,7 +29,7 @@ $(CORE_KINDS:%=$(DESIGN_CORES_DIR)/falcon_%.v): $(DESIGN_CORES_DIR)/falcon_%.v: 
     $(filter-out $(PROFILE_STAMP),$(HLS_COMMON)) $(OPEN_HLS)
 	@echo "== Compiling falcon_$* to Verilog for $(BOARD)"
 	@$(RUN) $(OPEN_HLS) --top falcon_$* -I hls -I build/generated $(DESIGN_MACROS) \
-	  --period $(DESIGN_SCHEDULE_NS) -o $(@D) hls/$*/falcon_$*.cpp
+	  --period $(DESIGN_SCHEDULE_NS) $(call profile_latencies,BOARD_) -o $(@D) hls/$*/falcon_$*.cpp
 
 # The open flow's cores wipe their own registers. Vitis's need a reset for that.
 DESIGN_WRAPPER_MACROS := $(DESIGN_MACROS) -DFALCON_SIGNERS=$(call cores_of,sign) \

@@ -32,11 +32,13 @@ void read_nonce(WordStream& job, const JobHeader& header, CheckedStream& to_shak
     shake::absorb_section(to_shake, job, header.nonce_bytes, true);
     shake::squeeze(to_shake, kNonceWords);
   }
+  hls::fence({to_shake}, {from_shake});
 read_nonce:
   for (Unsigned<3> index = 0; index != kNonceWords; ++index) {
 #pragma HLS PIPELINE II = 1 style = flp
     store(index, from_seed ? from_shake.read().value : job.read());
   }
+  hls::fence({from_shake}, {to_shake});
 }
 
 // First piece: begins the hash with the words nonce(unsigned index).

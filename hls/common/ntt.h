@@ -13,6 +13,7 @@
 #include "common/modq.h"
 #include "common/ntt_memory.h"
 #include "common/parameters.h"
+#include "common/reuse.h"
 #include "common/sized.h"
 
 namespace falcon {
@@ -53,6 +54,8 @@ class Ntt : public NttMemory<kLanes, kPolynomials, kHasParity> {
                 "with more lanes, a layer would be too short to hide the butterflies' latency");
 
  public:
+  using NttMemory<kLanes, kPolynomials, kHasParity>::banks;
+
   // A transform takes n logn / (2 kLanes) cycles, and each other operation n / kLanes.
   void forward(unsigned logn, unsigned polynomial) {
     run(kForward, logn == kMaxLogn, polynomial, polynomial, polynomial);
@@ -82,7 +85,6 @@ class Ntt : public NttMemory<kLanes, kPolynomials, kHasParity> {
 
  private:
   using Memory = NttMemory<kLanes, kPolynomials, kHasParity>;
-  using Memory::banks_;
   using typename Memory::Row;
   using typename Memory::RowPair;
 
@@ -97,7 +99,7 @@ class Ntt : public NttMemory<kLanes, kPolynomials, kHasParity> {
   void run(Operation operation, bool is_1024, uint8_t out, uint8_t a, uint8_t b,
            Residue factor = 0) {
 #pragma HLS INLINE off
-#pragma HLS ARRAY_PARTITION variable = banks_ complete dim = 1
+#pragma HLS ARRAY_PARTITION variable = banks complete dim = 1
     const bool is_forward = operation == kForward, is_inverse = operation == kInverse;
     const bool is_transform = is_forward || is_inverse;
     const unsigned n = is_1024 ? kMaxDegree : kMaxDegree / 2;
@@ -106,16 +108,22 @@ class Ntt : public NttMemory<kLanes, kPolynomials, kHasParity> {
     Stride stride = is_forward ? n / 2 : 1;
     Step step = 0;
     bool finished = false;
+    ReuseCheck<kReuseDistance> reuse;
   ntt:
     do {
 #pragma HLS PIPELINE II = 1
-#pragma HLS DEPENDENCE variable = banks_ inter true distance = kReuseDistance
+#pragma HLS DEPENDENCE variable = banks inter RAW true distance = kReuseDistance
+      reuse.next_iteration();
       // A transform's two rows are the step, with a 0 and a 1 put in at the stride.
       const unsigned gap = is_transform ? stride / kLanes | (stride % kLanes != 0) : 0;
       const unsigned lower = (step & ~(gap - 1)) << 1 | (step & (gap - 1));
+      const Row lower_of_out = Row::of(out, lower * kLanes);
       const Row upper_of_out = Row::of(out, (lower | gap) * kLanes);
-      const RowPair operands =
-          this->load_rows(Row::of(a, lower * kLanes), Row::of(b, (lower | gap) * kLanes));
+      const Row row_of_a = Row::of(a, lower * kLanes),
+                row_of_b = Row::of(b, (lower | gap) * kLanes);
+      const RowPair operands = this->load_rows(row_of_a, row_of_b);
+      reuse.read(row_of_a.number);
+      reuse.read(row_of_b.number);
 
       RowPair results;
       for (unsigned lane = 0; lane < kLanes; ++lane) {
@@ -127,9 +135,11 @@ class Ntt : public NttMemory<kLanes, kPolynomials, kHasParity> {
       }
       const bool interleave = is_forward && stride <= kLanes && stride != 1;
       const bool separate = is_inverse && stride < kLanes;
-      this->store_rows(Row::of(out, lower * kLanes), upper_of_out,
-                       is_transform || operation == kAdd, operation != kAdd,
+      const bool keeps_lower = is_transform || operation == kAdd, keeps_upper = operation != kAdd;
+      this->store_rows(lower_of_out, upper_of_out, keeps_lower, keeps_upper,
                        arranged(results, interleave, separate));
+      reuse.write(lower_of_out.number, keeps_lower);
+      reuse.write(upper_of_out.number, keeps_upper);
 
       const bool layer_ends = step == last_step;
       finished = layer_ends && stride == last_stride;

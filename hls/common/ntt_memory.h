@@ -22,10 +22,11 @@ class NttMemory {
                 "the polynomials fill both banks");
 
  public:
-  // Call from the unit that owns the object. Without it, deep banks are block RAM.
-  void keep_in_lut_ram() {
-#pragma HLS BIND_STORAGE variable = banks_ type = ram_s2p impl = lutram
-  }
+  static constexpr unsigned kBankRows = kPolynomials * kMaxDegree / (2 * kLanes);
+  using Word = Unsigned<kHasParity ? 15 : 14>;
+
+  // A memory for each lane of each bank. It is public for pragmas and fences to name.
+  Word banks[2 * kLanes][kBankRows];
 
   // A group starts at a multiple of its size.
   template <unsigned kCount>
@@ -39,7 +40,7 @@ class NttMemory {
       const Word word =
           in_row ? +encode(group.at[lane % kCount]) : +encode(group.at[(kLanes + lane) % kCount]);
       if (kCount > kLanes || (in_row && lane / kCount == index % kLanes / kCount)) {
-        banks_[column][row.address()] = word;
+        banks[column][row.address()] = word;
       }
     }
   }
@@ -56,7 +57,7 @@ class NttMemory {
 #pragma HLS UNROLL
       const bool is_low = column / kLanes == low_row.bank();
       if (column % kLanes == index % kLanes) {
-        banks_[column][is_low ? low_row.address() : high_row.address()] =
+        banks[column][is_low ? low_row.address() : high_row.address()] =
             is_low ? +encode(low) : +encode(high);
       }
     }
@@ -73,7 +74,7 @@ class NttMemory {
       Word word = 0;
       for (unsigned column = i; column < 2 * kLanes; column += kCount) {
 #pragma HLS UNROLL
-        if (column == first + i) word = banks_[column][row.address()];
+        if (column == first + i) word = banks[column][row.address()];
       }
       group.at[i] = decode(word);
     }
@@ -101,11 +102,11 @@ class NttMemory {
   void note_damage(bool is_damaged) { damage_.note(is_damaged); }
 
   // For a loop that wipes other memories too: kWipeSteps steps in a row zero every polynomial.
-  static constexpr unsigned kWipeSteps = kPolynomials * kMaxDegree / (2 * kLanes);
+  static constexpr unsigned kWipeSteps = kBankRows;
   void wipe_step(unsigned step) {
     for (unsigned column = 0; column < 2 * kLanes; ++column) {
 #pragma HLS UNROLL
-      banks_[column][step % kWipeSteps] = 0;
+      banks[column][step % kWipeSteps] = 0;
     }
     damage_.clear();
   }
@@ -143,8 +144,8 @@ class NttMemory {
     bool is_damaged = false;  // noted once, since a chain of notes would be too slow for 16 lanes
     for (unsigned lane = 0; lane < kLanes; ++lane) {
 #pragma HLS UNROLL
-      const Word from0 = banks_[lane][crossed ? second.address() : first.address()];
-      const Word from1 = banks_[kLanes + lane][crossed ? first.address() : second.address()];
+      const Word from0 = banks[lane][crossed ? second.address() : first.address()];
+      const Word from1 = banks[kLanes + lane][crossed ? first.address() : second.address()];
       is_damaged |= parity_of(uint32_t{from0});
       is_damaged |= parity_of(uint32_t{from1});
       rows.at[lane] = Residue::wrap(crossed ? +from1 : +from0);
@@ -162,13 +163,10 @@ class NttMemory {
       const bool takes_second = (column >= kLanes) != crossed;
       const Residue value = crossed ? +rows.at[column ^ kLanes] : +rows.at[column];
       if (takes_second ? keep_second : keep_first) {
-        banks_[column][takes_second ? second.address() : first.address()] = encode(value);
+        banks[column][takes_second ? second.address() : first.address()] = encode(value);
       }
     }
   }
-
-  using Word = Unsigned<kHasParity ? 15 : 14>;
-  Word banks_[2 * kLanes][kWipeSteps];  // a memory for each lane of each bank
 
  private:
   static Word encode(Residue value) {
@@ -186,8 +184,8 @@ class NttMemory {
     for (unsigned lane = 0; lane < kLanes; ++lane) {
 #pragma HLS UNROLL
       if (lane == chosen) {
-        word0 = banks_[lane][crossed ? second.address() : first.address()];
-        word1 = banks_[kLanes + lane][crossed ? first.address() : second.address()];
+        word0 = banks[lane][crossed ? second.address() : first.address()];
+        word1 = banks[kLanes + lane][crossed ? first.address() : second.address()];
       }
     }
     const Residue from0 = decode(word0), from1 = decode(word1);

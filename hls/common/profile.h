@@ -27,6 +27,21 @@
 #ifndef FALCON_CLOCK_MHZ
 #define FALCON_CLOCK_MHZ 200
 #endif
+#ifndef FALCON_ADD_LATENCY
+#define FALCON_ADD_LATENCY 2
+#endif
+#ifndef FALCON_MULTIPLY_LATENCY
+#define FALCON_MULTIPLY_LATENCY 2
+#endif
+#ifndef FALCON_DIVIDE_LATENCY
+#define FALCON_DIVIDE_LATENCY 11
+#endif
+#ifndef FALCON_MEMORY_LATENCY
+#define FALCON_MEMORY_LATENCY 1
+#endif
+#ifndef FALCON_STEERING_LATENCY
+#define FALCON_STEERING_LATENCY 2
+#endif
 
 namespace falcon {
 
@@ -45,6 +60,15 @@ constexpr unsigned kVerifyLanes = FALCON_VERIFY_LANES;
 
 constexpr bool kHasUltraRam = FALCON_ULTRARAM != 0;
 constexpr double kClockMhz = FALCON_CLOCK_MHZ;
+
+// The cycles that the compiler is given for each step of a pipeline. The loops space their accesses
+// by these, so a slower step costs a loop its II and never its result.
+constexpr unsigned kAddLatency = FALCON_ADD_LATENCY;  // of doubles, like the next two
+constexpr unsigned kMultiplyLatency = FALCON_MULTIPLY_LATENCY;
+constexpr unsigned kDivideLatency = FALCON_DIVIDE_LATENCY;  // and a square root
+constexpr unsigned kMemoryLatency = FALCON_MEMORY_LATENCY;  // a read of a lane's workspace or keys
+// To choose a pipeline's operands, and to store its results.
+constexpr unsigned kSteeringLatency = FALCON_STEERING_LATENCY;
 
 constexpr bool is_power_of_two_up_to(unsigned limit, unsigned value) {
   return value != 0 && value <= limit && (value & (value - 1)) == 0;

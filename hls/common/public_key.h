@@ -6,6 +6,7 @@
 
 #include "common/modq.h"
 #include "common/ntt.h"
+#include "common/reuse.h"
 #include "common/sized.h"
 
 namespace falcon {
@@ -39,16 +40,22 @@ divide_phases:
     const bool invert = phase == kInvert;
     const bool wipe = phase == kWipe;
     const unsigned steps = invert ? kExponentBits * kChains : wipe ? kChains : degree_of(logn);
+    ReuseCheck<kNoReuse> reuse_of_g;
+    ReuseCheck<kChains> reuse_of_chains;
   divide:
     for (Unsigned<11> step = 0; step != steps; ++step) {
 #pragma HLS PIPELINE II = 1
-#pragma HLS DEPENDENCE variable = ring inter false
-#pragma HLS DEPENDENCE variable = running inter true distance = kChains
-#pragma HLS DEPENDENCE variable = inverse inter true distance = kChains
+#pragma HLS DEPENDENCE variable = ring.banks inter RAW true distance = kNoReuse
+#pragma HLS DEPENDENCE variable = running inter RAW true distance = kChains
+#pragma HLS DEPENDENCE variable = inverse inter RAW true distance = kChains
+      reuse_of_g.next_iteration();
+      reuse_of_chains.next_iteration();
       const unsigned index = (phase == kDown ? ~step : +step) & (degree_of(logn) - 1);
       const unsigned chain = index % kChains;
       const bool chain_starts = step < kChains;
       const Group<2> f_and_g = ring.load_both(f, g, index);
+      reuse_of_g.read(index);
+      reuse_of_chains.read(chain);
 
       const bool goes_on = !wipe && (invert || !chain_starts);
       const bool turns_down = chain_starts && phase == kDown, raises = invert && !chain_starts;
@@ -68,6 +75,8 @@ divide_phases:
       const bool exponent_bit = (kExponent >> (step / kChains % 16) & 1) != 0;
       if (wipe || (invert && exponent_bit)) inverse[chain] = Kept(value);
       if (!invert && !wipe) ring.store(g, index, value);
+      reuse_of_g.write(index, !invert && !wipe);
+      reuse_of_chains.write(chain);
     }
   }
   return invertible;

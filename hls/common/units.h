@@ -2,8 +2,14 @@
 #ifndef FALCON_COMMON_UNITS_H_
 #define FALCON_COMMON_UNITS_H_
 
-#include <hls_stream.h>
+#include <hls_fence.h>
 #include <hls_task.h>
+
+#ifndef __SYNTHESIS__
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#endif
 
 namespace falcon {
 
@@ -28,12 +34,17 @@ Word unspecified() {
 #endif
 }
 
-// For a loop that polls these streams, when it has nothing else to do. It makes no hardware, and
-// saves a native run the idle iterations.
+// For a unit that polls these streams, when it has nothing else to do. It makes no hardware. In C
+// it lets the other units run: AMD's streams share one lock, which a thread that polls would hog.
 template <typename... Streams>
-void rest_while_empty(__attribute__((unused)) Streams&... streams) {
+void rest_while_empty(__attribute__((unused)) Streams&&... streams) {
 #if defined(OPEN_HLS_HLS_TASK_H_) && !defined(__SYNTHESIS__)
-  open_hls::Network::active()->rest_while_empty(streams...);
+  while (std::max({streams.size()...}) == 0) open_hls::Network::active()->rest();
+#elif !defined(__SYNTHESIS__)
+  constexpr int kLongestNap = 2000;  // microseconds
+  for (int nap = 8; std::max({streams.size()...}) == 0; nap = std::min(2 * nap, +kLongestNap)) {
+    std::this_thread::sleep_for(std::chrono::microseconds(nap));
+  }
 #endif
 }
 

@@ -12,6 +12,7 @@
 #ifndef FALCON_KEYGEN_BEZOUT_H_
 #define FALCON_KEYGEN_BEZOUT_H_
 
+#include "common/reuse.h"
 #include "keygen/integers.h"
 
 namespace falcon {
@@ -187,13 +188,17 @@ class Bezout {
 #pragma HLS ARRAY_PARTITION variable = sign_a complete
 #pragma HLS ARRAY_PARTITION variable = sign_b complete
     bool is_one = true;
+    ReuseCheck<kNoReuse> reuse;
 
   // Input limb l yields output limb l - 1, so the last input is a limb of sign bits.
   apply_matrix:
     for (uint8_t limb = 0; limb <= limbs; ++limb) {
 #pragma HLS PIPELINE II = 1
-#pragma HLS DEPENDENCE variable = a_ inter false
-#pragma HLS DEPENDENCE variable = b_ inter false
+#pragma HLS DEPENDENCE variable = a_ inter RAW true distance = kNoReuse
+#pragma HLS DEPENDENCE variable = b_ inter RAW true distance = kNoReuse
+      reuse.next_iteration();
+      reuse.read(limb);
+      reuse.write(uint8_t(limb - 1));
       const bool stored = limb != limbs;
       for (unsigned pair = 0; pair < kPairs; ++pair) {
 #pragma HLS UNROLL

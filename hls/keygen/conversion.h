@@ -22,7 +22,8 @@ inline Unsigned<10> coefficient_of_part(unsigned part, unsigned words) {
 namespace conversion {
 
 // This many coefficients take turns, so that no addition waits for the one before.
-constexpr unsigned kTurns = 4;
+constexpr unsigned kTurnBits = kSumLatency <= 4 ? 2 : kSumLatency <= 8 ? 3 : 4;
+constexpr unsigned kTurns = 1u << kTurnBits;
 
 // The order in which limbs are read:
 //
@@ -62,7 +63,7 @@ class LimbWalk {
   Unsigned<11> group_ = 0;
   Unsigned<11> row_ = 0;  // limb * n
   Unsigned<4> limb_ = 0;
-  Unsigned<2> turn_ = 0;
+  Unsigned<kTurnBits> turn_ = 0;
 };
 
 // Turns two's complement into sign and magnitude, limb by limb, for the coefficients of a group.
@@ -115,10 +116,14 @@ class Converter {
     conversion::LimbWalk walk(from.limbs, from.logn);
     conversion::Magnitudes magnitudes[kSides];
     Complex word[kSides] = {};
+    ReuseCheck<conversion::kTurns> reuse;
   to_reals:
     do {
 #pragma HLS PIPELINE II = 1
-#pragma HLS DEPENDENCE variable = sums_ inter true distance = conversion::kTurns
+#pragma HLS DEPENDENCE variable = sums_ inter RAW true distance = conversion::kTurns
+      reuse.next_iteration();
+      reuse.read(walk.turn());
+      reuse.write(walk.turn());
       const unsigned address = from.base + walk.word();
       for (unsigned side = 0; side < kSides; ++side) {
 #pragma HLS UNROLL
@@ -189,12 +194,15 @@ inline Rounded round_to_integers(Fourier& fourier, Work& work, Span span, Roundi
   const Real scale = power_of_two(how.exponent), bound = bound_of(how.limit);
   Rounded result = {true, true};
   Real real_part = 0;
+  ReuseCheck<kNoReuse> reuse;
 round_to_integers:
   for (Unsigned<12> part = 0; part != parts; ++part) {
 #pragma HLS PIPELINE II = 1
-    fourier.memory.assume_no_reuse();
+#pragma HLS DEPENDENCE variable = fourier.memory.banks inter RAW true distance = kNoReuse
+    reuse.next_iteration();
     const FourierAddress address = base | part / 2;
     const Complex word = fourier.memory.read(address);
+    reuse.read(address);
     const Real x = (part % 2 != 0 ? +word.im : +word.re) * scale;
     const Real raised = x + kRounder, rounded = raised - kRounder;
     const uint32_t integer = uint32_t(bits_of(raised));
@@ -208,6 +216,7 @@ round_to_integers:
       }
     }
     if (part % 2 != 0) fourier.memory.write(address, {real_part, rounded});
+    reuse.write(address, part % 2 != 0);
     real_part = rounded;
   }
   return result;

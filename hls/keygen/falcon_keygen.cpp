@@ -13,6 +13,7 @@ void generator_unit(WordStream& job, WordStream& result, CheckedStream& to_shake
                     CheckedStream& from_shake) {
 #pragma HLS INLINE recursive
   static KeyGenerator generator;
+#pragma HLS RESET variable = generator off
   generator.serve(job, result, to_shake, from_shake);
 }
 

@@ -4,6 +4,7 @@
 #ifndef FALCON_KEYGEN_FOURIER_H_
 #define FALCON_KEYGEN_FOURIER_H_
 
+#include "common/reuse.h"
 #include "keygen/depth.h"
 #include "keygen/fourier_memory.h"
 
@@ -28,6 +29,9 @@ struct ForwardStep {
 
 constexpr unsigned kInverseSumFraction = 24;
 
+// A running sum goes round in this many cycles, with the multiplexers of an adder that loops share.
+constexpr unsigned kSumLatency = kAddLatency + kSteeringLatency;
+
 class Fourier {
  public:
   FourierMemory memory;
@@ -50,15 +54,17 @@ class Fourier {
       Pass pass = pointwise(step);
       if (step.is_transform) pass = layer(step.span, number);
       FourierAddress offset = 0;
+      ReuseCheck<kNoReuse> reuse;
     forward_butterflies:
       for (Unsigned<10> i = 0; i != pass.count; ++i) {
 #pragma HLS PIPELINE II = 1
-        memory.assume_no_reuse();
+#pragma HLS DEPENDENCE variable = memory.banks inter RAW true distance = kNoReuse
         const ComplexPair in = memory.read_pair(pass.x | offset, pass.y | offset);
         const Complex x = select(step.ignores_x, {0, 0}, in.first);
         const Complex product = in.second * factors_.read(step.factor, pass.factor_index(i));
         memory.write_pair(pass.out | offset, pass.y | offset, {x + product, x - product},
                           step.is_transform);
+        pass.note(reuse, offset, step.is_transform);
         offset = pass.after(offset);
       }
     }
@@ -72,14 +78,16 @@ class Fourier {
 #pragma HLS PIPELINE off
       const Pass pass = layer(span, layers - 1);
       FourierAddress offset = 0;
+      ReuseCheck<kNoReuse> reuse;
     inverse_butterflies:
       for (Unsigned<10> i = 0; i != pass.count; ++i) {
 #pragma HLS PIPELINE II = 1
-        memory.assume_no_reuse();
+#pragma HLS DEPENDENCE variable = memory.banks inter RAW true distance = kNoReuse
         const ComplexPair in = memory.read_pair(pass.x | offset, pass.y | offset);
         const Complex turned = (in.first - in.second) * conjugate(kTwiddles[pass.factor_index(i)]);
         memory.write_pair(pass.x | offset, pass.y | offset,
                           {half(in.first + in.second), half(turned)});
+        pass.note(reuse, offset, true);
         offset = pass.after(offset);
       }
     }
@@ -100,7 +108,7 @@ class Fourier {
     Real sum = 0;
   sum_of_squares:
     for (Unsigned<12> i = 0; i != 4 * count; ++i) {
-#pragma HLS PIPELINE II = 4
+#pragma HLS PIPELINE II = kSumLatency
       const Complex word = memory.read((i % 2 != 0 ? +count : 0) | (i / 2 & (count - 1)));
       const Real x = (i & 2 * count) != 0 ? +word.im : +word.re;
       sum = sum + x * x;
@@ -156,6 +164,13 @@ class Fourier {
 
     FourierAddress after(FourierAddress offset) const {
       return FourierAddress::wrap(((offset | gap) + 1) & ~gap);
+    }
+    void note(ReuseCheck<kNoReuse>& reuse, FourierAddress offset, bool writes_y) const {
+      reuse.next_iteration();
+      reuse.read(x | offset);
+      reuse.read(y | offset);
+      reuse.write(out | offset);
+      reuse.write(y | offset, writes_y);
     }
     FactorTables::Index factor_index(unsigned i) const {
       return first_factor | (i >> log_repeats & factor_mask);

@@ -25,6 +25,8 @@ using FourierAddress = Unsigned<11>;
 // bit never collide.
 class FourierMemory {
  public:
+  WithParity<Complex> banks[2][2 * kMaxWords];  // public for pragmas to name
+
   // `second` must lie in the other bank than `first`.
   ComplexPair read_pair(FourierAddress first, FourierAddress second) {
     const bool crossed = bank_of(first);
@@ -39,16 +41,16 @@ class FourierMemory {
   // `second` must lie in the other bank than `first`, unless only the first is written.
   void write_pair(FourierAddress first, FourierAddress second, ComplexPair words,
                   bool write_second = true) {
-#pragma HLS ARRAY_PARTITION variable = banks_ complete dim = 1
-#pragma HLS AGGREGATE variable = banks_
+#pragma HLS ARRAY_PARTITION variable = banks complete dim = 1
+#pragma HLS AGGREGATE variable = banks
     const bool crossed = bank_of(first);
 #ifndef __SYNTHESIS__
     assert(!write_second || bank_of(second) != crossed);
 #endif
     const Complex even = select(crossed, words.second, words.first);
     const Complex odd = select(crossed, words.first, words.second);
-    if (write_second || !crossed) banks_[0][(crossed ? +second : +first) / 2] = with_parity(even);
-    if (write_second || crossed) banks_[1][(crossed ? +first : +second) / 2] = with_parity(odd);
+    if (write_second || !crossed) banks[0][(crossed ? +second : +first) / 2] = with_parity(even);
+    if (write_second || crossed) banks[1][(crossed ? +first : +second) / 2] = with_parity(odd);
   }
 
   // Takes the read port of both banks.
@@ -66,17 +68,12 @@ class FourierMemory {
     write_pair(address, address, {word, word}, false);
   }
 
-  // Call from a pipelined loop that never reads what it has written.
-  void assume_no_reuse() {
-#pragma HLS DEPENDENCE variable = banks_ inter false
-  }
-
   bool damaged() const { return damage_.is_set(); }
 
   void wipe_step(unsigned step) {
     for (unsigned bank = 0; bank < 2; ++bank) {
 #pragma HLS UNROLL
-      banks_[bank][step % (2 * kMaxWords)] = with_parity(Complex{0, 0});
+      banks[bank][step % (2 * kMaxWords)] = with_parity(Complex{0, 0});
     }
     damage_.clear();
   }
@@ -85,12 +82,11 @@ class FourierMemory {
   static bool bank_of(FourierAddress address) { return parity_of(uint32_t{address}); }
 
   Complex read_bank(unsigned bank, FourierAddress address) {
-    const WithParity<Complex> word = banks_[bank][address / 2];
+    const WithParity<Complex> word = banks[bank][address / 2];
     damage_.note(word.is_damaged());
     return word.value;
   }
 
-  WithParity<Complex> banks_[2][2 * kMaxWords];
   DamageFlag damage_;
 };
 

@@ -43,6 +43,7 @@ inline Drawn draw_coefficients(CheckedStream& to_shake, CheckedStream& from_shak
   constexpr unsigned kWords = 2 * kMaxDegree;  // of a polynomial, at either degree
   const Unsigned<12> first_word = one_draw ? 2 * first : 4 * first;
   shake::squeeze(to_shake, kWords - first_word);
+  hls::fence({to_shake}, {from_shake});
 
   bool negative = false, zero = false;
   Signed<6> earlier_draw = 0;  // within +-26

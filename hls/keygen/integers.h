@@ -79,6 +79,10 @@ class Tower {
 // quotient k. A product reads two at once, so there are two equal copies.
 class Work {
  public:
+  // Public for pragmas and fences to name.
+  ParityWord<32> words[kSides][WorkAddress::kWords];
+  ParityWord<32> copy[kSides][WorkAddress::kWords];
+
   // What is made for one depth (at most 1,536 words) starts 512 words after what was kept of the
   // next deeper (at most 512), so it never overlaps its input.
   static WorkAddress base_of_depth(unsigned depth) { return WorkAddress{} - 512 * depth; }
@@ -86,24 +90,17 @@ class Work {
   // Free at depth 0, for results that nobody reads.
   static WorkAddress scratch() { return {kMaxDegree}; }
 
-  uint32_t read(unsigned side, WorkAddress address) { return checked(words_[side][address.word]); }
+  uint32_t read(unsigned side, WorkAddress address) { return checked(words[side][address.word]); }
 
   uint32_t read_copy(unsigned side, WorkAddress address) {
-    return checked(copy_[side][address.word]);
+    return checked(copy[side][address.word]);
   }
 
   void write(unsigned side, WorkAddress address, uint32_t word) {
-#pragma HLS ARRAY_PARTITION variable = words_ complete dim = 1
-#pragma HLS ARRAY_PARTITION variable = copy_ complete dim = 1
-    words_[side][address.word] = ParityWord<32>(word);
-    copy_[side][address.word] = ParityWord<32>(word);
-  }
-
-  // Call from a pipelined loop that never reads what it has written.
-  void assume_no_reuse() {
-#pragma HLS DEPENDENCE variable = words_ inter false
-#pragma HLS DEPENDENCE variable = copy_ inter false
-#pragma HLS DEPENDENCE variable = copy_ intra false
+#pragma HLS ARRAY_PARTITION variable = words complete dim = 1
+#pragma HLS ARRAY_PARTITION variable = copy complete dim = 1
+    words[side][address.word] = ParityWord<32>(word);
+    copy[side][address.word] = ParityWord<32>(word);
   }
 
   bool damaged() const { return damage_.is_set(); }
@@ -120,8 +117,6 @@ class Work {
     return word.value();
   }
 
-  ParityWord<32> words_[kSides][WorkAddress::kWords];
-  ParityWord<32> copy_[kSides][WorkAddress::kWords];
   DamageFlag damage_;
 };
 

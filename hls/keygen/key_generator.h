@@ -49,6 +49,7 @@ class KeyGenerator {
       last_word = send_keys(result, header.scheme(), logn);
     // GUARD: wipe_generated_key
     wipe(to_shake, from_shake, generates ? kWordsAhead : 0);
+    hls::fence({from_shake, space_.integers.work.words}, {result});
     result.write(last_word);
     // GUARD: scrub_key_generator
     scrub_registers();
@@ -131,6 +132,7 @@ class KeyGenerator {
   void wipe(CheckedStream& to_shake, CheckedStream& from_shake, unsigned words_ahead) {
     static_assert(kWordsAhead >= Workspace::kWipeSteps, "the loop covers every memory");
     shake::wipe(to_shake, kWordsAhead);
+    hls::fence({to_shake}, {from_shake});
   wipe_key_generator:
     for (Unsigned<14> step = words_ahead + kWordsAhead; step != 0; --step) {
 #pragma HLS PIPELINE II = 1 style = flp

@@ -14,6 +14,7 @@
 #ifndef FALCON_KEYGEN_PRODUCT_H_
 #define FALCON_KEYGEN_PRODUCT_H_
 
+#include "common/reuse.h"
 #include "keygen/filter.h"
 #include "keygen/integers.h"
 
@@ -108,11 +109,14 @@ class Multiplier {
     Block standing = loading;
     bool has_standing = false, fits = true, finished = false;
     Time time = 0;
+    ReuseCheck<kNoReuse> reuse;
 
   limb_products:
     do {
 #pragma HLS PIPELINE II = 1
-      integers.work.assume_no_reuse();
+#pragma HLS DEPENDENCE variable = integers.work.words inter RAW true distance = kNoReuse
+#pragma HLS DEPENDENCE variable = integers.work.copy inter RAW true distance = kNoReuse
+      reuse.next_iteration();
       const unsigned in_tile = time & (taps - 1) & (kTaps - 1);
       const bool block_ends = in_tile == taps - 1;
       const WorkAddress sum = product.sum[standing.row | standing.tile | in_tile];
@@ -120,19 +124,24 @@ class Multiplier {
       const Time f_index = Time::wrap(loading.tile + (taps - 1) - time);
       const Time k_index = Time::wrap(time - (taps - 1) - product.k_times_x);
       const Sides f = read_f(integers.tower, product, loading, f_index);
+      const bool stores = has_standing && standing.closes_limb;
+      reuse.read(sum.word);
+      reuse.read(place_in_k(product, k_index).word);
+      reuse.write(sum.word, stores);
 
       for (unsigned side = 0; side < kSides; ++side) {
 #pragma HLS UNROLL
+        const int32_t k = read_k(integers.work, side, product, k_index);
         Column column = damage_.checked(columns_[side][in_tile]);
         const bool negative_below = column.is_negative;
         const Limb limb = column.add(filters[side].output(), standing.place(product),
                                      Limb::wrap(integers.work.read(side, sum)), product.shift);
         columns_[side][in_tile] = with_parity(column);
-        if (has_standing && standing.closes_limb) {
+        if (stores) {
           integers.work.write(side, sum, limb);
           fits &= is_within_limit(limb, negative_below, standing.limb, product);
         }
-        filters[side].shift_in(read_k(integers.work, side, product, k_index), f.at[side]);
+        filters[side].shift_in(k, f.at[side]);
         if (block_ends) filters[side].take_block(taps);
       }
 
@@ -163,8 +172,12 @@ class Multiplier {
     int32_t at[kSides];
   };
 
+  static WorkAddress place_in_k(const Product& product, Time index) {
+    return product.k[index & (product.n - 1)];
+  }
+
   static int32_t read_k(Work& work, unsigned side, const Product& product, Time index) {
-    const uint32_t word = work.read_copy(side, product.k[index & (product.n - 1)]);
+    const uint32_t word = work.read_copy(side, place_in_k(product, index));
     const int32_t k = limb_value(word, product.k_is_top_limb);
     return ((index & product.n) != 0) != product.subtract ? -k : k;
   }

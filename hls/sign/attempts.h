@@ -46,7 +46,7 @@ receive_words:
 
 // To a lane's generator, or else to the writer. SOLMAE's seeds also draw its perturbations.
 // Returns whether a word had the wrong parity.
-inline bool send_words(Ledger& ledger, SeedStreams& seeds, CheckedStream& perturbation_seeds,
+inline bool send_words(Ledger& ledger, SeedStreams seeds, CheckedStream& perturbation_seeds,
                        WordStream& to_writer, Context context, bool is_seed, Unsigned<7> first,
                        Unsigned<7> end) {
 #pragma HLS INLINE off
@@ -77,6 +77,7 @@ inline bool admit(Ledger& ledger, Context context, Order order, ResidueStream& r
   if (order.kind == Order::kSign) {
     receive_polynomial(ledger.ring, residues, order.key, point_of(context));
   }
+  hls::fence({residues}, {words});
   if (order.kind != Order::kRefuse) {
     receive_words(ledger, words, context, 0,
                   order.kind == Order::kSign ? kNonceWords + kSeedWords : kContextWords);
@@ -85,17 +86,20 @@ inline bool admit(Ledger& ledger, Context context, Order order, ResidueStream& r
 }
 
 inline void start_attempt(Ledger& ledger, Queue& queue, Context context, unsigned attempt,
-                          SeedStreams& seeds, CheckedStream& perturbation_seeds,
-                          WordStream& to_writer, StartStreams& starts, IntegerStreams& integers,
+                          SeedStreams seeds, CheckedStream& perturbation_seeds,
+                          WordStream& to_writer, StartStreams starts, IntegerStreams integers,
                           hls::stream<PerturbationOrder>& perturbation_orders) {
   const Key key = ledger.entries[context].key;
   const unsigned seed = kNonceWords + attempt * kSeedWords;
   ledger.sampled[context] = {};
   ++queue.sampling;
   if (key.is_solmae()) perturbation_orders.write({context, key, false});
+  hls::fence({perturbation_orders}, {perturbation_seeds, to_writer});
   queue.is_damaged |= send_words(ledger, seeds, perturbation_seeds, to_writer, context, true, seed,
                                  seed + kSeedWords);
+  fence_in_all_lanes(seeds, starts);
   write_to_lane(starts, lane_of(context), first_ticket(within_lane(context), key));
+  fence_in_all_lanes(seeds, starts, integers);
   send_polynomial(ledger.ring, integers, key, point_of(context), false, lane_of(context));
 }
 
@@ -120,8 +124,8 @@ inline uint16_t accepted_bytes(Entry entry, Measures measures) {
 }
 
 // Takes the oldest job a step on. Returns whether it needs another attempt.
-inline bool serve_oldest(Ledger& ledger, Queue& queue, WishStreams& wishes, SampleStreams& samples,
-                         SeedStreams& seeds, CheckedStream& perturbation_seeds,
+inline bool serve_oldest(Ledger& ledger, Queue& queue, WishStreams wishes, SampleStreams samples,
+                         SeedStreams seeds, CheckedStream& perturbation_seeds,
                          hls::stream<Instruction>& instructions, WordStream& to_writer,
                          CoefficientStream& coefficients) {
   const Context context = queue.oldest;
@@ -130,6 +134,7 @@ inline bool serve_oldest(Ledger& ledger, Queue& queue, WishStreams& wishes, Samp
   if (signs) {
     const bool is_z1 = queue.polynomials_taken == 0;
     write_to_lane(wishes, lane_of(context), {within_lane(context), entry.key.is_large, is_z1});
+    fence_in_all_lanes(wishes, samples);
     queue.is_damaged |= receive_samples(ledger.ring, samples, lane_of(context), entry.key);
     multiply_samples(ledger.ring, entry.key, is_z1);
     ++queue.polynomials_taken;
@@ -137,13 +142,16 @@ inline bool serve_oldest(Ledger& ledger, Queue& queue, WishStreams& wishes, Samp
     complete_short_vector(ledger.ring, entry.key, context);
   }
 
+  fence_in_all_lanes(samples, instructions, to_writer);
   // GUARD: no_read_back
   if (entry.kind != Order::kRefuse) {
     instructions.write({signs ? Instruction::kDraftSignature : Instruction::kDraftHashState,
                         entry.key, entry.format, 0, 0});
+    hls::fence({instructions}, {to_writer});
     queue.is_damaged |= send_words(ledger, seeds, perturbation_seeds, to_writer, context, false, 0,
                                    signs ? kNonceWords : kContextWords);
   }
+  hls::fence({to_writer}, {coefficients});
   Status status = entry.status;
   uint16_t bytes = FALCON_JOB_CONTEXT_BYTES;
   if (signs) {
@@ -158,6 +166,7 @@ inline bool serve_oldest(Ledger& ledger, Queue& queue, WishStreams& wishes, Samp
     }
     if (bytes == 0 || gave_up) status = FALCON_STATUS_RETRY_LIMIT;
   }
+  hls::fence({to_writer, coefficients}, {instructions});
   if (!queue.is_damaged) {
     answer(instructions, status, bytes);
     queue.pop();

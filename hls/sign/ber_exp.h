@@ -63,12 +63,12 @@ struct Doubt {
   bool is_wipe;  // no candidate, and no answer
 };
 
-inline void judge_unit(hls::stream<Doubt, 1> (&doubts)[kSignLanes],
-                       hls::stream<uint64_t, 1> (&limits)[kSignLanes]) {
+inline void judge_unit(LaneStreams<Doubt, 1> doubts, LaneStreams<uint64_t, 1> limits) {
 #pragma HLS INLINE recursive
 #pragma HLS ALLOCATION operation instances = dadd limit = 1
 #pragma HLS ALLOCATION operation instances = dmul limit = 1
 #pragma HLS ALLOCATION operation instances = sitodp limit = 1
+  rest_while_empty(in_all_lanes(doubts));
   const Asker asker = first_to_ask(doubts);
   if (!asker.is_found) return;
   const Doubt doubt = read_from_lane(doubts, asker.lane);

@@ -3,6 +3,7 @@
 #ifndef FALCON_SIGN_BUTTERFLIES_H_
 #define FALCON_SIGN_BUTTERFLIES_H_
 
+#include "common/reuse.h"
 #include "common/units.h"
 #include "sign/butterfly.h"
 #include "sign/lanes.h"
@@ -11,9 +12,11 @@
 namespace falcon {
 namespace signer {
 
-// A word of the key may come from the divider, and can be read this many cycles after its
+// A word of the key may be a scaled square root, and can be read this many cycles after its
 // butterfly began. Key expansion has no shorter pass.
-constexpr unsigned kKeyLatency = 64;
+constexpr unsigned kKeyLatency =
+    kButterflyLatency + kDivideLatency + kMultiplyLatency + kSteeringLatency;
+static_assert(kKeyLatency <= kMaxWords / 2, "a pass over a key of degree 512 hides the latency");
 
 // What a lane has found since its last wipe.
 struct Report {
@@ -26,6 +29,18 @@ struct Datapath {
   Workspace workspace;
   ExpandedKeys keys;
   Report report;
+};
+
+// What run_passes promises of the Datapath's memories.
+struct Reuse {
+  ReuseCheck<kButterflyLatency> workspace;
+  ReuseCheck<kKeyLatency> pages, leaves;
+
+  void next_iteration() {
+    workspace.next_iteration();
+    pages.next_iteration();
+    leaves.next_iteration();
+  }
 };
 
 // The reference's floor takes -0 for -1, but none of its centres is ever -0 (docs/signer.md).
@@ -49,7 +64,8 @@ inline bool is_in_range(Real leaf, unsigned logn) {
 }
 
 // The destinations that only key expansion has.
-inline void keep_in_key(Datapath& lane, const Pass& pass, unsigned index, Complex result) {
+inline void keep_in_key(Datapath& lane, Reuse& reuse, const Pass& pass, unsigned index,
+                        Complex result) {
   const Key key = pass.next.key;
   const Destination destination = pass.destination;
   const bool divides = destination == Destination::kKeyReciprocal;
@@ -65,9 +81,11 @@ inline void keep_in_key(Datapath& lane, const Pass& pass, unsigned index, Comple
     lane.keys.write(
         key.slot, pass.factor.page, index,
         with_parity(select(divides || is_width, {is_width ? leaf : reciprocal, 0}, result)));
+    reuse.pages.write(ExpandedKeys::row_of(key.slot, pass.factor.page, index));
   }
   if (destination == Destination::kLeaves) {
     lane.keys.leaf(key.slot, index) = with_parity(leaf);
+    reuse.leaves.write(key.slot * kMaxDegree + index);
     lane.report.has_bad_leaf |= is_negative(result.re) || !is_in_range(leaf, key.logn());
   }
   lane.report.is_no_solution |= destination == Destination::kNtruCheck && !rounds_to_q(result);
@@ -105,13 +123,15 @@ inline Pass run_passes(Datapath& lane, hls::stream<Pass>& passes,
   // A pass's ticket goes back in the cycle after its first butterfly.
   Ticket ticket = unspecified<Ticket>();
   bool has_ticket = false;
+  Reuse reuse;
 butterflies:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS DEPENDENCE variable = lane.workspace.banks inter true distance = kButterflyLatency
-#pragma HLS DEPENDENCE variable = lane.keys.basis inter true distance = kKeyLatency
-#pragma HLS DEPENDENCE variable = lane.keys.tree inter true distance = kKeyLatency
-#pragma HLS DEPENDENCE variable = lane.keys.leaves inter false
+#pragma HLS DEPENDENCE variable = lane.workspace.banks inter RAW true distance = kButterflyLatency
+#pragma HLS DEPENDENCE variable = lane.keys.basis inter RAW true distance = kKeyLatency
+#pragma HLS DEPENDENCE variable = lane.keys.tree inter RAW true distance = kKeyLatency
+#pragma HLS DEPENDENCE variable = lane.keys.leaves inter RAW true distance = kKeyLatency
+    reuse.next_iteration();
     const PassCursor::Place now = cursor.place();
     const Pass& pass = now.pass;
     const Operation operation = pass.operation;
@@ -141,17 +161,19 @@ butterflies:
     const Access u = {issues && reads_u(operation), pass.from.first | now.from};
     const Access v = {issues && reads_v(operation), pass.from.second | now.from};
     const Access z = {issues && operation == Operation::kAdjust, pass.z_from | now.index};
-    const Workspace::Words words = lane.workspace.read(u, v, z);
+    const Workspace::Words words = lane.workspace.read(u, v, z, reuse.workspace);
 
     const Key key = pass.next.key;
     const unsigned factor_index = pass.factor.index(now.index);
     const bool reads_key = issues && reads_factor(operation) && pass.factor.is_in_key;
     WithParity<Complex> key_word = unspecified<WithParity<Complex>>();
     if (reads_key) key_word = lane.keys.read(key.slot, pass.factor.page, factor_index);
+    reuse.pages.read(ExpandedKeys::row_of(key.slot, pass.factor.page, factor_index), reads_key);
     const Complex factor = select(reads_key, key_word.value, kTwiddles[factor_index]);
     const bool reads_leaf = issues && reaches_leaf(operation);
     WithParity<Real> leaf = unspecified<WithParity<Real>>();
     if (reads_leaf) leaf = lane.keys.leaf(key.slot, pass.next.leaf);
+    reuse.leaves.read(key.slot * kMaxDegree + pass.next.leaf, reads_leaf);
     // GUARD: parity_of_operands
     const bool came_damaged =
         ((from_clerk || from_sampler) && loaded.is_damaged()) || (is_perturbed && y.is_damaged());
@@ -168,8 +190,8 @@ butterflies:
 
     lane.workspace.write({writes_two_words(operation), pass.to.first | now.to}, out.first,
                          {pass.destination == Destination::kWorkspace, pass.to.second | now.to},
-                         out.result);
-    keep_in_key(lane, pass, now.index, out.result);
+                         out.result, reuse.workspace);
+    keep_in_key(lane, reuse, pass, now.index, out.result);
     // The walker keeps both streams from filling. After a wipe `centres` is swept, which takes less
     // than the FFT that comes before its first word.
     const WithParity<Complex> centre = as_centres(out.result).spoiled_if(lane.report.is_damaged);
@@ -212,15 +234,27 @@ void butterfly_unit(hls::stream<Pass>& passes, hls::stream<WithParity<Integers>>
                     hls::stream<Ticket>& unsampled, hls::stream<SampleRequest>& centres) {
 #pragma HLS INLINE recursive
   static Datapath lane;
+#pragma HLS RESET variable = lane off
 #pragma HLS ARRAY_PARTITION variable = lane.workspace.banks complete dim = 1
 #pragma HLS AGGREGATE variable = lane.workspace.banks
 #pragma HLS AGGREGATE variable = lane.keys.basis
 #pragma HLS AGGREGATE variable = lane.keys.tree
 #pragma HLS AGGREGATE variable = lane.keys.leaves
 #if FALCON_ULTRARAM
-#pragma HLS BIND_STORAGE variable = lane.workspace.banks type = ram_s2p impl = uram
-#pragma HLS BIND_STORAGE variable = lane.keys.tree type = ram_s2p impl = uram
+#pragma HLS BIND_STORAGE variable = lane.workspace.banks type = ram_s2p impl = uram latency = \
+    kMemoryLatency
+#pragma HLS BIND_STORAGE variable = lane.keys.tree type = ram_s2p impl = uram latency = \
+    kMemoryLatency
+#else
+#pragma HLS BIND_STORAGE variable = lane.workspace.banks type = ram_s2p impl = bram latency = \
+    kMemoryLatency
+#pragma HLS BIND_STORAGE variable = lane.keys.tree type = ram_s2p impl = bram latency = \
+    kMemoryLatency
 #endif
+#pragma HLS BIND_STORAGE variable = lane.keys.basis type = ram_s2p impl = bram latency = \
+    kMemoryLatency
+#pragma HLS BIND_STORAGE variable = lane.keys.leaves type = ram_s2p impl = bram latency = \
+    kMemoryLatency
   FALCON_EXPOSE(lane);
 
   const Pass pause = run_passes(lane, passes, integers, issued, requests, perturbations, rounded,
@@ -233,6 +267,7 @@ void butterfly_unit(hls::stream<Pass>& passes, hls::stream<WithParity<Integers>>
     // GUARD: scrub_lane
     scrub_registers();
   } else {
+    hls::fence({passes}, {reports});
     reports.write(lane.report);
   }
 }

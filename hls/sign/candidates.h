@@ -99,6 +99,13 @@ class CandidatePipeline {
             is_valid && exponent > squared_.limits.reject_above};
   }
 
+  // Whether it is empty, and will stay so until more random bytes arrive.
+  bool is_starved(const RingProgress& progress, LaneContext context) const {
+    return !fetched_.is_valid && !aligned_.is_valid && !drawn_.is_valid &&
+           !scaled_.candidate.is_valid && !squared_.candidate.is_valid &&
+           !can_fetch(progress, context);
+  }
+
   // Returns whether it met a word with the wrong parity.
   bool step(bool fetches, const RandomRing& ring, const RingProgress& progress,
             const SampleRequest& request, const Gaussians& gaussians) {
@@ -117,10 +124,8 @@ class CandidatePipeline {
     aligned_ = {fetched_.is_valid, fetched_.start, words_.window(fetched_.start)};
     const bool is_damaged = fetched_.is_valid && words_.is_damaged();
 
-    // The bytes that ties might need must have arrived too: none arrives during the exact test.
     const LaneContext context = request.ticket.context;
-    const Position last_byte = advance(fetch_from_, kCandidateBytes - 1 + kMaxTies);
-    fetched_ = {fetches && progress.has_arrived(context, last_byte), fetch_from_};
+    fetched_ = {fetches && can_fetch(progress, context), fetch_from_};
     words_ = ring.read(context, fetch_from_);
     if (fetched_.is_valid) fetch_from_ = candidate_after(fetch_from_, 0);
     return is_damaged;
@@ -140,6 +145,11 @@ class CandidatePipeline {
 #endif
 
  private:
+  // The bytes that ties might need must have arrived too: none arrives during the exact test.
+  bool can_fetch(const RingProgress& progress, LaneContext context) const {
+    return progress.has_arrived(context, advance(fetch_from_, kCandidateBytes - 1 + kMaxTies));
+  }
+
   Position fetch_from_ = 0;
   struct {
     bool is_valid;

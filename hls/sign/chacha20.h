@@ -148,6 +148,7 @@ void generator_unit(hls::stream<Refill>& refills, CheckedStream& new_seeds,
                     hls::stream<RandomWord>& words) {
 #pragma HLS INLINE recursive
   static Seeds seeds;
+#pragma HLS RESET variable = seeds off
 #pragma HLS ARRAY_PARTITION variable = seeds.words complete dim = 1
   FALCON_EXPOSE(seeds);
 
@@ -163,6 +164,7 @@ void generator_unit(hls::stream<Refill>& refills, CheckedStream& new_seeds,
       seeds.store(step % 8, wipes ? step / 8 : +refill.context, word);
     }
   }
+  hls::fence({seeds.words}, {words});
   if (wipes) {
     words.write({0, 0, {0, false}, true});
     scrub_registers();

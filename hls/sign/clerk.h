@@ -9,20 +9,20 @@
 namespace falcon {
 namespace signer {
 
-inline void wait_for_work(bool takes_orders, hls::stream<Order>& orders,
-                          ProgressStreams& progress) {
+inline void wait_for_work(bool takes_orders, hls::stream<Order>& orders, ProgressStreams progress) {
 wait_for_work:
   while (!first_to_ask(progress).is_found && (!takes_orders || orders.empty())) {
 #pragma HLS PIPELINE II = 1
-    takes_orders ? rest_while_empty(orders, progress) : rest_while_empty(progress);
+    takes_orders ? rest_while_empty(orders, in_all_lanes(progress))
+                 : rest_while_empty(in_all_lanes(progress));
   }
 }
 
 // Runs from one wipe to the next.
 inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words,
-                       hls::stream<bool>& alarms, StartStreams& starts, ChoreStreams& chores,
-                       IntegerStreams& integers, SeedStreams& seeds, WishStreams& wishes,
-                       ProgressStreams& progress, SampleStreams& samples, ReportStreams& reports,
+                       hls::stream<bool>& alarms, StartStreams starts, ChoreStreams chores,
+                       IntegerStreams integers, SeedStreams seeds, WishStreams wishes,
+                       ProgressStreams progress, SampleStreams samples, ReportStreams reports,
                        hls::stream<Instruction>& instructions, WordStream& to_writer,
                        CoefficientStream& coefficients,
                        hls::stream<PerturbationOrder>& perturbation_orders,
@@ -31,11 +31,22 @@ inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, Chec
   static Ledger ledger;
 #pragma HLS ARRAY_PARTITION variable = ledger.handles complete
 #pragma HLS RESET variable = ledger.loaded_slots
+#pragma HLS RESET variable = ledger.ring.banks off
+#pragma HLS RESET variable = ledger.entries off
+#pragma HLS RESET variable = ledger.sampled off
+#pragma HLS RESET variable = ledger.words off
 #pragma HLS AGGREGATE variable = ledger.words
 #if FALCON_ULTRARAM
 #pragma HLS BIND_STORAGE variable = ledger.words type = ram_s2p impl = uram
 #endif
   FALCON_EXPOSE(ledger);
+
+  // The other units count on the order of the clerk's steps, few of which share a value.
+  const auto then = [&] {
+    fence_in_all_lanes(residues, words, alarms, starts, chores, integers, seeds, wishes, progress,
+                       samples, reports, instructions, to_writer, coefficients, perturbation_orders,
+                       ledger.ring.banks);
+  };
 
   // Signs until a job needs the whole core, or damage is found. Feeding the lanes comes first.
   Queue queue;
@@ -70,10 +81,12 @@ sign:
       wait_for_work(takes_orders, orders, progress);
     }
 
+    then();
     if (starts_attempt) {
       start_attempt(ledger, queue, context, is_new ? 0 : +queue.attempt, seeds, perturbation_seeds,
                     to_writer, starts, integers, perturbation_orders);
     }
+    then();
     if (is_new && order.kind == Order::kSign) {
       receive_words(ledger, words, context, kNonceWords + kSeedWords, kSigningWords);
     }
@@ -92,17 +105,21 @@ chores:
     const Wipe closing = wipes_all ? Wipe::kAllKeys : Wipe::kOneKey;
     if (kHasSolmae) perturbation_orders.write({0, {}, true});
     begin_chore(ledger, chores, instructions, {order.key, loads ? Wipe::kForLoading : closing});
+    then();
     Basis basis = {};
     if (loads) {
       basis =
           complete_basis(ledger.ring, order.key, residues, integers, instructions, coefficients);
     }
+    then();
     Report report = end_chore(progress, reports);
+    then();
     report.is_damaged |= ledger.ring.damaged();
 
     if (queue.is_damaged) {
       // GUARD: alarm_reader
       alarms.write(true);
+      hls::fence({alarms}, {instructions});
     fail_jobs:
       for (; queue.length != 0; --queue.length) {
 #pragma HLS PIPELINE off

@@ -4,6 +4,7 @@
 #define FALCON_SIGN_COLLECTOR_H_
 
 #include "common/modq.h"
+#include "common/reuse.h"
 #include "sign/sampler.h"
 
 namespace falcon {
@@ -33,12 +34,16 @@ inline Residue modulo_q(Sample sample) {
 }
 
 struct CollectedSamples {
-  ResiduePair& at(unsigned context, unsigned leaf) {
-    return pairs[context % kLaneContexts * kMaxDegree + leaf];
+  static unsigned row_of(unsigned context, unsigned leaf) {
+    return context % kLaneContexts * kMaxDegree + leaf;
   }
 
   ResiduePair pairs[kLaneContexts * kMaxDegree];
 };
+
+// A sample is read no sooner than this many cycles after it came, which leaves time to reduce it.
+// The clerk takes longer than that to ask.
+constexpr unsigned kCollectLatency = 6;
 
 // Runs from one wipe to the next.
 template <unsigned kLane>
@@ -46,45 +51,52 @@ void collector_unit(hls::stream<Samples>& samples, hls::stream<Wanted>& wishes,
                     hls::stream<Progress>& progress, hls::stream<ResiduePair>& coefficients) {
 #pragma HLS INLINE recursive
   static CollectedSamples collected;
+#pragma HLS RESET variable = collected off
 #pragma HLS AGGREGATE variable = collected.pairs
   FALCON_EXPOSE(collected);
 
   Wanted wanted = {};
   bool is_sending = false, is_wipe = false;
   Below<kMaxWords> j = 0;
-  // Goes out in the cycle after the sample that completes a polynomial.
-  Progress news = unspecified<Progress>();
-  bool has_news = false;
+  Unsigned<kCollectLatency - 2> settling = 0;  // a 1 for each cycle in which no wish is heard
+  ReuseCheck<kCollectLatency> reuse;
 collect:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS DEPENDENCE variable = collected.pairs inter false
-#pragma HLS DEPENDENCE variable = collected.pairs intra false
-    if (!is_sending && !has_news) rest_while_empty(samples, wishes);
-    const bool sends = is_sending, tells = has_news;
-    const Progress due = news;
-    has_news = false;
+#pragma HLS DEPENDENCE variable = collected.pairs inter RAW true distance = kCollectLatency
+    reuse.next_iteration();
+    if (!is_sending && settling == 0) rest_while_empty(samples, wishes);
+    const bool sends = is_sending;
     ResiduePair outgoing = unspecified<ResiduePair>();
     if (sends) {
-      outgoing = collected.at(wanted.context, leaf_of_pair(wanted.is_large, wanted.is_z1, j));
+      const unsigned row =
+          collected.row_of(wanted.context, leaf_of_pair(wanted.is_large, wanted.is_z1, j));
+      outgoing = collected.pairs[row];
+      reuse.read(row);
       is_sending = j != (wanted.is_large ? kMaxWords : kMaxWords / 2) - 1;
       j = is_sending ? j + 1 : 0;
-    } else if (!wishes.empty()) {
+    } else if (settling == 0 && !wishes.empty()) {
       wanted = wishes.read();
       is_sending = true;
     }
+    settling >>= 1;
 
+    // So a wish that answers this iteration's news is heard by a later one.
+    hls::fence({wishes}, {progress});
     if (!samples.empty()) {
       const Samples arrived = samples.read();
       const Ticket ticket = arrived.reply.ticket;
       const Integers z = arrived.reply.z;
       is_wipe = arrived.is_wipe;
-      collected.at(ticket.context, ticket.leaf) =
-          with_parity(uint32_t{modulo_q(z.im)} << 14 | modulo_q(z.re));
-      has_news = !is_wipe && completes_polynomial(ticket);
-      news = {ticket.context, arrived.reply.faults};
+      const unsigned row = collected.row_of(ticket.context, ticket.leaf);
+      collected.pairs[row] = with_parity(uint32_t{modulo_q(z.im)} << 14 | modulo_q(z.re));
+      reuse.write(row);
+      if (!is_wipe && completes_polynomial(ticket)) {
+        write_at_once(progress, {ticket.context, arrived.reply.faults});
+        // GUARD: settle_before_sending
+        settling = decltype(settling)::wrap(-1);
+      }
     }
-    if (tells) write_at_once(progress, due);
     if (sends) coefficients.write(outgoing);
   } while (!is_wipe);
 
@@ -94,6 +106,7 @@ wipe_samples:
     // GUARD: wipe_samples
     collected.pairs[row] = {};
   }
+  hls::fence({collected.pairs}, {progress});
   progress.write({});
   scrub_registers();
 }

@@ -79,12 +79,14 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local hls::task reader(reader_unit, job, alarms, from_shake, to_shake, orders,
                                     residues, words);
   hls_thread_local hls::task sponge(shake256_unit, to_shake, from_shake);
-  hls_thread_local hls::task clerk(clerk_unit, orders, residues, words, alarms, starts, chores,
-                                   integers, seeds, wishes, progress, collected, reports,
-                                   instructions, to_writer, coefficients, perturbation_orders,
-                                   perturbation_seeds);
+  hls_thread_local hls::task clerk(
+      clerk_unit, orders, residues, words, alarms, FALCON_ALL_LANES(starts),
+      FALCON_ALL_LANES(chores), FALCON_ALL_LANES(integers), FALCON_ALL_LANES(seeds),
+      FALCON_ALL_LANES(wishes), FALCON_ALL_LANES(progress), FALCON_ALL_LANES(collected),
+      FALCON_ALL_LANES(reports), instructions, to_writer, coefficients, perturbation_orders,
+      perturbation_seeds);
   hls_thread_local hls::task writer(writer_unit, instructions, to_writer, coefficients, result);
-  hls_thread_local hls::task judge(judge_unit, doubts, limits);
+  hls_thread_local hls::task judge(judge_unit, FALCON_ALL_LANES(doubts), FALCON_ALL_LANES(limits));
 
   hls_thread_local hls::task walkers[kSignLanes];
   hls_thread_local hls::task butterflies[kSignLanes];
@@ -100,7 +102,7 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   if (kHasSolmae) {
     perturbers[0](solmae::key_stream_unit, perturbation_orders, perturbation_seeds,
                   key_stream_orders, key_stream);
-    perturbers[1](solmae::perturbation_unit, key_stream_orders, key_stream, ready, perturbations,
-                  perturbable);
+    perturbers[1](solmae::perturbation_unit, key_stream_orders, key_stream, FALCON_ALL_LANES(ready),
+                  FALCON_ALL_LANES(perturbations), FALCON_ALL_LANES(perturbable));
   }
 }

@@ -24,11 +24,60 @@ void write_at_once(hls::stream<Word>& stream, Word word) {
 inline Lane lane_of(Context context) { return context % kSignLanes; }
 inline LaneContext within_lane(Context context) { return context / kSignLanes; }
 
+// Functions take these as plain array parameters, and so as pointers.
 template <typename Word, int kDepth>
 using LaneStreams = hls::stream<Word, kDepth>[kSignLanes];
 
+// Hands a task the streams of all lanes. AMD's C simulation copies whatever is not a single stream,
+// which it cannot do with an array.
+#ifdef __SYNTHESIS__
+#define FALCON_ALL_LANES(streams) streams
+#else
+#define FALCON_ALL_LANES(streams) &(streams)[0]
+#endif
+
+namespace lanes {
+
+template <typename Object>
+Object& member(Object& common_to_all, unsigned) {
+  return common_to_all;
+}
 template <typename Word, int kDepth>
-void write_to_lane(LaneStreams<Word, kDepth>& streams, unsigned lane, Word word) {
+hls::stream<Word, kDepth>& member(hls::stream<Word, kDepth>*& streams, unsigned lane) {
+  return streams[lane];
+}
+
+template <typename Stream>
+struct Together {
+  Stream* streams;
+
+  auto size() const {
+    auto words = streams[0].size();
+    for (unsigned each = 1; each < kSignLanes; ++each) words += streams[each].size();
+    return words;
+  }
+};
+
+}  // namespace lanes
+
+// For rest_while_empty.
+template <typename Stream>
+lanes::Together<Stream> in_all_lanes(Stream* streams) {
+  return {streams};
+}
+
+// hls::fence(objects...), where some of them are LaneStreams.
+template <typename... Objects>
+void fence_in_all_lanes(Objects&... objects) {
+  for (unsigned pair = 0; pair < kSignLanes * kSignLanes; ++pair) {
+#pragma HLS UNROLL
+    hls::fence({lanes::member(objects, pair / kSignLanes)...},
+               {lanes::member(objects, pair % kSignLanes)...});
+  }
+}
+
+template <typename Word, int kDepth>
+void write_to_lane(LaneStreams<Word, kDepth> streams, unsigned lane, Word word) {
   for (unsigned each = 0; each < kSignLanes; ++each) {
 #pragma HLS UNROLL
     if (kSignLanes == 1 || each == lane) streams[each].write(word);
@@ -36,7 +85,7 @@ void write_to_lane(LaneStreams<Word, kDepth>& streams, unsigned lane, Word word)
 }
 
 template <typename Word, int kDepth>
-void write_to_all_lanes(LaneStreams<Word, kDepth>& streams, Word word) {
+void write_to_all_lanes(LaneStreams<Word, kDepth> streams, Word word) {
   for (unsigned each = 0; each < kSignLanes; ++each) {
 #pragma HLS UNROLL
     streams[each].write(word);
@@ -44,7 +93,7 @@ void write_to_all_lanes(LaneStreams<Word, kDepth>& streams, Word word) {
 }
 
 template <typename Word, int kDepth>
-Word read_from_lane(LaneStreams<Word, kDepth>& streams, unsigned lane) {
+Word read_from_lane(LaneStreams<Word, kDepth> streams, unsigned lane) {
   Word word = unspecified<Word>();
   for (unsigned each = 0; each < kSignLanes; ++each) {
 #pragma HLS UNROLL
@@ -60,7 +109,7 @@ struct Asker {
 
 // The lowest lane whose stream holds a word.
 template <typename Word, int kDepth>
-Asker first_to_ask(LaneStreams<Word, kDepth>& streams) {
+Asker first_to_ask(LaneStreams<Word, kDepth> streams) {
   Asker asker = {false, 0};
   for (unsigned each = 0; each < kSignLanes; ++each) {
 #pragma HLS UNROLL

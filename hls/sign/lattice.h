@@ -58,7 +58,7 @@ receive_polynomial:
 // A polynomial of the basis goes to every lane, with signs. A point goes to one lane, as it is.
 // Returns whether the coefficients would fit the encoding of F.
 template <int kDepth>
-bool send_polynomial(const Ring& ring, LaneStreams<WithParity<Integers>, kDepth>& integers, Key key,
+bool send_polynomial(const Ring& ring, LaneStreams<WithParity<Integers>, kDepth> integers, Key key,
                      Below<kPolynomials> polynomial, bool is_basis, Lane lane) {
 #pragma HLS INLINE off
   bool is_small = true;
@@ -80,7 +80,7 @@ send_polynomial:
 
 // Reads z1 or z0 from a lane into kEven. Returns whether a word had the wrong parity.
 template <int kDepth>
-bool receive_samples(Ring& ring, LaneStreams<ResiduePair, kDepth>& coefficients, Lane lane,
+bool receive_samples(Ring& ring, LaneStreams<ResiduePair, kDepth> coefficients, Lane lane,
                      Key key) {
   bool is_damaged = false;
 receive_samples:

@@ -10,15 +10,15 @@ namespace falcon {
 namespace signer {
 
 // Sets every unit after the reader wiping, and wipes the ledger meanwhile.
-inline void begin_chore(Ledger& ledger, ChoreStreams& chores,
-                        hls::stream<Instruction>& instructions, Chore chore) {
+inline void begin_chore(Ledger& ledger, ChoreStreams chores, hls::stream<Instruction>& instructions,
+                        Chore chore) {
   write_to_all_lanes(chores, chore);
   instructions.write({Instruction::kForget, {}, 0, 0, 0});
   ledger.wipe(chore.wipe, chore.key.slot);
 }
 
 // Waits for the lanes to finish a chore. Returns what any of them found.
-inline Report end_chore(ProgressStreams& progress, ReportStreams& reports) {
+inline Report end_chore(ProgressStreams progress, ReportStreams reports) {
   Report any = {};
   for (unsigned lane = 0; lane < kSignLanes; ++lane) {
 #pragma HLS UNROLL
@@ -37,7 +37,7 @@ struct Basis {
 
 // Takes f, g and F from the reader. Gives the lanes the whole basis, and the writer h. The lanes
 // transform each polynomial while the next is worked out here.
-inline Basis complete_basis(Ring& ring, Key key, ResidueStream& residues, IntegerStreams& integers,
+inline Basis complete_basis(Ring& ring, Key key, ResidueStream& residues, IntegerStreams integers,
                             hls::stream<Instruction>& instructions,
                             CoefficientStream& coefficients) {
   const unsigned logn = key.logn();
@@ -69,8 +69,10 @@ inline Basis complete_basis(Ring& ring, Key key, ResidueStream& residues, Intege
   ring.inverse(logn, kSpareEven);
   const bool has_small_g = send_polynomial(ring, integers, key, kSpareEven, true, 0);
 
+  fence_in_all_lanes(residues, integers, instructions);
   // GUARD: constant_loading
   instructions.write({Instruction::kDraftPublicKey, key, 0, 0, 0});
+  hls::fence({instructions}, {coefficients});
   send_to_writer(ring, coefficients, key, false);
   return {is_invertible, has_small_g};
 }

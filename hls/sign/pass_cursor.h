@@ -8,8 +8,11 @@
 namespace falcon {
 namespace signer {
 
-// A word can be read this many cycles after the butterfly that writes it began.
-constexpr unsigned kButterflyLatency = 11;
+// A word can be read this many cycles after the butterfly that writes it began: a difference, a
+// complex product, and then a sum or a scaling (butterfly.h).
+constexpr unsigned kButterflyLatency =
+    kMemoryLatency + kSteeringLatency + 2 * kAddLatency + kMultiplyLatency +
+    (kAddLatency > kMultiplyLatency ? kAddLatency : kMultiplyLatency);
 
 // Goes through the butterflies of one pass after another.
 //
@@ -47,7 +50,8 @@ class PassCursor {
     for (unsigned context = 0; context < kLaneContexts; ++context) {
 #pragma HLS UNROLL
       const bool begins = is_at_middle && context == at_.pass.next.context;
-      settling_[context] = begins ? (1u << (kButterflyLatency - 1)) - 1 : settling_[context] >> 1;
+      settling_[context] =
+          begins ? (uint64_t{1} << (kButterflyLatency - 1)) - 1 : settling_[context] >> 1;
     }
 
     if (ends || !is_running_) {
@@ -67,6 +71,7 @@ class PassCursor {
              at_.index + 1 == at_.pass.last};
     }
     // Worked out a cycle ahead, because the whole pipeline's stall hangs on it.
+    // GUARD: settle_between_passes
     can_issue_ = is_running_ && !(at_.is_first && settling_[at_.pass.next.context] % 2 != 0);
   }
 

@@ -66,12 +66,14 @@ inline void read_key(ReaderState& state, WordStream& job, const JobHeader& heade
     order.key.is_large = state.is_large[order.key.slot] = key.logn == kMaxLogn;
     order.key.scheme = state.scheme[order.key.slot] = key.scheme;
     orders.write(order);
+    hls::fence({orders}, {residues});
   };
   ResiduePacker packer;
   const auto store = [&](KeyPart, unsigned index, int8_t coefficient) {
     packer.add(residues, index, modq::from_signed(coefficient));
   };
   const KeyInfo key = read_private_key(job, header.key_bytes, announce, store);
+  hls::fence({residues}, {words});
   words.write(with_parity(uint64_t{key.status}));
 }
 
@@ -94,16 +96,19 @@ inline void pass_on_point(ReaderState& state, WordStream& job, const JobHeader& 
                           CheckedStream& to_shake, CheckedStream& from_shake,
                           ResidueStream& residues, CheckedStream& words) {
   shake::squeeze(to_shake, point_words(key.logn()));
+  hls::fence({to_shake}, {from_shake});
   ResiduePacker packer;
   hash_to_point(from_shake, key.logn(), [&](unsigned index, Residue coefficient) {
     packer.add(residues, index, coefficient);
   });
+  hls::fence({from_shake}, {to_shake});
 
   shake::start(to_shake);
   shake::absorb_section(to_shake, job, header.seed_bytes, true);
   // With NONCE_FROM_SEED the seed's stream begins with the nonce, which is known already.
   const bool repeats_nonce = header.nonce_from_seed();
   shake::squeeze(to_shake, repeats_nonce ? kSigningWords : kSigningWords - kNonceWords);
+  hls::fence({to_shake}, {from_shake});
 pass_on_seeds:
   for (Unsigned<7> index = 0; index != kSigningWords; ++index) {
 #pragma HLS PIPELINE II = 1 style = flp
@@ -113,6 +118,7 @@ pass_on_seeds:
     if (is_nonce) word = with_parity(state.nonce[index % 8]);
     words.write(word);
   }
+  hls::fence({from_shake}, {to_shake});
   shake::start(to_shake);
 }
 
@@ -133,8 +139,10 @@ inline void reader_unit(WordStream& job, hls::stream<bool>& alarms, CheckedStrea
                         ResidueStream& residues, CheckedStream& words) {
 #pragma HLS INLINE recursive
   static ReaderState state;
+#pragma HLS RESET variable = state.nonce off
 #pragma HLS ARRAY_PARTITION variable = state.is_large complete
 #pragma HLS ARRAY_PARTITION variable = state.scheme complete
+  rest_while_empty(alarms, job);
   const bool is_alarmed = !alarms.empty();
   if (is_alarmed) alarms.read();
   if (!is_alarmed && job.empty()) return;
@@ -171,17 +179,21 @@ inline void reader_unit(WordStream& job, hls::stream<bool>& alarms, CheckedStrea
       } else {
         order.kind = !signs ? Order::kZeroize : order.needs_key ? Order::kSign : Order::kHashPiece;
       }
+      hls::fence({to_shake, from_shake}, {orders});
       orders.write(order);
+      hls::fence({orders}, {from_shake});
       if (order.kind == Order::kSign) {
         pass_on_point(state, job, header, order.key, to_shake, from_shake, residues, words);
       } else if (order.kind == Order::kHashPiece) {
         shake::save(to_shake);
+        hls::fence({to_shake}, {from_shake});
         write_context(
             from_shake, [&](unsigned index) { return state.nonce[index % 8]; },
             [&](uint64_t word) { words.write(with_parity(word)); });
       }
     }
   }
+  hls::fence({from_shake, residues, words}, {to_shake});
   if (forgets) forget(state, to_shake);
 }
 

@@ -105,11 +105,14 @@ inline Candidate scan_candidates(SamplerState& state, RandomRing& ring,
 candidates:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS DEPENDENCE variable = ring.banks inter false
     if (!pair.is_wanted && !pair.is_complete)
       rest_while_empty(notices, requests, centres, random_words);
+    if (pair.is_wanted && pipeline.is_starved(state.progress, pair.request.ticket.context))
+      rest_while_empty(random_words);
     const bool is_free = !pair.is_wanted, answers = pair.is_complete;
     const LaneContext context = pair.request.ticket.context;
+    // A notice is sent long before its context's first request, so it is looked for after that.
+    const bool has_request = !requests.empty(), has_centres = kHasSolmae && !centres.empty();
     const bool is_noticed = !notices.empty();
     has_notice = is_free && is_noticed;
 
@@ -136,8 +139,7 @@ candidates:
       ends_buffer = pair.take(verdict.candidate, 0, verdict.accepts);
     }
     // Falcon's requests come first, since each holds up a whole signature.
-    const bool has_request = !requests.empty();
-    if (is_free && !is_noticed && (has_request || (kHasSolmae && !centres.empty()))) {
+    if (is_free && !is_noticed && (has_request || has_centres)) {
       if (has_request || !kHasSolmae) {
         pair.request = requests.read();
       } else {
@@ -230,9 +232,10 @@ void sampler_unit(hls::stream<SamplerNotice>& notices, hls::stream<SampleRequest
                   hls::stream<SampleRequest>& centres, hls::stream<WithParity<Integers>>& rounded) {
 #pragma HLS INLINE recursive
   static RandomRing ring;
+#pragma HLS RESET variable = ring off
 #pragma HLS ARRAY_PARTITION variable = ring.banks complete dim = 1
 #pragma HLS AGGREGATE variable = ring.banks
-#pragma HLS BIND_STORAGE variable = ring.banks type = ram_s2p impl = bram
+#pragma HLS BIND_STORAGE variable = ring.banks type = ram_s2p impl = bram latency = 1
   FALCON_EXPOSE(ring);
   SamplerState state;
   FALCON_EXPOSE(state);
@@ -242,6 +245,7 @@ serve:
 #pragma HLS PIPELINE off
     const Candidate undecided = scan_candidates(state, ring, notices, requests, random_words,
                                                 refills, replies, samples, centres, rounded);
+    hls::fence({samples}, {doubts, limits});
     const SamplerNotice notice = undecided.is_valid ? SamplerNotice{} : notices.read();
     if (undecided.is_valid || notice.is_wipe) {
       doubts.write(doubt_about(state, undecided, notice.is_wipe));
@@ -249,6 +253,7 @@ serve:
     if (notice.is_wipe) break;
 
     if (undecided.is_valid) {
+      hls::fence({doubts}, {limits});
       if (judge_exactly(state, ring, undecided, limits.read())) {
         refills.write({Refill::kNextBuffer, state.pair.request.ticket.context});
       }
@@ -262,12 +267,14 @@ serve:
   }
 
   refills.write({Refill::kWipe, 0});
+  hls::fence({refills}, {random_words});
 drop_random_words:
   while (!random_words.read().is_wiped) {
 #pragma HLS PIPELINE II = 1
   }
   // GUARD: wipe_random_bytes
   ring.wipe();
+  hls::fence({random_words, ring.banks}, {samples});
   samples.write({{}, true});
   // GUARD: scrub_sampler
   scrub_registers();

@@ -56,6 +56,7 @@ walk:
   const Chore chore = chores.read();
   notices.write({true, 0});
   passes.write(pause_for(Operation::kWipe, chore));
+  hls::fence({notices}, {passes});
   if (chore.wipe == Wipe::kForLoading) KeyExpansion(chore.key).run(passes);
   passes.write(pause_for(Operation::kReport, chore));
   scrub_registers();

@@ -6,6 +6,7 @@
 #define FALCON_SIGN_WORKSPACE_H_
 
 #include "common/parity.h"
+#include "common/reuse.h"
 #include "common/units.h"
 #include "sign/contexts.h"
 
@@ -51,7 +52,8 @@ struct Workspace {
     }
   };
 
-  Words read(Access first, Access second, Access third) const {
+  template <unsigned kDistance>
+  Words read(Access first, Access second, Access third, const ReuseCheck<kDistance>& reuse) const {
     Words words = {};
     for (unsigned bank = 0; bank < kBanks; ++bank) {
 #pragma HLS UNROLL
@@ -65,6 +67,7 @@ struct Workspace {
                                        : third.address.row();
       WithParity<Complex> word = unspecified<WithParity<Complex>>();
       if (is_read) word = banks[bank][row];
+      reuse.read(bank * kRows + row, is_read);
       words.from_bank[bank] = word.value;
       words.is_damaged |= is_read && word.is_damaged();
     }
@@ -72,7 +75,9 @@ struct Workspace {
   }
 
   // The two must differ in the parity of their offsets.
-  void write(Access first, Complex first_word, Access second, Complex second_word) {
+  template <unsigned kDistance>
+  void write(Access first, Complex first_word, Access second, Complex second_word,
+             ReuseCheck<kDistance>& reuse) {
     const bool crossed = second.address.bank() % 2 == 0;
 #ifndef __SYNTHESIS__
     assert(!first.is_used || first.address.bank() % 2 == crossed);
@@ -83,9 +88,10 @@ struct Workspace {
 #pragma HLS UNROLL
       const bool takes_second = crossed == (bank % 2 == 0);
       if (takes_second ? second.is_in(bank) : first.is_in(bank)) {
-        banks[bank][takes_second ? second.address.row() : first.address.row()] = {
-            select(takes_second, second_word, first_word),
-            takes_second ? second_stored.parity : first_stored.parity};
+        const unsigned row = takes_second ? second.address.row() : first.address.row();
+        reuse.write(bank * kRows + row);
+        banks[bank][row] = {select(takes_second, second_word, first_word),
+                            takes_second ? second_stored.parity : first_stored.parity};
       }
     }
   }

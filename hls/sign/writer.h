@@ -87,6 +87,7 @@ inline void writer_unit(hls::stream<Instruction>& instructions, WordStream& word
                         CoefficientStream& coefficients, WordStream& result) {
 #pragma HLS INLINE recursive
   static Draft draft;
+#pragma HLS RESET variable = draft off
   FALCON_EXPOSE(draft);
   const Instruction instruction = instructions.read();
   if (instruction.kind == Instruction::kAnswer) return answer(draft, instruction, result);

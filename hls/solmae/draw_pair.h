@@ -30,6 +30,7 @@ inline Real uniform_radius(uint64_t word, unsigned logn) {
 inline void fetch_words(CheckedStream& to_shake, CheckedStream& from_shake, DamageFlag& damage,
                         keygen::Work& work, unsigned logn) {
   shake::squeeze(to_shake, 2 * degree_of(logn));
+  hls::fence({to_shake}, {from_shake});
 fetch_words:
   for (Unsigned<12> count = 0; count != 2 * degree_of(logn); ++count) {
 #pragma HLS PIPELINE II = 1 style = flp
@@ -48,7 +49,6 @@ inline void draw_in_annulus(keygen::Fourier& fourier, keygen::Work& work, unsign
 draw_in_annulus:
   for (Unsigned<12> count = 0; count != 2 * degree_of(logn); ++count) {
 #pragma HLS PIPELINE II = 1
-    fourier.memory.assume_no_reuse();
     const uint64_t word =
         uint64_t{work.read(keygen::kSideOfG, {count})} << 32 | work.read(keygen::kSideOfF, {count});
     const Unsigned<2> number = count % 4;
@@ -104,7 +104,6 @@ inline bool round_to_odd_sums(keygen::Fourier& fourier, keygen::Work& work, unsi
 round_to_odd_sums:
   for (Unsigned<12> step = 0; step != 2 * n; ++step) {
 #pragma HLS PIPELINE II = 1
-    work.assume_no_reuse();
     const bool is_first_sight = (step & n) == 0;
     const keygen::FourierAddress in_f = step / 2 & (n / 2 - 1);
     const Unsigned<10> index = keygen::coefficient_of_part(step, n / 2);

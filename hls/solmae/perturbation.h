@@ -81,6 +81,7 @@ inline void key_stream_unit(hls::stream<PerturbationOrder>& orders, CheckedStrea
 #pragma HLS INLINE recursive
   const PerturbationOrder order = orders.read();
   passed_on.write(order);
+  hls::fence({passed_on}, {seeds, words});
   if (order.is_wipe) {
     // GUARD: scrub_key_stream
     scrub_registers();
@@ -99,7 +100,7 @@ inline void key_stream_unit(hls::stream<PerturbationOrder>& orders, CheckedStrea
 
 // A lane takes its perturbations in the order in which they were drawn, but its signatures may be
 // ready for them in another. Each is a bit of `ready` until its turn comes.
-inline void wait_until_ready(signer::ReadyStreams& arrivals, Unsigned<kSignContexts>& ready,
+inline void wait_until_ready(signer::ReadyStreams arrivals, Unsigned<kSignContexts>& ready,
                              signer::Context context) {
 wait_until_ready:
   while ((ready >> context) % 2 == 0) {
@@ -112,9 +113,9 @@ wait_until_ready:
 
 // Runs from one wipe to the next.
 inline void perturbation_unit(hls::stream<PerturbationOrder>& orders, CheckedStream& words,
-                              signer::ReadyStreams& arrivals,
-                              signer::PerturbationStreams& perturbations,
-                              signer::PerturbStreams& tickets) {
+                              signer::ReadyStreams arrivals,
+                              signer::PerturbationStreams perturbations,
+                              signer::PerturbStreams tickets) {
 #pragma HLS INLINE recursive
   using namespace signer;
   Unsigned<kSignContexts> ready = 0;
@@ -140,7 +141,9 @@ attempts:
       write_to_lane(perturbations, lane, with_parity(y).spoiled_if(is_damaged));
     }
 
+    fence_in_all_lanes(words, arrivals);
     wait_until_ready(arrivals, ready, order.context);
+    fence_in_all_lanes(arrivals, tickets);
     Ticket ticket = first_ticket(within_lane(order.context), order.key);
     ticket.step = Step::kPerturbRight;
     write_to_lane(tickets, lane, ticket);

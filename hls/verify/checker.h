@@ -5,6 +5,7 @@
 #include "common/job.h"
 #include "common/message_hash.h"
 #include "common/ntt.h"
+#include "common/units.h"
 #include "verify/links.h"
 
 namespace falcon {
@@ -12,19 +13,19 @@ namespace verifier {
 
 class Checker {
  public:
+  Ntt<kVerifyLanes> ring;
+
   // Carries out one order.
   void serve(hls::stream<Order>& orders, PolynomialStream& polynomials, PointStream& point,
              WordStream& nonces, CheckedStream& saved_hash, WordStream& result) {
-    // With fewer lanes the banks are deep enough to be worth a block RAM each.
-    if (kVerifyLanes == 16) ring_.keep_in_lut_ram();
     const Order order = orders.read();
     if (order.action == Action::kTransformKey || order.action == Action::kMultiply) {
       const unsigned polynomial = order.action == Action::kMultiply ? kS2 : kH;
       load(polynomials, order.logn, polynomial);
-      ring_.forward(order.logn, polynomial);
+      ring.forward(order.logn, polynomial);
       if (order.action == Action::kMultiply) {
-        ring_.multiply(order.logn, kS2, kH, kS2);
-        ring_.inverse(order.logn, kS2);
+        ring.multiply(order.logn, kS2, kH, kS2);
+        ring.inverse(order.logn, kS2);
       }
       return;
     }
@@ -36,6 +37,7 @@ class Checker {
       status = room >= 0 ? FALCON_STATUS_OK : FALCON_STATUS_SIGNATURE_MISMATCH;
     }
     if (order.action == Action::kZeroize) zeroize(polynomials, point);
+    hls::fence({ring.banks, point}, {result});
     const bool sends_context = order.action == Action::kSendContext;
     write_result_header(result, status, sends_context ? FALCON_JOB_CONTEXT_BYTES : 0);
     if (sends_context) {
@@ -53,7 +55,7 @@ class Checker {
   load_polynomial:
     for (Unsigned<11> index = 0; index != degree_of(logn); index += kPolynomialGroup) {
 #pragma HLS PIPELINE II = 1 style = flp
-      ring_.store_group(polynomial, index, polynomials.read());
+      ring.store_group(polynomial, index, polynomials.read());
     }
   }
 
@@ -64,7 +66,7 @@ class Checker {
     for (Unsigned<11> index = 0; index != degree_of(logn); index += kPointGroup) {
 #pragma HLS PIPELINE II = 1 style = flp
       const Group<kPointGroup> c = point.read();
-      const Group<kPointGroup> product = ring_.load_group<kPointGroup>(kS2, index);
+      const Group<kPointGroup> product = ring.load_group<kPointGroup>(kS2, index);
       Unsigned<28> squares = 0;
       for (unsigned i = 0; i < kPointGroup; ++i) {
 #pragma HLS UNROLL
@@ -85,13 +87,11 @@ class Checker {
       polynomials.read();
       point.read();
       // GUARD: wipe_verifier_polynomials
-      ring_.wipe_step(step);
+      ring.wipe_step(step);
     }
     // GUARD: scrub_verifier
     scrub_registers();
   }
-
-  Ntt<kVerifyLanes> ring_;
 };
 
 }  // namespace verifier

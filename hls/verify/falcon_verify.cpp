@@ -20,6 +20,7 @@ void reader_unit(WordStream& job, CheckedStream& to_shake,
                  PolynomialStream& polynomials, WordStream& nonces) {
 #pragma HLS INLINE recursive
   static Reader reader;
+#pragma HLS RESET variable = reader off
   reader.serve(job, to_shake, point_requests, orders, polynomials, nonces);
 }
 
@@ -44,6 +45,11 @@ void checker_unit(hls::stream<Order>& orders, PolynomialStream& polynomials, Poi
                   WordStream& nonces, CheckedStream& saved_hash, WordStream& result) {
 #pragma HLS INLINE recursive
   static Checker checker;
+#pragma HLS RESET variable = checker off
+// With fewer lanes the banks are deep enough to be worth a block RAM each.
+#if FALCON_VERIFY_LANES == 16
+#pragma HLS BIND_STORAGE variable = checker.ring.banks type = ram_s2p impl = lutram
+#endif
   checker.serve(orders, polynomials, point, nonces, saved_hash, result);
 }
 

@@ -42,13 +42,20 @@ send_zeros:
   }
 }
 
+// The checker reads an order and then its polynomial, so they must leave in that order.
+inline void announce(hls::stream<Order>& orders, PolynomialStream& polynomials, Order order) {
+  hls::fence({polynomials}, {orders});
+  orders.write(order);
+  hls::fence({orders}, {polynomials});
+}
+
 inline KeyInfo send_key(WordStream& job, uint16_t bytes, hls::stream<Order>& orders,
                         PolynomialStream& polynomials) {
   constexpr unsigned kCount = kPolynomialGroup < 4 ? kPolynomialGroup : 4;  // 4 fit a word
   PublicKeyReader reader(bytes);
   KeyInfo key = reader.read_header(job);
   if (key.status != FALCON_STATUS_OK) return key;
-  orders.write({Action::kTransformKey, key.logn, 0, 0});
+  announce(orders, polynomials, {Action::kTransformKey, key.logn, 0, 0});
   Group<kPolynomialGroup> group = {};
   key.status = reader.read_h<kCount>(job, key.logn, [&](unsigned index, Group<kCount> part) {
     if (gather(group, index, part)) polynomials.write(group);
@@ -59,7 +66,7 @@ inline KeyInfo send_key(WordStream& job, uint16_t bytes, hls::stream<Order>& ord
 // Sends n coefficients even if the signature turns out to have fewer.
 inline Findings send_s2(WordStream& job, SignatureReader& signature, KeyInfo key, unsigned format,
                         hls::stream<Order>& orders, PolynomialStream& polynomials) {
-  orders.write({Action::kMultiply, key.logn, 0, 0});
+  announce(orders, polynomials, {Action::kMultiply, key.logn, 0, 0});
   // The checker subtracts the product from the point, where SOLMAE adds it.
   const bool solmae = is_solmae(key.scheme);
   const Residue scale = solmae ? kQ - ntt_product_scale(key.logn) : ntt_product_scale(key.logn);
@@ -99,10 +106,12 @@ class Reader {
       }
       unread = Section::kContext;
     }
+    hls::fence({orders, polynomials}, {to_shake, point_requests, orders, nonces});
     if (found.ok() && !header.first_piece()) {
       found.key.status = read_context(job, to_shake, header.last_piece());
       unread = Section::kNonce;
     }
+    hls::fence({to_shake}, {orders});
     if (!found.ok()) {
       // GUARD: drain_refused_jobs
       skip_sections(job, header, unread);
@@ -112,6 +121,7 @@ class Reader {
 
     if (header.first_piece()) start_message(to_shake, [this](unsigned i) { return nonce_[i]; });
     shake::absorb_section(to_shake, job, header.message_bytes, header.last_piece());
+    hls::fence({to_shake}, {point_requests, orders});
     if (header.last_piece()) {
       shake::squeeze(to_shake, point_words(found.key.logn));
       point_requests.write({found.key.logn, false});
@@ -119,6 +129,7 @@ class Reader {
     } else {
       shake::save(to_shake);
       orders.write({Action::kSendContext, 0, 0, 0});
+      hls::fence({to_shake, orders}, {nonces});
       send_nonce(nonces);
     }
   }
@@ -169,6 +180,7 @@ class Reader {
 #pragma HLS PIPELINE II = 1
       nonce_[i] = 0;
     }
+    hls::fence({to_shake, point_requests, orders, nonce_}, {polynomials});
     send_zeros(polynomials, kDeepFifo);
     scrub_registers();
   }

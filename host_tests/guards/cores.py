@@ -22,6 +22,8 @@ GUARDS = {
     "attempt_bound": Guard(term("queue.attempt", True), ["attempts_are_bounded"]),
     "short_signature": Guard(value(True), ["test_all_nist_vectors_and_rare_paths", "attempts_are_bounded"]),
     "candidate_bound": Guard(condition(True), ["test_gives_up_after_its_limit_of_candidates"]),
+    "settle_between_passes": Guard(value("is_running_"), ["test_all_nist_vectors_and_rare_paths"]),
+    "settle_before_sending": Guard(drop, ["test_all_nist_vectors_and_rare_paths"]),
     "empty_slot": Guard(term("loaded_slots", True), ["test_handle_zero_never_signs"]),
     "handle_match": Guard(term("handles", True), ["test_a_malformed_job_keeps_the_key"]),
     "key_outlives_bad_jobs": Guard(value("order.kind != Order::kSign && order.kind != Order::kHashPiece"), ["test_a_malformed_job_keeps_the_key"]),

@@ -60,7 +60,8 @@ void leaf_limits() {
       pass.destination = Destination::kLeaves;
       pass.next.key.is_large = logn == kMaxLogn;
       lane->report = {};
-      keep_in_key(*lane, pass, 0, {sign * std::pow(leaf / inverse_sigma(logn), 2), 0});
+      Reuse reuse;
+      keep_in_key(*lane, reuse, pass, 0, {sign * std::pow(leaf / inverse_sigma(logn), 2), 0});
       return !lane->report.has_bad_leaf;
     };
     CHECK(accepts(kLowestLeaf * 1.000001) && !accepts(kLowestLeaf * 0.999999));
@@ -211,7 +212,7 @@ using RingMemory = NttMemory<kRingLanes, kPolynomials, true>;
 struct RingWords : RingMemory {
   static void flip_parity(RingMemory& ring, unsigned polynomial) {
     const Row row = Row::of(polynomial, 0);
-    (ring.*&RingWords::banks_)[row.bank() * kRingLanes][row.address()] ^= 1 << 14;
+    ring.banks[row.bank() * kRingLanes][row.address()] ^= 1 << 14;
   }
 };
 
@@ -230,7 +231,8 @@ void damaged_signature_is_caught() {
       },
       [] { inside<Seeds>()->words[3][0].value ^= 1; },
       [] {  // the first pair of Falcon, and of SOLMAE
-        for (const unsigned leaf : {511, 256}) inside<CollectedSamples>()->at(0, leaf).value ^= 1;
+        for (const unsigned leaf : {511, 256})
+          inside<CollectedSamples>()->pairs[CollectedSamples::row_of(0, leaf)].value ^= 1;
       },
       [] { inside<Ledger>()->word(0, 0).value ^= 1; },
       [] { RingWords::flip_parity(inside<Ledger>()->ring, place_of(0, KeyPart::kSmallF)); },

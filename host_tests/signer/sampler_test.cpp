@@ -77,7 +77,8 @@ struct Rig {
     hls_thread_local LaneStreams<Doubt, 1> doubts;
     hls_thread_local LaneStreams<uint64_t, 1> limits;
     hls_thread_local hls::task generator(generator_unit<0>, refills, seeds, words);
-    hls_thread_local hls::task judge(judge_unit, doubts, limits);
+    hls_thread_local hls::task judge(judge_unit, FALCON_ALL_LANES(doubts),
+                                     FALCON_ALL_LANES(limits));
     hls_thread_local hls::task sampler(sampler_unit<0>, notices, requests, words, limits[0],
                                        refills, doubts[0], replies, samples, centres, rounded);
   }

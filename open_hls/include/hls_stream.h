@@ -22,7 +22,7 @@ class Fifo {
  public:
   explicit Fifo(int depth) { open_hls_stream_declare(this, depth); }
 
-  bool empty() const { return open_hls_stream_empty(this); }
+  bool empty() { return open_hls_stream_empty(this); }
   bool full() const { return open_hls_stream_full(this); }
   Word read() {
     Word word;
@@ -39,13 +39,15 @@ class Fifo {
 
 #else
 
+#include <sys/mman.h>
+
 #include <type_traits>
 
 #include "open_hls_network.h"
 
 namespace open_hls {
 
-// Streams carry private keys, so a word is wiped as it leaves.
+// Streams carry private keys, so a word is wiped as it leaves, and none gets into a core dump.
 template <typename Word>
 class Fifo : public Channel {
   static_assert(std::is_trivially_copyable<Word>::value, "a stream carries plain data");
@@ -56,7 +58,7 @@ class Fifo : public Channel {
     if (!network) return;
     line = network->line;
     depth = declared_depth != 0 ? declared_depth : 2;
-    while (slots_ < depth) grow();
+    grow(depth);
   }
   // A stream between units outlasts its destructor, as another static's may still call the core.
   ~Fifo() {
@@ -65,7 +67,8 @@ class Fifo : public Channel {
     release();
   }
 
-  bool empty() const {
+  // Not const, since AMD's is not.
+  bool empty() {
     if (network) network->note_poll();
     return count == 0;
   }
@@ -73,7 +76,7 @@ class Fifo : public Channel {
     if (network) network->note_poll();
     return count == depth;
   }
-  size_t size() const { return count; }  // for benches only
+  size_t size() { return count; }  // not for hardware
 
   Word read() {
     if (count == 0) wait_for_word();
@@ -87,7 +90,7 @@ class Fifo : public Channel {
 
   void write(const Word& word) {
     if (count == depth) network->wait(*this, depth);
-    if (count == slots_) grow();
+    if (count == slots_) grow(count + 1);
     words_[(first_ + count++) & (slots_ - 1)] = word;
     if (network) network->note_write(*this);
   }
@@ -99,9 +102,14 @@ class Fifo : public Channel {
     std::abort();
   }
 
-  void grow() {
-    const size_t slots = slots_ != 0 ? 2 * slots_ : 16;
-    Word* words = new Word[slots]();
+  void grow(size_t least) {
+    size_t slots = 16;
+    while (slots < least) slots *= 2;
+    void* pages = mmap(nullptr, slots * sizeof(Word), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    madvise(pages, slots * sizeof(Word), MADV_DONTDUMP);
+    Word* words = static_cast<Word*>(pages);
     for (size_t i = 0; i < count; ++i) words[i] = words_[(first_ + i) & (slots_ - 1)];
     release();
     words_ = words;
@@ -111,7 +119,7 @@ class Fifo : public Channel {
 
   void release() {
     if (count != 0) explicit_bzero(static_cast<void*>(words_), slots_ * sizeof(Word));
-    delete[] words_;
+    if (words_) munmap(words_, slots_ * sizeof(Word));
   }
 
   Word* words_ = nullptr;  // a ring

@@ -62,23 +62,27 @@ class task {
  public:
   task() = default;
   template <typename... Parameters, typename... Streams>
-  task(void (*function)(Parameters...), Streams&... streams) {
+  task(void (*function)(Parameters...), Streams&&... streams) {
     (*this)(function, streams...);
   }
   template <typename... Parameters, typename... Streams>
-  void operator()(void (*function)(Parameters...), Streams&... streams) {
+  void operator()(void (*function)(Parameters...), Streams&&... streams) {
     if (is_started_) return;
-    is_started_ = true;
-    static_cast<void>(std::initializer_list<int>{(connect(streams), 0)...});
-    open_hls::Network::active()->add_unit(line_, std::bind(function, std::ref(streams)...));
+    open_hls::Network::active()->add_unit(line_, std::bind(function, connect(streams)...));
+    is_started_ = true;  // only now, so that a start without memory can be tried again
   }
 
  private:
-  static void connect(open_hls::Channel& channel) {
-    if (!channel.network) open_hls::Network::active()->add_port(channel);
+  template <typename Word, int kDepth>
+  static auto connect(stream<Word, kDepth>& one) {
+    if (!one.network) open_hls::Network::active()->add_port(one);
+    return std::ref(one);
   }
-  template <typename Stream, size_t kCount>
-  static void connect(Stream (&)[kCount]) {}  // the top function declared them
+  // AMD's C simulation takes no array, but a pointer to the first of its streams.
+  template <typename Word, int kDepth>
+  static auto connect(stream<Word, kDepth>*& first) {
+    return first;
+  }
 
   unsigned line_ = open_hls::Network::active()->line;
   bool is_started_ = false;

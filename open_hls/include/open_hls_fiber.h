@@ -33,6 +33,7 @@ class Fiber {
     if (pages == MAP_FAILED) throw std::bad_alloc();
     stack_ = static_cast<char*>(pages) + kGuardBytes;
     if (mprotect(stack_, kStackBytes, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
+    madvise(stack_, kStackBytes, MADV_DONTDUMP);  // it will hold keys
     rewind();
   }
 

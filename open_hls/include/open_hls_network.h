@@ -5,7 +5,6 @@
 
 #include <stdint.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -102,13 +101,10 @@ class Network {
     unit.fiber.yield();
   }
 
-  // Lets the others run until one of the streams, or arrays of streams, holds a word.
-  template <typename... Streams>
-  void rest_while_empty(const Streams&... streams) {
-    while (!std::max({holds_word(streams)...})) {
-      running_->idle_at = transfers_;
-      running_->fiber.yield();
-    }
+  // Lets the others run until a word has moved somewhere.
+  void rest() {
+    running_->idle_at = transfers_;
+    running_->fiber.yield();
   }
 
   void scrub_on_return() {
@@ -135,12 +131,6 @@ class Network {
     bool wants_scrub = false;
     bool is_to_be_wiped = false;
   };
-
-  static bool holds_word(const Channel& channel) { return channel.count != 0; }
-  template <typename Stream, size_t kCount>
-  static bool holds_word(const Stream (&streams)[kCount]) {
-    return std::any_of(streams, streams + kCount, [](auto& each) { return each.count != 0; });
-  }
 
   static void repeat(void* argument) {
     Unit& unit = *static_cast<Unit*>(argument);

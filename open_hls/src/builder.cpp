@@ -74,6 +74,7 @@ void declare_region(Program& program, FunctionFacts& facts, const RegionPlan& pl
                      ? Location{at->getFilename().str(), at->getLine()}
                      : location_of(start);
   region.interval = plan.pipeline ? constant_argument(*plan.pipeline, 0) : 0;
+  region.flushes = plan.pipeline && constant_argument(*plan.pipeline, 2) != 0;
   region.pools_products = entry.getParent()->hasFnAttribute(marker::kMultipliers);
   program.region_at[&entry] = &region;
   for (PHINode& phi : entry.phis()) {
@@ -105,7 +106,7 @@ ConstantRange FunctionFacts::range_of(Instruction& instruction, unsigned bits) {
       .intersectWith(evolution_.getSignedRange(evolution));
 }
 
-void build_task(Function& top, Design& design) {
+Values build_task(Function& top, Design& design) {
   std::vector<Function*> functions = {&top};
   for (Function& function : *top.getParent()) {
     if (!function.isDeclaration() && &function != &top) functions.push_back(&function);
@@ -123,6 +124,7 @@ void build_task(Function& top, Design& design) {
     }
   }
   for (const auto& [known, plan] : plans) build_region(program, *known, plan);
+  return std::move(program.values);
 }
 
 }  // namespace open_hls

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 
+#include "lowering.h"
 #include "partition.h"
 
 namespace open_hls {
@@ -42,13 +43,13 @@ struct Program {
   std::map<const llvm::BasicBlock*, Region*> region_at;
   std::map<const llvm::Function*, Subroutine> subroutines;
   std::map<const llvm::Value*, Storage*> registers;  // of arguments, and of phis at region entries
-  std::map<const llvm::Value*, Node*> values;
+  Values values;
 };
 
 // region_builder.cpp
 void build_region(Program& program, FunctionFacts& facts, const RegionPlan& plan);
 
 // Fills the design's last task.
-void build_task(llvm::Function& top, Design& design);
+Values build_task(llvm::Function& top, Design& design);
 
 }  // namespace open_hls

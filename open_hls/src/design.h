@@ -13,6 +13,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <random>
 #include <set>
 #include <string>
 #include <vector>
@@ -60,7 +61,9 @@ struct Storage : Shape {
   unsigned depth = 1;
   std::vector<llvm::APInt> contents;  // at power-up; empty if the source gives none
   bool has_reset = false;
-  bool is_ultra = false;  // a block RAM that is to be an UltraRAM
+  bool is_spared_reset = false;  // by a pragma, which only Vitis needs
+  int read_latency = 1;          // of a block RAM
+  bool is_ultra = false;         // a block RAM that is to be an UltraRAM
   // A deep LUT RAM whose reads take turns at its ports, each of which costs a copy of it.
   bool shares_read_ports = false;
   bool starts_unspecified = false;  // a loop's variable that has no value before the loop
@@ -137,6 +140,7 @@ struct Node : Shape {
   Node* guard = nullptr;     // null: always
   Region* region = nullptr;  // null for constants, and for registers that hold an SSA value
   unsigned block = 0;        // the branch of its region that it came from
+  unsigned fences = 0;       // how many of its region's come before it
   std::string name;
   Location where;
 
@@ -160,7 +164,8 @@ struct Node : Shape {
   bool is_stable = false;    // kRead of a register that keeps its value while the region runs
   bool is_exported = false;  // used by another region
   int stage = 0;
-  int port = 0;  // which memory port, or which unit of its kind
+  int padding = 0;  // cycles in registers behind its result, which make up a stated latency
+  int port = 0;     // which memory port, or which unit of its kind
 
   bool is_constant() const { return op == Op::kConstant; }
   bool has_effect() const { return op >= Op::kStreamRead; }
@@ -205,10 +210,21 @@ void for_each_write(Node& node, Visit visit) {
   for (size_t i = 0; i < node.inputs.size(); ++i) visit(*node.channel->fields[i], *node.inputs[i]);
 }
 
+// A Channel or a Storage.
+using Object = const void*;
+
+// Accesses of `earlier` before it come a cycle or more ahead of accesses of `later` after it.
+struct Fence {
+  std::set<Object> earlier, later;
+  unsigned block = 0;
+};
+
 // What DEPENDENCE pragmas promise about one memory in one loop.
 struct Dependence {
   bool within_iteration = true;
-  int distance = 1;  // of the nearest dependent iterations; 0 if there are none
+  int distance = 1;         // of the nearest dependent iterations; 0 if there are none
+  bool only_reads = false;  // the distance holds from a write to a read, and is 1 otherwise
+  bool stands_in_helper = false;
   Location where;
 };
 
@@ -220,6 +236,9 @@ struct Region {
   std::vector<Node*> nodes;                   // each after its operands, effects in program order
   std::vector<std::set<unsigned>> ancestors;  // of each block, itself included
   std::map<const Storage*, Dependence> dependences;
+  std::vector<Fence> fences;
+  bool flushes = false;  // style = flp. We build every pipeline so, unless it `stalls_as_one`.
+  bool stalls_as_one = false;
   bool pools_products = false;  // its function has an ALLOCATION of multipliers
   int stages = 1;
   std::set<int> blocking_stages;  // those with a stream access that can block
@@ -260,7 +279,9 @@ struct Task {
 struct Design {
   std::string name;
   double period_ns = 0;
-  int least_margin_percent = 0;  // the lowest logic_margin to try
+  int least_margin_percent = 0;              // the lowest logic_margin to try
+  std::map<const Operator*, int> latencies;  // where they are to be longer than the modules' own
+  std::optional<std::mt19937> hostile;
   std::deque<Task> tasks;
   std::deque<Channel> channels;  // the input port, the output port, and then the FIFOs
   std::deque<Region> regions;
@@ -269,6 +290,9 @@ struct Design {
 
   const Channel& input() const { return channels[0]; }
   const Channel& output() const { return channels[1]; }
+
+  // A number below `count`, by the hostile seed; 0 without one.
+  unsigned draw(size_t count) { return hostile ? (*hostile)() % count : 0; }
 
   // A Verilog identifier that resembles `hint`, is no keyword, and was not handed out before.
   std::string unique_name(const std::string& hint);

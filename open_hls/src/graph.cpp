@@ -9,6 +9,7 @@ Node* Graph::add(Op op, unsigned bits, std::vector<Node*> inputs) {
   node.inputs = std::move(inputs);
   node.region = &region_;
   node.block = block;
+  node.fences = fences;
   node.name = name;
   node.where = where;
   region_.nodes.push_back(&node);

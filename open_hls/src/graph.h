@@ -11,6 +11,7 @@ class Graph {
 
   // Stamped on every new node.
   unsigned block = 0;
+  unsigned fences = 0;
   std::string name;
   Location where;
 

@@ -1,7 +1,6 @@
 // A task's ends of its channels, and the stalls that they cause.
 //
-// A stage moves on when all its accesses can. A write does not wait for accesses that follow it in
-// the source, which may be waiting for the answer to it: it goes ahead, and notes that it has.
+// A stage moves on when all its accesses can, as a state of Vitis's does.
 #include "port_writer.h"
 #include "resources.h"
 
@@ -19,65 +18,18 @@ class HandshakeWriter {
 
   void write() {
     for (const Region* region : task_.regions) {
-      std::map<int, Users> stages;
       for (const Node* node : region->nodes) {
-        if (node->uses_stream()) stages[node->stage].push_back(node);
+        if (node->is_probe()) wires_.define(signals_.name_of(*node), 1, is_possible(*node));
       }
-      for (const auto& [stage, nodes] : stages) write_stage(nodes);
       write_stalls(*region);
     }
     for (const ChannelEnd& end : channel_ends(task_)) write_end(end);
   }
 
  private:
-  std::string is_due(const Node& node) {
-    return active(*node.region, node.stage) + signals_.and_guard(node, node.stage) +
-           (early_.count(&node) ? " && !" + was_sent(node) : "");
-  }
-  std::string is_blocked(const Node& node) { return is_due(node) + " && !" + is_possible(node); }
-  std::string was_sent(const Node& write) { return signals_.name_of(write) + "_sent"; }
-
-  void write_stage(llvm::ArrayRef<const Node*> nodes) {
-    for (const auto& [index, node] : llvm::enumerate(nodes)) {
-      const auto can_hold_it = [&, write = node](const Node* other) {
-        return other->can_block && !write->region->exclusive(*write, *other);
-      };
-      if (node->op != Op::kStreamWrite || llvm::none_of(nodes.drop_front(index + 1), can_hold_it)) {
-        continue;
-      }
-      early_.insert(node);
-      const std::string sends = signals_.name_of(*node) + "_sends";
-      std::string condition = is_due(*node) + " && " + is_possible(*node);
-      for (const Node* earlier : llvm::make_filter_range(nodes.take_front(index), can_hold_it)) {
-        condition += " && !(" + is_blocked(*earlier) + ")";
-      }
-      wires_.define(sends, 1, condition);
-      define_flag(was_sent(*node),
-                  text("{0} && ({1} || {2})", stall_signal(*node->region, node->stage),
-                       was_sent(*node), sends));
-    }
-    for (const auto& [index, node] : llvm::enumerate(nodes)) {
-      if (node->is_probe()) write_probe(*node, nodes.drop_front(index + 1));
-    }
-  }
-
-  // Once a write has gone ahead, what it may have depended on must not change.
-  void write_probe(const Node& probe, llvm::ArrayRef<const Node*> later) {
-    std::vector<std::string> sent;
-    for (const Node* node : later) {
-      if (early_.count(node)) sent.push_back(was_sent(*node));
-    }
-    const std::string& name = signals_.name_of(probe);
-    if (sent.empty()) return wires_.define(name, 1, is_possible(probe));
-    wires_.define(name, 1,
-                  text("({0}) ? {1}_held : {2}", disjunction(sent), name, is_possible(probe)));
-    define_flag(name + "_held", name);
-  }
-
-  void define_flag(const std::string& name, const std::string& next) {
-    module_.declarations += "  reg " + name + ";\n";
-    module_.logic += text(
-        "  initial {0} = 1'b0;\n  always @(posedge ap_clk) {0} <= ap_rst_n && {1};\n", name, next);
+  std::string is_blocked(const Node& node) {
+    return active(*node.region, node.stage) + signals_.and_guard(node, node.stage) + " && !" +
+           is_possible(node);
   }
 
   void write_stalls(const Region& region) {
@@ -121,25 +73,18 @@ class HandshakeWriter {
       return node.is_stream_access() && node.channel == &channel &&
              node.is_on_write_side() == end.writes;
     });
-    std::vector<std::string> moves;
-    for (const Node* user : users) {
-      moves.push_back(early_.count(user) ? signals_.name_of(*user) + "_sends"
-                                         : running(*user->region, user->stage) +
-                                               signals_.and_guard(*user, user->stage));
-    }
-    wires_.define(channel.name + (end.writes ? "_push" : "_pop"), 1, disjunction(moves));
+    PortWriter port(module_, signals_, users);
+    port.enable(channel.name + (end.writes ? "_push" : "_pop"));
     if (!end.writes) return;
-    PortWriter(module_, signals_, users)
-        .multiplexer(channel.name + "_word", channel.width(),
+    port.multiplexer(channel.name + "_word", channel.width(),
                      [&](const Node& user) { return word_of(user); });
-    wires_.define(channel.name + "_scrub", 1, module_.scrubs ? "scrubbing" : "1'b0");
+    wires_.define(channel.name + "_scrub", 1, module_.scrub_signal(1));
   }
 
   const Task& task_;
   ModuleText& module_;
   Signals& signals_;
   PortWriter wires_;
-  std::set<const Node*> early_;  // the writes that can go ahead of their stage
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ Location location_of(const Instruction& instruction) {
   // Phis and merged instructions have no line of their own; the next one that has is close.
   for (const Instruction* next = &instruction; next; next = next->getNextNode()) {
     for (const DILocation* at = next->getDebugLoc(); at; at = at->getInlinedAt()) {
-      const bool is_library = is_contained({"hls_stream.h", "hls_task.h", "sized.h"},
+      const bool is_library = is_contained({"hls_fence.h", "hls_stream.h", "hls_task.h", "sized.h"},
                                            at->getFilename().rsplit('/').second);
       if (at->getLine() != 0 && !is_library) {
         return {at->getFilename().str(), at->getLine()};

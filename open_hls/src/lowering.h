@@ -52,6 +52,17 @@ llvm::CallInst* pipeline_marker(const llvm::Loop& loop, const llvm::LoopInfo& in
 void compare_inlining_with_vitis(llvm::Function& top, Task& task);
 void compare_instances_with_vitis(llvm::Module& module, Task& task);
 
+// vitis.cpp: the same of the loops and memories of a task that has been built.
+void compare_regions_with_vitis(Task& task);
+
+// The node that each instruction became.
+using Values = std::map<const llvm::Value*, Node*>;
+// loose_orders.cpp: for the design's last task, once its blocking accesses are known.
+void refuse_loose_orders(llvm::Module& module, Design& design, const Values& values);
+
+// hostile.cpp: moves reads and writes of streams as far as their dependences and fences allow.
+void shuffle_accesses(llvm::Module& module, Design& design);
+
 // floats.cpp: arithmetic on doubles becomes unit markers, comparisons integer logic.
 void lower_floats(llvm::Module& module);
 

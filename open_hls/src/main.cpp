@@ -16,11 +16,14 @@ namespace {
 
 constexpr char kUsage[] =
     "usage: open-hls --top NAME [--period NS] [--margin PERCENT] [--keep-ir]\n"
+    "                [--latency OPERATOR=CYCLES] [--hostile SEED]\n"
     "                [-I DIR] [-D NAME] -o DIR SOURCE.cpp\n"
     "Writes DIR/NAME.v, a report DIR/NAME.rpt, and DIR/NAME_cosim.cpp, which defines the top\n"
     "function on the Verilated core. --keep-ir adds the lowered LLVM IR as DIR/NAME.ll, and\n"
     "the design after each pass as DIR/NAME.*.ir.\n"
-    "--margin refuses a loop that misses its II with LUT delays at that percentage (default 80).";
+    "--margin refuses a loop that misses its II with LUT delays at that percentage (default 80).\n"
+    "--latency makes an operator, such as dadd, slower than its module.\n"
+    "--hostile takes the liberties that Vitis HLS has with a schedule, for tests.";
 
 struct Arguments {
   std::string top;
@@ -29,8 +32,21 @@ struct Arguments {
   double period_ns = 5.0;
   int least_margin_percent = 80;
   bool keep_ir = false;
+  std::map<const Operator*, int> latencies;
+  std::optional<unsigned> hostile_seed;
   std::vector<std::string> clang_options;
 };
+
+void parse_latency(llvm::StringRef text, Arguments& arguments) {
+  const auto [name, cycles] = text.split('=');
+  const Operator* unit = find_operator(name);
+  if (!unit) fail(Location{}, "--latency names the unknown operator '" + name.str() + "'");
+  int& latency = arguments.latencies[unit];
+  if (!llvm::to_integer(cycles, latency) || latency < unit->latency) {
+    fail(Location{},
+         llvm::formatv("--latency needs {0} cycles or more for {1}", unit->latency, name));
+  }
+}
 
 Arguments parse_arguments(const std::vector<std::string>& words) {
   Arguments arguments;
@@ -46,6 +62,12 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
       arguments.folder = value();
     } else if (word == "--keep-ir") {
       arguments.keep_ir = true;
+    } else if (word == "--latency") {
+      parse_latency(value(), arguments);
+    } else if (word == "--hostile") {
+      if (!llvm::to_integer(value(), arguments.hostile_seed.emplace())) {
+        fail(Location{}, "--hostile needs a number as its seed");
+      }
     } else if (word == "--margin") {
       if (!llvm::to_integer(value(), arguments.least_margin_percent) ||
           arguments.least_margin_percent < 1) {
@@ -82,23 +104,32 @@ void compile(const Arguments& arguments) {
   design.name = arguments.top;
   design.period_ns = arguments.period_ns;
   design.least_margin_percent = arguments.least_margin_percent;
+  design.latencies = arguments.latencies;
+  if (arguments.hostile_seed) design.hostile.emplace(*arguments.hostile_seed);
   llvm::LLVMContext context;
   const auto module = parse_source(arguments.source, arguments.clang_options, context);
   configure_llvm();
   std::string ir;
-  for (const TaskPlan& plan : read_network(*module, design)) {
+  const std::vector<TaskPlan> plans = read_network(*module, design);
+  for (const TaskPlan& plan : plans) {
     Task& task = design.tasks.emplace_back();
     task.name = design.unique_name(plan.name);
     task.where = plan.where;
     const auto own = llvm::CloneModule(*module);
     llvm::Function& function = isolate_task(*own, plan, design);
     lower_task(function, design);
+    if (design.hostile) shuffle_accesses(*own, design);
     if (arguments.keep_ir) {
       llvm::raw_string_ostream(ir) << *own;
       write_output(arguments, ".ll", ir);
     }
-    build_task(function, design);
+    const Values values = build_task(function, design);
+    find_blocking_accesses(design);
+    compare_regions_with_vitis(task);
+    // A hostile schedule is there to show what comes of a loose order.
+    if (plans.size() > 1 && !design.hostile) refuse_loose_orders(*own, design, values);
   }
+  if (design.hostile) slow_pipelines(design);
   const std::pair<const char*, void (*)(Design&)> passes[] = {{"build", [](Design&) {}},
                                                               {"balance", balance_chains},
                                                               {"ranges", infer_ranges},

@@ -42,6 +42,7 @@ class Aggregate {
     whole_->name = design.unique_name(first.aggregate_name);
     whole_->kind = first.kind;
     whole_->is_ultra = first.is_ultra;
+    whole_->read_latency = first.read_latency;
     whole_->depth = first.depth;
     whole_->contents.resize(first.contents.size(), llvm::APInt(bits, 0));
     for (const auto& [field, place] : places_) {
@@ -64,9 +65,15 @@ class Aggregate {
   void rewrite(Region& region) {
     Graph graph(design_, region);
     loads_.clear();
+    const Storage* any_field = places_.front().first;
+    for (Fence& fence : region.fences) {
+      if (fence.earlier.count(any_field)) fence.earlier.insert(whole_);
+      if (fence.later.count(any_field)) fence.later.insert(whole_);
+    }
     for (Node* node : std::exchange(region.nodes, {})) {
       if (node->is_memory_access() && places_.count(node->storage)) {
         graph.block = node->block;
+        graph.fences = node->fences;
         graph.name = node->name;
         graph.where = node->where;
         const auto promise = region.dependences.find(node->storage);
@@ -140,7 +147,7 @@ class Aggregate {
 Node* bits_of_last_load(Graph& graph, Node& value, const Region& region) {
   if (value.is_constant()) return &value;
   if (value.region != &region) return nullptr;
-  if (value.op == Op::kLoad && value.storage->is_block_ram()) {
+  if (value.op == Op::kLoad && value.storage->is_block_ram() && value.storage->read_latency == 1) {
     Node* last = graph.add(Op::kLastLoad, value.bits, {});
     last->storage = value.storage;
     last->load = &value;

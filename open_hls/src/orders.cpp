@@ -14,14 +14,32 @@ void order_pair(const Region& region, Node& first, Node& second, std::vector<Ord
   if (dependence.within_iteration && !region.exclusive(first, second)) {
     orders.push_back({&first, &second, required_gap(first), 0});
   }
-  if (region.is_pipelined() && dependence.distance > 0) {
-    orders.push_back({&first, &second, required_gap(first), dependence.distance});
-    orders.push_back({&second, &first, required_gap(second), dependence.distance});
+  if (!region.is_pipelined() || dependence.distance == 0) return;
+  for (const auto& [earlier, later] : {std::pair(&first, &second), std::pair(&second, &first)}) {
+    const bool is_promised =
+        !dependence.only_reads || (earlier->op == Op::kStore && later->op == Op::kLoad);
+    orders.push_back(
+        {earlier, later, required_gap(*earlier), is_promised ? dependence.distance : 1});
   }
 }
 
-// Other tasks may answer one stream on another, so accesses of different streams keep their order
-// too. A pipeline is held only to what can prevent a deadlock, or an answer before its question.
+bool is_fenced(const Region& region, const Node& first, const Node& second) {
+  const auto object = [](const Node& node) {
+    return node.channel ? Object(node.channel) : Object(node.storage);
+  };
+  for (unsigned index = first.fences; index < second.fences; ++index) {
+    const Fence& fence = region.fences[index];
+    if (fence.earlier.count(object(first)) && fence.later.count(object(second)) &&
+        region.ancestors[fence.block].count(first.block) &&
+        region.ancestors[second.block].count(fence.block)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Without a fence two accesses may share a cycle, but one that can wait is not put ahead of those
+// before it, which it would only hold up.
 bool keeps_order_across_streams(const Region& region, const Node& first, const Node& second) {
   if (!first.is_stream_access() || !second.uses_stream() || region.exclusive(first, second)) {
     return false;
@@ -103,7 +121,10 @@ std::vector<Order> find_orders(const Design& design, const Region& region) {
     for (Node* earlier : accesses) {
       if (may_conflict(*earlier, *node)) {
         order_pair(region, *earlier, *node, orders);
-      } else if (design.tasks.size() > 1 && keeps_order_across_streams(region, *earlier, *node)) {
+      } else if (is_fenced(region, *earlier, *node)) {
+        orders.push_back({earlier, node, 1, 0});
+      } else if (design.tasks.size() > 1 && !design.hostile &&
+                 keeps_order_across_streams(region, *earlier, *node)) {
         orders.push_back({earlier, node, 0, 0});
       }
     }

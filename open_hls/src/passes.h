@@ -5,6 +5,9 @@
 
 namespace open_hls {
 
+// hostile.cpp: lets some loops miss their II, and stall as Vitis's do without style = flp.
+void slow_pipelines(Design& design);
+
 // balance.cpp: turns chains of sums and bitwise operations into trees.
 void balance_chains(Design& design);
 

@@ -15,7 +15,7 @@ using marker::Directive;
 
 // An array parameter is a pointer of unknown extent; zero bytes stand for its whole object.
 constexpr char kPrelude[] = R"(
-extern "C" void open_hls_pipeline(int, bool);
+extern "C" void open_hls_pipeline(int, bool, bool);
 extern "C" void open_hls_unroll();
 extern "C" void open_hls_no_inline();
 extern "C" void open_hls_inline_recursive();
@@ -77,13 +77,16 @@ std::string call(const char* function, const std::string& arguments) {
          "); }";
 }
 
-std::string mark_variable(Options& options, Directive directive, const std::string& value) {
-  const std::string name = options.required("variable");
+std::string mark_variable(const std::string& name, Directive directive, const std::string& value) {
   const std::string number = directive == Directive::kAggregate
                                  ? "sizeof(__remove_all_extents(__typeof__(" + name + ")))"
                                  : value;
   return call(marker::kVariable, "open_hls_address(" + name + "), open_hls_bytes(" + name + "), " +
                                      std::to_string(static_cast<int>(directive)) + ", " + number);
+}
+
+std::string mark_variable(Options& options, Directive directive, const std::string& value) {
+  return mark_variable(options.required("variable"), directive, value);
 }
 
 std::string bind_storage(Options& options) {
@@ -102,8 +105,14 @@ std::string bind_storage(Options& options) {
   const auto kind = kinds.find(wanted);
   if (kind == kinds.end()) options.refuse("asks for the unsupported storage '" + wanted + "'");
   const bool is_ultra = llvm::StringRef(wanted).ends_with(" uram");
-  return mark_variable(options, is_ultra ? Directive::kBindUltraRam : Directive::kBindStorage,
-                       std::to_string(static_cast<int>(kind->second)));
+  const std::string name = options.required("variable");
+  const std::string latency = options.optional("latency", "");
+  if (!latency.empty() && kind->second < StorageKind::kSimpleDualPort) {
+    options.refuse("supports a latency only for block RAM and UltraRAM");
+  }
+  return mark_variable(name, is_ultra ? Directive::kBindUltraRam : Directive::kBindStorage,
+                       std::to_string(static_cast<int>(kind->second))) +
+         (latency.empty() ? "" : mark_variable(name, Directive::kReadLatency, latency));
 }
 
 std::string dependence(Options& options) {
@@ -115,7 +124,9 @@ std::string dependence(Options& options) {
   }
   options.keyword("dependent", "true");
   if (within) options.refuse("supports 'intra' only with 'false'");
-  return mark_variable(options, Directive::kDistance, options.required("distance"));
+  const bool only_reads = options.keyword("direction", "raw");
+  return mark_variable(options, only_reads ? Directive::kReadDistance : Directive::kDistance,
+                       options.required("distance"));
 }
 
 std::string allocation(Options& options) {
@@ -130,9 +141,9 @@ std::string allocation(Options& options) {
 
 std::string translate(const std::string& name, Options& options) {
   if (name == "pipeline") {
-    options.keyword("style", "flp");
-    return options.flag("off") ? ""
-                               : call(marker::kPipeline, options.optional("ii", "1") + ", false");
+    const std::string flushes = options.keyword("style", "flp") ? "true" : "false";
+    if (options.flag("off")) return "";
+    return call(marker::kPipeline, options.optional("ii", "1") + ", false, " + flushes);
   }
   if (name == "unroll") return call(marker::kUnroll, "");
   if (name == "inline" && options.flag("recursive")) return call(marker::kInlineRecursive, "");
@@ -148,7 +159,10 @@ std::string translate(const std::string& name, Options& options) {
   if (name == "bind_storage") return bind_storage(options);
   if (name == "dependence") return dependence(options);
   if (name == "allocation") return allocation(options);
-  if (name == "reset") return mark_variable(options, Directive::kReset, "0");
+  if (name == "reset") {
+    const Directive directive = options.flag("off") ? Directive::kNoReset : Directive::kReset;
+    return mark_variable(options, directive, "0");
+  }
   if (name == "interface") {
     const bool is_control = options.required("port") == "return";
     if (is_control && options.keyword("mode", "ap_ctrl_hs")) return "";

@@ -4,6 +4,7 @@
 
 #include "builder.h"
 #include "expressions.h"
+#include "steps.h"
 #include "stream_builder.h"
 
 using namespace llvm;
@@ -230,6 +231,11 @@ class RegionBuilder {
     if (as_marker(call, marker::kUnspecified))
       return graph_.constant(bits_of(call.getType(), call), 0);
     if (as_marker(call, marker::kScrub)) guarded(Op::kScrub, 1, {}, guard_);
+    if (as_marker(call, marker::kFence)) {
+      region_.fences.emplace_back(fence_of(call, program_.design)).block = graph_.block;
+      ++graph_.fences;
+    }
+    if (as_marker(call, marker::kStreamFence)) return nullptr;
     if (!as_marker(call, marker::kStream) && !as_marker(call, marker::kField)) return nullptr;
     std::vector<Node*> fields;
     for (const Value* field : drop_begin(call.args())) fields.push_back(value(field, call));
@@ -279,11 +285,14 @@ class RegionBuilder {
     Dependence& promise =
         region_.dependences[&program_.design.storages[constant_argument(call, 0)]];
     promise.where = location_of(call);
-    if (static_cast<marker::Directive>(constant_argument(call, 1)) ==
-        marker::Directive::kDistance) {
-      promise.distance = constant_argument(call, 2);
-    } else {
+    promise.stands_in_helper |=
+        call.getDebugLoc().getInlinedAt() != plan_.pipeline->getDebugLoc().getInlinedAt();
+    const auto directive = static_cast<marker::Directive>(constant_argument(call, 1));
+    if (directive == marker::Directive::kIndependentWithin) {
       promise.within_iteration = false;
+    } else {
+      promise.distance = constant_argument(call, 2);
+      promise.only_reads = directive == marker::Directive::kReadDistance;
     }
   }
 

@@ -5,6 +5,8 @@
 namespace open_hls {
 namespace {
 
+constexpr unsigned kOperatorBitsEachCycle = 200;  // flip-flops; no operator has more
+
 // Vivado would chain deep RAMs, which is slower than the multiplexer that timing.cpp assumes.
 const char* attributes(const Storage& memory) {
   if (memory.is_ultra) return R"(ram_style = "ultra", cascade_height = 1, no_rw_check)";
@@ -107,9 +109,10 @@ void emit_memory_port(const Task& task, ModuleText& module, Signals& signals, co
     if (is_read) stores.enable(pin("we"));
     body += text("    {0}{1} <= {2};\n", is_read ? "if (" + pin("we") + ") " : "", word, pin("d"));
   }
-  const std::string clear =
-      text("if (scrubbing) {0} <= {1};\n", pin("q"), literal(memory.width, 0));
   const bool clears = is_read && module.scrubs;
+  const std::string scrubbing = clears ? module.scrub_signal(memory.width) : "";
+  const std::string clear =
+      text("if ({0}) {1} <= {2};\n", scrubbing, pin("q"), literal(memory.width, 0));
   if (is_case_statement(task, memory)) {
     module.declarations +=
         text("  (* {0} *) {1};\n", attributes(memory), declare("reg", memory.width, pin("q")));
@@ -128,7 +131,7 @@ void emit_memory_port(const Task& task, ModuleText& module, Signals& signals, co
     return;
   }
   module.logic += text("  always @(posedge ap_clk) if ({0}{1}) begin\n{2}{3}  end\n", pin("ce"),
-                       clears ? " || scrubbing" : "", body, clears ? "    " + clear : "");
+                       clears ? " || " + scrubbing : "", body, clears ? "    " + clear : "");
 }
 
 void emit_unit(ModuleText& module, Signals& signals, const Users& users) {
@@ -152,7 +155,7 @@ void emit_unit(ModuleText& module, Signals& signals, const Users& users) {
     enables.push_back(moves(cycle + users.front()->is_buffered));
   }
   port.define(name + "_ce", unit.latency, "{" + llvm::join(enables, ",\n      ") + "}");
-  const std::string clear = module.scrubs ? "scrubbing" : "1'b0";
+  const std::string clear = module.scrub_signal(kOperatorBitsEachCycle * users.front()->latency());
   std::string pins;
   for (unsigned position = 0; position < unit.inputs; ++position) {
     const char letter = position == 0 ? 'a' : 'b';

@@ -26,6 +26,7 @@ constexpr int kProbeStage = 1000000;  // later than any schedule reaches
 
 struct Placement {
   int earliest = 0;
+  int delay = 0;                    // after its operands, in a hostile schedule
   const Node* pushed_by = nullptr;  // what set `earliest`
   const Node* waited_for = nullptr;
   double ready_ns = kClockToOutputNs;  // of its result
@@ -42,6 +43,17 @@ class RegionScheduler {
       } else {
         carried_.push_back(order);
       }
+    }
+  }
+
+  // A look at an input stays, or an idle unit would not stand still. So does a pipeline's read,
+  // which the next iteration mostly waits for, and one after a write, which does most harm early.
+  void delay_streams(Design& design) {
+    bool delays_reads = !region_.is_pipelined();
+    for (const Node* node : region_.nodes) {
+      if (node->op == Op::kStreamWrite) delays_reads = false;
+      const bool may_wait = node->can_block && (node->is_on_write_side() || delays_reads);
+      if (may_wait || node->op == Op::kHasRoom) placements_[node].delay = design.draw(4);
     }
   }
 
@@ -100,7 +112,7 @@ class RegionScheduler {
 
   void place_after_operands(Node& node) {
     Placement& placement = placements_[&node];
-    node.stage = placement.earliest;
+    node.stage = std::max(placement.earliest, placement.delay);
     placement.waited_for = placement.pushed_by;
     const auto wait = [&](const Node& other, int stage) {
       if (stage <= node.stage) return;
@@ -108,7 +120,8 @@ class RegionScheduler {
       placement.waited_for = &other;
     };
     for (const Node* operand : node.operands()) {
-      if (is_local(*operand)) wait(*operand, operand->result_stage());
+      if (is_local(*operand))
+        wait(*operand, operand->result_stage() + operand->padding + placement.delay);
     }
     if (node.op == Op::kUnit && !node.is_sole_user) {
       // The selects of its multiplexers are registers, set in the stage before.
@@ -294,7 +307,25 @@ class RegionScheduler {
   int realignments_ = 0;
 };
 
-void schedule_region(const Design& design, Region& region, PortTable& ports) {
+// Tries a few delays of the streams, since some make a loop miss its II.
+bool schedule_with_delays(Design& design, Region& region, PortTable& ports) {
+  constexpr int kTries = 4;
+  region.logic_margin = design.least_margin_percent / 100.0;
+  for (int tries = 0; tries < kTries; ++tries) {
+    try {
+      RegionScheduler scheduler(design, region, ports, false);
+      scheduler.delay_streams(design);
+      scheduler.run();
+      return true;
+    } catch (const MissedInterval&) {
+      continue;
+    }
+  }
+  return false;
+}
+
+void schedule_region(Design& design, Region& region, PortTable& ports) {
+  if (design.hostile && schedule_with_delays(design, region, ports)) return;
   for (int percent = kFullMarginPercent;; percent -= kMarginStepPercent) {
     region.logic_margin = percent / 100.0;
     const bool is_last_try = percent - kMarginStepPercent < design.least_margin_percent;
@@ -338,7 +369,18 @@ void mark_sole_users(const Design& design, Task& task, const Operator& unit) {
   }
 }
 
-void schedule_task(const Design& design, Task& task) {
+void pad_latencies(const Design& design, const Task& task) {
+  for (const Region* region : task.regions) {
+    for (Node* node : region->nodes) {
+      if (node->op == Op::kLoad) node->padding = node->storage->read_latency - 1;
+      const auto stated = design.latencies.find(node->unit);
+      if (stated != design.latencies.end()) node->padding = stated->second - node->unit->latency;
+    }
+  }
+}
+
+void schedule_task(Design& design, Task& task) {
+  pad_latencies(design, task);
   std::map<Storage*, const Region*> first_reader;
   for (const Node* load : task.nodes_where([](const Node& node) { return node.op == Op::kLoad; })) {
     Storage& memory = *load->storage;

@@ -6,6 +6,7 @@ namespace open_hls {
 namespace {
 
 constexpr unsigned kNarrowestReset = 3;  // bits; a reset of its own costs a register about a LUT
+constexpr unsigned kBitsOnScrubLeaf = 1000;  // few enough to lie close together
 
 bool is_zero(const Node& value) { return value.is_constant() && value.constant.isZero(); }
 
@@ -19,6 +20,16 @@ bool chooses_zero(const Node& value, const Region& region, int stage) {
 }
 
 }  // namespace
+
+std::string ModuleText::scrub_signal(unsigned bits) {
+  if (!scrubs) return "1'b0";
+  if (scrub_leaves == 0 || bits_on_last_leaf + bits > kBitsOnScrubLeaf) {
+    ++scrub_leaves;
+    bits_on_last_leaf = 0;
+  }
+  bits_on_last_leaf += bits;
+  return text("scrubbing{0}", scrub_leaves - 1);
+}
 
 std::string literal(const llvm::APInt& value) {
   return text("{0}'h{1}", value.getBitWidth(), llvm::toString(value, 16, false));
@@ -36,6 +47,7 @@ std::string stage_signal(const Region& region, int stage) {
 // II above 1, iterations share ports, and so only the first stage can wait alone.
 std::optional<int> stall_level(const Region& region, int stage) {
   const std::set<int>& blocking = region.blocking_stages;
+  if (region.stalls_as_one) stage = 0;
   const auto next = blocking.lower_bound(region.interval > 1 ? std::min(stage, 1) : stage);
   if (next == blocking.end() || (!region.is_pipelined() && *next != stage)) return std::nullopt;
   return *next;

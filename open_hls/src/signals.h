@@ -52,7 +52,12 @@ struct StageText {
 };
 
 struct ModuleText {
+  // The leaf of the scrub's tree that is to clear so many more bits; zero if the task has no scrub.
+  std::string scrub_signal(unsigned bits);
+
   bool scrubs = false;
+  unsigned scrub_leaves = 0;
+  unsigned bits_on_last_leaf = 0;
   std::vector<std::string> ports;
   std::string declarations;
   std::string logic;  // continuous assignments, memories and units

@@ -54,6 +54,8 @@ struct Field {
   std::optional<StorageKind> kind;
   bool is_written = false;
   bool has_reset = false;
+  bool is_spared_reset = false;
+  int read_latency = 1;
   bool is_ultra = false;
   Location bound_at;
   // Under AGGREGATE: where the array starts in its object, and the size of its elements.
@@ -81,7 +83,7 @@ class StorageMapper {
     for (const Access& access : accesses) rewrite(access);
     // Indexes may themselves be loads, so none is replaced while the surveys refer to it.
     for (const auto& [load, value] : loaded_) load->replaceAllUsesWith(value);
-    for (CallInst* pragma : pragmas) forward_dependence(*pragma);
+    for (CallInst* pragma : pragmas) forward_order(*pragma);
     for (const Access& access : accesses) access.instruction->eraseFromParent();
     for (CallInst* pragma : pragmas) pragma->eraseFromParent();
   }
@@ -157,18 +159,26 @@ class StorageMapper {
       } else if (directive == Directive::kReset) {
         if (!field->in_address.empty()) fail(pragma, "RESET is supported only for scalars");
         field->has_reset = true;
+      } else if (directive == Directive::kNoReset) {
+        field->is_spared_reset = true;
+      } else if (directive == Directive::kReadLatency) {
+        if (value < 1) fail(pragma, "a memory's latency must be at least 1");
+        field->read_latency = value;
       }
     }
     if (value < 0 || !has_dimension) fail(pragma, "the array has no such dimension");
   }
 
-  void forward_dependence(CallInst& pragma) {
+  // A fence or a DEPENDENCE stays in its place, as a marker for each bank.
+  void forward_order(CallInst& pragma) {
     const auto directive = static_cast<Directive>(constant_argument(pragma, 2));
-    if (directive != Directive::kDistance && directive != Directive::kIndependentWithin) return;
+    const bool is_fence = directive <= Directive::kFenceLater;
+    if (!is_fence && directive < Directive::kIndependentWithin) return;
     IRBuilder<> builder(&pragma);
     for (const auto& [field, first] : named_fields(pragma)) {
       for (const auto& [offset, storage] : field->banks) {
-        create_marker(builder, marker::kDependence, builder.getVoidTy(),
+        create_marker(builder, is_fence ? marker::kMemoryFence : marker::kDependence,
+                      builder.getVoidTy(),
                       {builder.getInt32(storage), pragma.getArgOperand(2), pragma.getArgOperand(3)},
                       MemoryEffects::inaccessibleMemOnly());
       }
@@ -208,6 +218,8 @@ class StorageMapper {
     storage.depth = offsets.size();
     storage.kind = kind_of(field, offsets.size());
     storage.has_reset = field.has_reset;
+    storage.is_spared_reset = field.is_spared_reset;
+    storage.read_latency = field.read_latency;
     storage.is_ultra = field.is_ultra && storage.is_block_ram();
     if (field.element_bytes != 0 && storage.depth > 1) {
       const uint64_t element = first_word - (first_word - field.array_start) % field.element_bytes;

@@ -158,8 +158,8 @@ class ModuleWriter {
       actions.push_back(stage_signal(region, exit.stage + 1) + " <= 1'b0;\n");
     if (exit.targets.empty()) {
       const std::string next = stage_signal(*regions_[0], 0);
-      actions.push_back((module_.scrubs ? "if (is_to_scrub) scrubbing <= 1'b1; else " : "") + next +
-                        " <= 1'b1;\n");
+      actions.push_back((module_.scrubs ? "if (is_to_scrub) scrub_root <= 1'b1; else " : "") +
+                        next + " <= 1'b1;\n");
     }
     for (const auto& [index, target] : llvm::enumerate(exit.targets)) {
       std::string condition;
@@ -252,17 +252,30 @@ class ModuleWriter {
                 region.name);
   }
 
-  // A scrub takes the cycle after the task's return. Returns the statements that begin and end it.
+  // After the task's return, a scrub takes a cycle at the root of its tree and one at the leaves.
+  // Returns the statements that begin and end it.
   std::string scrub_control(const std::string& next) {
-    module_.declarations += "  reg scrubbing, was_asked_to_scrub;\n";
+    module_.declarations += "  reg scrub_root, was_asked_to_scrub;\n";
     PortWriter asks(module_, signals_,
                     task_.nodes_where([](const Node& node) { return node.op == Op::kScrub; }));
     asks.enable("asks_to_scrub");
     asks.define("is_to_scrub", 1, "asks_to_scrub || was_asked_to_scrub");
-    module_.logic += "  initial scrubbing = 1'b0;\n  initial was_asked_to_scrub = 1'b0;\n";
-    return "    scrubbing <= 1'b0;\n    was_asked_to_scrub <= is_to_scrub && !scrubbing;\n"
-           "    if (scrubbing) " +
-           next + " <= 1'b1;\n";
+    module_.logic += "  initial scrub_root = 1'b0;\n  initial was_asked_to_scrub = 1'b0;\n";
+    return text(
+        "    scrub_root <= 1'b0;\n    was_asked_to_scrub <= is_to_scrub && !scrub_root;\n"
+        "    if ({0}) {1} <= 1'b1;\n",
+        module_.scrub_signal(1), next);
+  }
+
+  // Each leaf also looks at itself, or synthesis would find them equal and merge them again.
+  void write_scrub_leaves() {
+    for (unsigned leaf = 0; leaf < module_.scrub_leaves; ++leaf) {
+      module_.declarations += text("  reg scrubbing{0};\n", leaf);
+      module_.logic += text(
+          "  initial scrubbing{0} = 1'b0;\n"
+          "  always @(posedge ap_clk) scrubbing{0} <= ap_rst_n && scrub_root && !scrubbing{0};\n",
+          leaf);
+    }
   }
 
   std::string state_machine() {
@@ -278,7 +291,7 @@ class ModuleWriter {
     control += "    if (start) " + entry + " <= 1'b1;\n";
     if (module_.scrubs) {
       control += scrub_control(entry);
-      reset += "      scrubbing <= 1'b0;\n      was_asked_to_scrub <= 1'b0;\n";
+      reset += "      scrub_root <= 1'b0;\n      was_asked_to_scrub <= 1'b0;\n";
     }
     for (const Region* region : regions_) {
       // Last stage first: a register is then read before it is written, which simulates faster.
@@ -316,27 +329,32 @@ class ModuleWriter {
       }
       gathered += text("    if ({0}_is_set) {0} <= {1};\n", name, sum);
     }
+    const std::string process = declared + with_resets(control + stages + gathered, shared_resets_);
+    write_scrub_leaves();
     return text(kModule, task_.where.brief(), design_.name + "_" + task_.name,
-                llvm::join(module_.ports, ",\n    "), module_.declarations, module_.logic,
-                declared + with_resets(control + stages + gathered, shared_resets_), reset,
-                own_processes + profile());
+                llvm::join(module_.ports, ",\n    "), module_.declarations, module_.logic, process,
+                reset, own_processes + profile());
   }
 
   // The statements of a process, between its flags and the resets that they cause.
-  std::string with_resets(const std::string& statements, const Resets& resets) const {
+  std::string with_resets(const std::string& statements, const Resets& resets) {
     std::string flags, lowered, flagged, scrubbed;
+    std::map<std::string, std::string> clears_by_leaf;
     for (const auto& [name, reset] : resets) {
       const bool is_scrubbed = reset.is_scrubbed && module_.scrubs;
+      const std::string leaf = is_scrubbed ? module_.scrub_signal(reset.width) : "1'b0";
       const std::string clear = text("{0} <= {1};\n", name, literal(reset.width, 0));
       if (reset.has_flag) {
         flags += text("    reg {0}_zero;\n", name);
-        lowered += text("    {0}_zero = {1};\n", name, is_scrubbed ? "scrubbing" : "1'b0");
+        lowered += text("    {0}_zero = {1};\n", name, leaf);
         flagged += text("    if ({0}_zero) {1}", name, clear);
       } else if (is_scrubbed) {
-        scrubbed += "      " + clear;
+        clears_by_leaf[leaf] += "      " + clear;
       }
     }
-    if (!scrubbed.empty()) scrubbed = "    if (scrubbing) begin\n" + scrubbed + "    end\n";
+    for (const auto& [leaf, clears] : clears_by_leaf) {
+      scrubbed += text("    if ({0}) begin\n{1}    end\n", leaf, clears);
+    }
     return flags + lowered + statements + flagged + scrubbed;
   }
 

@@ -78,4 +78,33 @@ void compare_instances_with_vitis(Module& module, Task& task) {
   }
 }
 
+void compare_regions_with_vitis(Task& task) {
+  for (const Region* region : task.regions) {
+    for (const auto& [memory, promise] : region->dependences) {
+      if (promise.stands_in_helper) {
+        note(task, promise.where, "a DEPENDENCE outside its loop's own function may be ignored");
+      }
+      if (promise.distance == 0 || !promise.within_iteration) {
+        note(task, promise.where, "a DEPENDENCE without a distance lets accesses move any way");
+      }
+    }
+    const auto holds_back_a_write = [&](const Node* waiting) {
+      return waiting->can_block && any_of(region->nodes, [&](const Node* other) {
+               return other->op == Op::kStreamWrite && other->channel != waiting->channel;
+             });
+    };
+    if (region->is_pipelined() && !region->flushes && any_of(region->nodes, holds_back_a_write)) {
+      note(task, region->where, "without style = flp, this loop holds words back while it waits");
+    }
+  }
+  for (const Storage* storage : task.storages) {
+    const bool is_ram =
+        storage->kind > StorageKind::kTable && storage->kind != StorageKind::kBlockRom;
+    if (is_ram && !storage->contents.empty() && !storage->is_spared_reset) {
+      note(task, task.where,
+           "without RESET off, " + storage->name + " takes a flip-flop for each word");
+    }
+  }
+}
+
 }  // namespace open_hls

@@ -1,9 +1,11 @@
 """What a source becomes: the memories, multipliers and units that docs/hls-subset.md promises."""
 
+import json
 import re
+from collections import Counter
 
 import pytest
-from flow import KERNELS, compiler_command, run, write_top
+from flow import KERNELS, OPERATORS, compiler_command, run, write_top
 
 READ_DOUBLE = "const double x = moderate(in.read());"
 
@@ -144,3 +146,20 @@ def test_yosys_is_quick_with_a_function_that_has_many_calls(tmp_path):
     compiled(write_top(tmp_path, f"in.read(); {calls}", callee), tmp_path)
     script = f"read_verilog -sv {tmp_path}/top.v; proc; opt -nodffe -nosdff; fsm"
     run("prlimit", "--cpu=10", "yosys", "-q", "-p", script)
+
+
+def test_no_flip_flop_of_a_scrub_clears_many_bits(tmp_path):
+    body = (
+        "for (int i = 0; i < 9; ++i) {\n#pragma HLS PIPELINE II=1\n"
+        f"{READ_DOUBLE} out.write(bits_of(1 / x + x)); }}\nopen_hls_scrub();"
+    )
+    verilog, _ = compiled(write_top(tmp_path, body, "#include <hls_task.h>"), tmp_path)
+    netlist = tmp_path / "netlist.json"
+    sources = " ".join(map(str, [*OPERATORS, tmp_path / "top.v"]))
+    steps = "hierarchy -top top; proc; flatten; opt -full; simplemap t:$*dff*"
+    run("yosys", "-qq", "-p", f"read_verilog -sv {sources}; {steps}; write_json {netlist}")
+    cells = json.loads(netlist.read_text())["modules"]["top"]["cells"].values()
+    cleared = Counter(cell["connections"]["R"][0] for cell in cells if "SDFF" in cell["type"])
+    assert "scrub_root" in verilog
+    assert cleared.total() > 2500
+    assert max(cleared.values()) < 2000

@@ -46,6 +46,10 @@ PRAGMAS = {
     ),
     "no_such_variable": ("missing", "@#pragma HLS RESET variable=missing"),
     "reset_array": ("scalar", f"{ARRAY}@#pragma HLS RESET variable=x{USE}"),
+    "no_latency": (
+        "at least 1",
+        f"{ARRAY}@#pragma HLS BIND_STORAGE variable=x type=ram_s2p impl=bram latency=0{USE}",
+    ),
     "stray_dependence": (
         "pipelined",
         f"{ARRAY}@#pragma HLS DEPENDENCE variable=x inter false{USE}",
@@ -155,6 +159,9 @@ def test_refusal_names_file_line_and_cause(name, tmp_path):
         ([], "usage:"),
         (["--top", "top", "--fast"], "--fast"),
         (["--top", "top", "--period", "soon"], "--period"),
+        (["--top", "top", "--latency", "dadd=1"], "2 cycles or more for dadd"),
+        (["--top", "top", "--latency", "dexp=9"], "dexp"),
+        (["--top", "top", "--hostile", "very"], "--hostile"),
         (["--top", "top", "absent.cpp"], "absent.cpp"),
         (["--top", "bottom", KERNELS / "protocol.cpp"], "bottom"),
     ],

@@ -8,6 +8,11 @@ from flow import COMPILER, ROOT, compiler_command, run, write_top
 RECURSIVE = "#pragma HLS INLINE recursive\n"
 OFF = "{\n#pragma HLS INLINE off\n"
 LEAF = f"static uint64_t leaf(uint64_t x) {OFF} return x * x; }}"
+RAM = "static uint64_t x[128];"
+SPARED = f"{RECURSIVE}#pragma HLS RESET variable=x off\n"
+PROMISE = "#pragma HLS DEPENDENCE variable=x inter RAW true distance=8\n"
+LOOP = "for (int i = 0; i < 99; ++i) {\n#pragma HLS PIPELINE II=1"
+PASS_ON = "out.write(x[i]); x[i] = in.read(); }"
 PRODUCT = f"static double square(double x) {OFF} return x * x; }}"
 
 
@@ -65,6 +70,19 @@ def test_loops_are_named_by_their_labels(tmp_path):
             f"struct Box {{ Stream& s; }}; static void put(Box& box) {OFF} box.s.write(1); }}",
             f"{RECURSIVE}Box box{{out}}; in.read(); put(box);",
             "pointer to a pointer",
+        ),
+        (RAM, f"{SPARED}{LOOP} style=flp\n{PROMISE}{PASS_ON}", None),
+        (RAM, f"{RECURSIVE}{LOOP} style=flp\n{PROMISE}{PASS_ON}", "without RESET off, x_0"),
+        (RAM, f"{SPARED}{LOOP}\n{PROMISE}{PASS_ON}", "without style = flp"),
+        (
+            RAM,
+            f"{SPARED}{LOOP} style=flp\n#pragma HLS DEPENDENCE variable=x inter false\n{PASS_ON}",
+            "without a distance",
+        ),
+        (
+            f"{RAM} void promise() {{\n{PROMISE}}}",
+            f"{SPARED}{LOOP} style=flp\npromise(); {PASS_ON}",
+            "outside its loop's own function",
         ),
     ],
 )

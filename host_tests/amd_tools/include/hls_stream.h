@@ -1,12 +1,53 @@
-// Stands in for Vitis's hls_stream.h in C simulation, as UG1399 describes it: streams are unbounded
-// whatever their depth, may be shared by threads, and a read waits for a word.
+// Stands in for hls_stream.h of Vitis 2024.1 to 2025.1 in C simulation, and is no kinder: streams
+// are unbounded, words are copied as bytes, empty() is not const, and all streams share one lock.
+// There, a thread that polls without rest starves the others; here it ends the run.
 #ifndef STAND_IN_HLS_STREAM_H_
 #define STAND_IN_HLS_STREAM_H_
 
+#include <array>
 #include <chrono>
 #include <condition_variable>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <mutex>
+
+namespace stand_in {
+
+inline std::mutex& lock_of_all_streams() {
+  static std::mutex& mutex = *new std::mutex;  // tasks still run when the process ends
+  return mutex;
+}
+
+// A thread that sleeps between its polls cannot make them this fast, and load only slows one down.
+class Polls {
+ public:
+  static Polls& of_this_thread() {
+    static thread_local Polls polls;
+    return polls;
+  }
+
+  void note_transfer() { count_ = 0; }
+
+  void note_poll() {
+    if (count_++ == 0) first_ = Clock::now();
+    if (count_ != kInARow) return;
+    count_ = 0;
+    if (Clock::now() - first_ > std::chrono::milliseconds(4)) return;
+    std::fputs("ERROR [HLS SIM]: a thread polls its streams without rest\n", stderr);
+    std::abort();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr unsigned kInARow = 10000;
+
+  unsigned count_ = 0;
+  Clock::time_point first_;
+};
+
+}  // namespace stand_in
 
 namespace hls {
 
@@ -18,27 +59,31 @@ class stream<Word, 0> {
  public:
   stream() = default;
   stream(const stream&) = delete;
+  stream& operator=(const stream&) = delete;
 
-  // Lingers over an empty stream, so that a task that polls does not take a whole processor.
-  bool empty() const {
-    std::unique_lock<std::mutex> lock(state_.mutex);
-    if (state_.words.empty() && ++state_.misses % 64 == 0) {
-      state_.written.wait_for(lock, std::chrono::microseconds(100));
-    }
-    return state_.words.empty();
+  size_t size() {
+    stand_in::Polls::of_this_thread().note_poll();
+    const std::lock_guard<std::mutex> lock(stand_in::lock_of_all_streams());
+    return state_.words.size();
   }
+  bool empty() { return size() == 0; }
   bool full() const { return false; }
 
   Word read() {
-    std::unique_lock<std::mutex> lock(state_.mutex);
+    stand_in::Polls::of_this_thread().note_transfer();
+    std::unique_lock<std::mutex> lock(stand_in::lock_of_all_streams());
     state_.written.wait(lock, [this] { return !state_.words.empty(); });
-    const Word word = state_.words.front();
+    Word word;
+    word = Word();  // AMD's asks that of a word's type
+    std::memcpy(static_cast<void*>(&word), state_.words.front().data(), sizeof word);
     state_.words.pop_front();
     return word;
   }
   void write(const Word& word) {
-    const std::lock_guard<std::mutex> lock(state_.mutex);
-    state_.words.push_back(word);
+    stand_in::Polls::of_this_thread().note_transfer();
+    const std::lock_guard<std::mutex> lock(stand_in::lock_of_all_streams());
+    state_.words.emplace_back();
+    std::memcpy(state_.words.back().data(), &word, sizeof word);
     state_.written.notify_one();
   }
 
@@ -47,10 +92,8 @@ class stream<Word, 0> {
 
  private:
   struct State {
-    std::mutex mutex;
     std::condition_variable written;
-    std::deque<Word> words;
-    unsigned misses = 0;
+    std::deque<std::array<char, sizeof(Word)>> words;
   };
 
   State& state_ = *new State;  // tasks still wait on it when the process ends

@@ -1,6 +1,7 @@
 // A network of tasks. The first word of a job names a route through it; units_bench.cpp queues many
 // jobs at once. Each route would deadlock, or give other words, if a rule of the stalls were
 // broken.
+#include <hls_fence.h>
 #include <hls_task.h>
 
 #include "support.h"
@@ -24,6 +25,12 @@ struct Parcel {
 template <typename Word>
 using Pair = hls::stream<Word, 4>[2];
 
+#ifdef __SYNTHESIS__
+#define BOTH(pair) pair
+#else
+#define BOTH(pair) &(pair)[0]
+#endif
+
 // Floating point and a block RAM are in flight on both sides of the read that waits.
 void request_in_loop(Stream& in, Stream& out, Stream& question, Stream& answer) {
   static uint64_t table[128];
@@ -36,13 +43,14 @@ void request_in_loop(Stream& in, Stream& out, Stream& question, Stream& answer) 
     table[i] = word;
     const bool asks = (word & 3) != 0;
     if (asks) question.write(word);
+    hls::fence({question}, {answer});
     const uint64_t reply = asks ? answer.read() : 0;
     out.write(reply + bits_of(x * x / moderate(older) + x));
   }
   for (unsigned i = 0; i < kWords; ++i) table[i] = 0;
 }
 
-// The write and the read that waits for its effect share a cycle, behind a look at the stream.
+// The write stands behind a look at the stream, and the read waits for its effect.
 void poll_and_ask(Stream& in, Stream& out, Stream& question, Stream& answer) {
   uint64_t sum = 0;
   for (unsigned i = 0; i < kWords; ++i) sum += in.read();
@@ -50,6 +58,7 @@ void poll_and_ask(Stream& in, Stream& out, Stream& question, Stream& answer) {
   for (unsigned i = 0; i < kWords;) {
 #pragma HLS PIPELINE II = 1 style = flp
     if (!question.write_nb(i)) continue;
+    hls::fence({question}, {answer});
     total += answer.read();
     ++i;
   }
@@ -57,7 +66,7 @@ void poll_and_ask(Stream& in, Stream& out, Stream& question, Stream& answer) {
 }
 
 void clerk(Stream& in, Stream& out, hls::stream<Parcel>& parcels, Stream& sums, Stream& question,
-           Stream& answer, Pair<uint8_t>& dealt, Stream& merged) {
+           Stream& answer, Pair<uint8_t> dealt, Stream& merged) {
   const unsigned route = in.read() & 7;
   if (route == 0) {
     for (unsigned i = 0; i < kWords; ++i) {
@@ -66,6 +75,7 @@ void clerk(Stream& in, Stream& out, hls::stream<Parcel>& parcels, Stream& sums, 
       const int16_t tag = int16_t(sign_extend<9>(word));
       parcels.write({{moderate(word), {tag, 7, int16_t(i)}}, i == kWords - 1, word});
     }
+    hls::fence({parcels}, {sums});
     for (unsigned i = 0; i < kWords; ++i) {
 #pragma HLS PIPELINE II = 1
       out.write(sums.read());
@@ -77,6 +87,7 @@ void clerk(Stream& in, Stream& out, hls::stream<Parcel>& parcels, Stream& sums, 
   } else if (route == 3) {
     for (unsigned i = 0; i < kWords; ++i) {
       question.write(i);
+      hls::fence({question}, {answer});
       const uint64_t reply = answer.read();
       out.write(reply ^ in.read());
     }
@@ -89,11 +100,15 @@ void clerk(Stream& in, Stream& out, hls::stream<Parcel>& parcels, Stream& sums, 
         if ((word >> 8 & 1) == lane) dealt[lane].write(uint8_t(word));
       }
     }
+    hls::fence({dealt[0], dealt[1]}, {merged});
     out.write(merged.read());
   } else if (route == 5) {
     question.write(kWipe);
+    hls::fence({question}, {answer});
     answer.read();
+    hls::fence({answer}, {parcels, out});
     parcels.write({{0, {-1, -1, -1}}, true, 0});
+    hls::fence({parcels}, {sums});
     out.write(sums.read());
     open_hls_scrub();
   }
@@ -141,7 +156,7 @@ void scaler(hls::stream<uint8_t>& in, hls::stream<uint16_t>& out) {
   out.write(in.read() * kFactor);
 }
 
-void merger(Pair<uint16_t>& scaled, Stream& merged) {
+void merger(Pair<uint16_t> scaled, Stream& merged) {
   static uint32_t sum;
   static unsigned count;
   uint16_t value = 0;
@@ -163,12 +178,12 @@ void top(Stream& in, Stream& out) {
   hls_thread_local Pair<uint8_t> dealt;
   hls_thread_local Pair<uint16_t> scaled;
   hls_thread_local Stream merged;
-  hls_thread_local hls::task clerk_task(clerk, in, out, parcels, sums, question, answer, dealt,
-                                        merged);
+  hls_thread_local hls::task clerk_task(clerk, in, out, parcels, sums, question, answer,
+                                        BOTH(dealt), merged);
   hls_thread_local hls::task reverser_task(reverser, parcels, sums);
   hls_thread_local hls::task oracle_task(oracle, question, answer);
   hls_thread_local hls::task scalers[2];
   scalers[0](scaler<3>, dealt[0], scaled[0]);
   scalers[1](scaler<5>, dealt[1], scaled[1]);
-  hls_thread_local hls::task merger_task(merger, scaled, merged);
+  hls_thread_local hls::task merger_task(merger, BOTH(scaled), merged);
 }
