@@ -23,7 +23,7 @@ def test_cosim_synthesizes_first_in_the_order_that_every_release_takes(tmp_path,
     machine.succeed("cosim", "HLS=vitis", "CORE=verify", "BOARD=kv260")
     assert " ".join(call.name for call in machine.calls) == (
         f"{launcher} open_project add_files add_files set_top open_solution set_part create_clock "
-        f"config_compile config_rtl csynth_design"
+        f"config_compile config_rtl {'config_op ' * 6}csynth_design"
         + f" {launcher} open_project open_solution cosim_design"
         * 7  # once for each case
     )
@@ -47,6 +47,37 @@ def test_csynth_fails_when_vitis_has_stretched_the_clock(tmp_path):
     done = machine.make("csynth", "HLS=vitis", fault="stretched_clock")
     assert done.returncode and "estimates 12.40 ns for falcon_sign" in done.stderr
     machine.succeed("csynth", "HLS=vitis", "CLOCK_MHZ=80")
+
+
+def test_the_operators_are_pinned_to_the_latencies_that_the_sources_are_given(tmp_path):
+    machine = Workstation(tmp_path, "vitis_hls")
+    machine.succeed("csynth", "HLS=vitis", "CORE=sign", "ADD_LATENCY=8")
+    pinned = {call.words[0]: int(call.options["-latency"]) for call in machine.called("config_op")}
+    assert pinned == {"mul": 0, "dadd": 7, "dsub": 7, "dmul": 4, "ddiv": 21, "dsqrt": 21}
+    flags = machine.called("add_files")[0].options["-cflags"].split()
+    assert {"-DFALCON_ADD_LATENCY=8", "-DFALCON_MULTIPLY_LATENCY=5"} <= set(flags)
+
+
+def test_csynth_names_a_loop_that_missed_its_interval(tmp_path):
+    machine = Workstation(tmp_path, "vitis_hls")
+    output = machine.succeed("csynth", "HLS=vitis", "CORE=sign", fault="missed_interval")
+    assert (
+        "sign: 1 of 2 loops met their II\nwarning: sign: the loop 'ntt' has II=2, not 1" in output
+    )
+    output = machine.succeed("csynth", "HLS=vitis", "CORE=verify")
+    assert "2 of 2 loops" in output and "warning" not in output
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("memory_with_reset", "falcon_sign_ledger_RAM"), ("no_log", "names no pipelined loop")],
+)
+def test_a_synthesis_that_fails_its_checks_is_not_kept(tmp_path, fault, message):
+    machine = Workstation(tmp_path, "vitis_hls")
+    done = machine.make("csynth", "HLS=vitis", "CORE=sign", fault=fault)
+    assert done.returncode and message in done.stderr
+    machine.succeed("csynth", "HLS=vitis", "CORE=sign")
+    assert machine.called("csynth_design")
 
 
 @pytest.mark.parametrize("step", ["csim", "csynth", "cosim"])

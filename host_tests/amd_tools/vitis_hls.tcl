@@ -20,6 +20,7 @@ command set_top {} {set ::top_function [lindex $words 0]}
 command set_part {}
 command create_clock {-period=} {set ::period [dict get $options -period]}
 command config_compile {-pipeline_loops=}
+command config_op {-latency=}
 set reset control
 command config_rtl {-reset=} {set ::reset [dict get $options -reset]}
 
@@ -27,9 +28,10 @@ command csim_design {-clean -O -argv=} {
   set build [file normalize $::solution/csim/build]
   file mkdir $build
   set objects {}
+  set macros {-D__VITIS_HLS__ -D__HLS_COSIM__ -D__HLS_CSIM__}
   dict for {path flags} $::files {
     lappend objects $build/[file tail $path].o
-    exec clang++ {*}$flags -isystem $::env(STAND_IN_INCLUDE) -c $path -o [lindex $objects end] 2>@1
+    exec clang++ {*}$flags {*}$macros -isystem $::env(STAND_IN_INCLUDE) -c $path -o [lindex $objects end] 2>@1
   }
   exec clang++ {*}$objects -pthread -o $build/csim.exe
   puts [exec env -C $build ./csim.exe {*}[dict get $options -argv] 2>@1]
@@ -48,6 +50,17 @@ command csynth_design {} {
     endmodule"
   write_file $::solution/syn/verilog/${top}_dmul_ip.tcl \
     "create_ip -name floating_point -vendor xilinx.com -library ip -module_name ${top}_dmul_ip"
+  if {[fault_is memory_with_reset]} {
+    write_file $::solution/syn/verilog/${top}_ledger_RAM_AUTO_1R1W.v \
+      "reg  \[AddressRange-1:0\] written = {AddressRange{1'b0}} ;"
+  }
+  set result {INFO: [HLS 200-1470] Pipelining result :}
+  set achieved [expr {[fault_is missed_interval] ? 2 : 1}]
+  if {![fault_is no_log]} {
+    write_file $::solution/[file tail $::solution].log \
+      "$result Target II = 4, Final II = 4, Depth = 9, loop 'sum_of_squares'
+      $result Target II = 1, Final II = $achieved, Depth = 7, loop 'ntt'"
+  }
   write_file $::solution/syn/report/csynth.xml "<profile>
     <UserAssignments>
       <TopModelName>$top</TopModelName><TargetClockPeriod>$::period</TargetClockPeriod>
