@@ -57,7 +57,7 @@ GUARDS = {
     "check_needs_witness": Guard(term("accepted", False), [FORGED_STATUS]),
     "witness_hears_ok": Guard(term("says_ok", True), [FORGED_STATUS]),
     "witness_names_job": Guard(term("same_job", True), [FLIPS]),
-    "witness_hears_misframing": Guard(condition(False), [FLIPS]),
+    "witness_hears_misframing": Guard(condition(False), ["test_words_that_slip_into_a_verifier_shift_no_verdict"]),
     "witness_stays_in_step": Guard(term("out_of_step", True), [FLIPS]),
     "blank_beats": Guard(instead("{beat_o, beat_parity_o, beat_failed_o} <= '0"), [CLEAN]),
     "gaps_for_wiping": Guard(term("needs_blanks_i", False), ["test_a_saturated_bus_does_not_hold_up_the_wipe_of_a_short_job"]),

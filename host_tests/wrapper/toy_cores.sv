@@ -96,7 +96,9 @@ module toy_core #(
       if (job_index == 0) {job.version, job.opcode} <= {word0.version, word0.opcode};
       else job_pause <= job.flags.pace;
       if (job_index == 1) {job.status, work} <= {word1.logn, judges ? judge_work : word1.format};
-      if (job_index == 1 && job.opcode == JUDGE) {refusal, judge_work} <= {word1.logn, word1.format};
+      if (job_index == 1 && job.opcode == JUDGE) begin
+        {refusal, judge_work} <= {word1.logn, word1.format};
+      end
       if (job_index >= 2 && job_index + 1 == (job.flags.early ? 3 : announced)) begin
         jobs[tail] <= job;
         jobs[tail].digest <= digest;

@@ -1,6 +1,6 @@
-// Every burst but the rings' own lies inside the buffer, as software gave it in bytes, of a job that
-// has been admitted and has not completed. A check may also read that job's result, its public key
-// and the context behind it, and writes nothing. Included by falcon_accel_proof.sv.
+// Every burst but the rings' own lies inside the buffer, as software gave it in bytes, of a job
+// that has been admitted and has not completed. A check may also read that job's result, its public
+// key and the context behind it, and writes nothing. Included by falcon_accel_proof.sv.
 
 request_t requests[ENTRIES];
 logic [ENTRIES-1:0] running, from_ring, in_check;
@@ -71,7 +71,8 @@ endfunction
 logic reads_job, reads_result, reads_key, reads_context;
 assign reads_job = stretch_is_in(read_job.job_address, read_job.job_bytes);
 assign reads_result = stretch_is_in(read_job.result_address, read_job.result_bytes);
-assign reads_key = stretch_is(31'($signed(read_job.check_key_offset[31:3])), read_job.check_key_bytes);
+assign reads_key =
+    stretch_is(31'($signed(read_job.check_key_offset[31:3])), read_job.check_key_bytes);
 assign reads_context =
     stretch_is(31'(read_job.job_bytes[31:3]), 12'(falcon_job_pkg::JOB_CONTEXT_BYTES));
 

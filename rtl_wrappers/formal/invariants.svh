@@ -55,9 +55,11 @@ for (genvar s = 0; s < ENTRIES; s++) begin : entries
          `DISPATCHER.arrivals.entries[s][7:0] != 0 || usable[`ENTRY_AT(`DISPATCHER.arrivals, s)])
   `PROVE(table_holds_request, !running[s] || (
          record.job == {request.job_address[63:3], request.job_bytes[31:3]} &&
-         record.check == {request.check_key_offset[31:3], request.check_key_bytes, request.check_core} &&
+         record.check ==
+         {request.check_key_offset[31:3], request.check_key_bytes, request.check_core} &&
          record.result == result_buffer && (result_buffer.words != 0 || request.result_bytes < 8) &&
-         `TABLE.origins.words[s][49:32] == {request.check_key_bytes != 0, from_ring[s], request.tag} &&
+         `TABLE.origins.words[s][49:32] ==
+         {request.check_key_bytes != 0, from_ring[s], request.tag} &&
          result_buffer.address == request.result_address[63:3] &&
          29'(result_buffer.words) <= request.result_bytes[31:3]))
 end
@@ -108,7 +110,8 @@ end
 
 // The reader.
 
-logic reader_recalled, reader_selected, reader_located, reader_measured, client_is_first, client_has_job;
+logic reader_recalled, reader_selected, reader_located, reader_measured;
+logic client_is_first, client_has_job;
 errand_t client_errand;
 assign reader_measured = `READER.state == READER_GRANT;
 assign reader_located = reader_measured || `READER.state == READER_MEASURE;
@@ -156,7 +159,8 @@ always_ff @(posedge aclk) begin
   if (`WRITER.buffer.push_i) kept <= kept + 1'b1;
   if (`WRITER.state == WRITER_CHECK) begin
     kept <= '0;
-    result_words <= `WRITER.for_rings ? 15'd1 : `WRITER.discard_i[`WRITER.client] ? '0 : `WRITER.result_words;
+    result_words <= `WRITER.for_rings ? 15'd1 :
+        `WRITER.discard_i[`WRITER.client] ? '0 : `WRITER.result_words;
   end
 end
 

@@ -24,8 +24,9 @@ def output_of(*command: object) -> str:
     return run.stdout + run.stderr
 
 
-def translate(file_list: Path, parameters: list[str], smt: Path, aiger: Path) -> None:
-    """Writes the design twice, with the outputs of all cores left to the solver's choice."""
+def translate(file_list: Path, parameters: list[str], file: Path) -> None:
+    """Writes the design as SMT-LIB or AIGER. The outputs of all cores are left to the solver's
+    choice, and so is whether a port's buffer damages a word: its data then plays no part."""
     names = ["-F", file_list, FOLDER.parent / "bare_cores.sv", FOLDER / "falcon_accel_proof.sv"]
     options = [f"-G {setting}" for setting in parameters]
     script = [
@@ -33,21 +34,21 @@ def translate(file_list: Path, parameters: list[str], smt: Path, aiger: Path) ->
         + " ".join(map(str, options + names)),
         "cutpoint -blackbox",
         "prep -flatten -top falcon_accel_proof",
+        "cutpoint w:*.port.buffer.damaged_o",
+        "opt_clean",
         "memory_map",
         "chformal -lower",
         "setundef -undriven -anyseq",
         "opt -keepdc -fast",
         "dffunmap",
-        f"write_smt2 -nomem -stbv {smt}",
-        "formalff -clk2ff",
-        "techmap",
-        "setundef -anyseq",
-        "aigmap",
-        "opt_clean",
-        f"write_aiger -ascii {aiger}",
     ]
+    if file.suffix == ".smt2":
+        script += [f"write_smt2 -nomem -stbv {file}"]
+    else:
+        script += ["formalff -clk2ff", "techmap", "setundef -anyseq", "aigmap", "opt_clean"]
+        script += [f"write_aiger -ascii {file}"]
     log = output_of("yosys", "-p", "; ".join(script))
-    if not aiger.exists() or "ERROR" in log:
+    if not file.exists() or "ERROR" in log:
         raise RuntimeError(f"Yosys could not read the design:\n{log[-3000:]}")
 
 
@@ -75,10 +76,13 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         smt, aiger, question = (Path(folder, name) for name in ("a.smt2", "a.aag", "step.aig"))
-        translate(args.file_list, args.parameters, smt, aiger)
+        translate(args.file_list, args.parameters, aiger)
         step = InductionStep(aiger.read_text())
         if not holds(step, question):
-            names = failed_assertions(smt, args.trace) if args.trace else ["use --trace to see why"]
+            names = ["use --trace to see why"]
+            if args.trace:
+                translate(args.file_list, args.parameters, smt)
+                names = failed_assertions(smt, args.trace)
             sys.exit(f"the induction step failed: {', '.join(names)}")
     print(f"proved {len(step.violations)} assertions")
 

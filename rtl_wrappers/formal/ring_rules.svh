@@ -1,5 +1,5 @@
-// No job is lost or repeated. Each submitted descriptor is read once, in order, and becomes one job.
-// Each job ends once, under its own tag and on the side that it came from. Each completion is
+// No job is lost or repeated. Each submitted descriptor is read once, in order, and becomes one
+// job. Each job ends once, under its own tag and on the side that it came from. Each completion is
 // written whole to the next place in the ring. Included by falcon_accel_proof.sv.
 
 typedef logic [$clog2(RING_DEPTH)-1:0] index_t;
@@ -64,5 +64,6 @@ assign due = outcomes[lap_t'(completions_written)];
 `PROVE(completions_are_written_in_order, !m_axi_awvalid || !`WRITER.for_rings || (
        m_axi_awlen == 0 &&
        m_axi_awaddr == ring_place(dut.ring_control.completion_page, completions_written, 3)))
-`PROVE(completions_are_whole, !m_axi_wvalid || !`WRITER.for_rings || m_axi_wdata ==
-       {due.cycles, !completions_written[$clog2(RING_DEPTH)], 6'd0, due.checked, due.status, due.tag})
+`PROVE(completions_are_whole, !m_axi_wvalid || !`WRITER.for_rings || m_axi_wdata == {
+       due.cycles, !completions_written[$clog2(RING_DEPTH)], 6'd0, due.checked, due.status, due.tag
+       })

@@ -106,7 +106,8 @@ module falcon_accel
 
   logic [63:0] cycles;
   logic [16:0] stalled_cycles;  // saturates at 2^16
-  logic rung, ring_rung, aborting, clearing, engine_idle, idle, bus_idle, bus_moves, held, times_out;
+  logic rung, ring_rung, aborting, clearing, held, times_out;
+  logic engine_idle, idle, bus_idle, bus_moves;
 
   assign bus_moves = (m_axi_rvalid && m_axi_rready) || (m_axi_wvalid && m_axi_wready) ||
       m_axi_bvalid;

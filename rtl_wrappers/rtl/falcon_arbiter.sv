@@ -1,4 +1,4 @@
-// Round robin. On choose_i, chosen_o becomes next_o, the first requester after the one that it names.
+// Round robin. On choose_i, chosen_o becomes next_o, the first requester after it.
 module falcon_arbiter
   import falcon_accel_pkg::*;
 #(

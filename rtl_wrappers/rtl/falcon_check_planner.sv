@@ -1,6 +1,6 @@
-// Makes the VERIFY job that checks a signature. It is given four words, all read afresh from memory:
-// the header of the SIGN, and then that of its result. So the check is of the message and the
-// signature as software sees them, whatever has happened to the copies that the signer had.
+// Makes the VERIFY job that checks a signature. It is given four words, all read afresh from
+// memory: the header of the SIGN, and then that of its result. So the check is of the message and
+// the signature as software sees them, whatever has happened to the copies that the signer had.
 //
 // It answers with four words for the dispatcher to keep: the VERIFY's header, and then the plan, by
 // which the reader finds the sections.

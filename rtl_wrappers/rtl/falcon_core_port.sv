@@ -4,9 +4,9 @@
 // have been overwritten. A bus error changes none of that: the core gets zeros for the failed
 // beats, and that job's output is discarded.
 //
-// Nothing follows a LOAD_KEY, or a job with a read error, until it is finished. So only the youngest
-// job in a core is ever special, and of the others the port remembers only which are checks. The result
-// of a check goes to no memory.
+// Nothing follows a LOAD_KEY, or a job with a read error, until it is finished. So only the
+// youngest job in a core is ever special, and of the others the port remembers only which are
+// checks. The result of a check goes to no memory.
 //
 // A word that the input buffer has damaged counts as a read error of every job that is in the core,
 // since the port does not know whose it was.

@@ -3,6 +3,8 @@
 //   doorbell, rings -> job table -> dispatcher -> a port for each core -> job table -> doorbell, rings
 //               ^                       ^             ^   |
 //   memory -> reader -------------------+-------------+   +-> core -> writer -> memory
+//
+// A signature that is to be checked goes round once more, from the job table to the dispatcher.
 module falcon_engine
   import falcon_accel_pkg::*;
 #(

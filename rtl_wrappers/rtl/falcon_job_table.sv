@@ -58,8 +58,8 @@ module falcon_job_table
     logic [31:0] start;
   } origin_t;
 
-  // Wide comparisons are written as sums, which go on carry chains. As LUTs they may come out a dozen
-  // deep.
+  // Wide comparisons are written as sums, which go on carry chains. As LUTs they may come out a
+  // dozen deep.
   function automatic logic fewer(job_words_t words, int unsigned than);
     return (32'(words) - than) >> 31 != 0;
   endfunction
@@ -94,7 +94,8 @@ module falcon_job_table
     else admit_verdict_o = STATUS_OK;
   end
 
-  // Entries below `used` have had a job since the reset, and are in `released` unless they have one.
+  // Entries below `used` have had a job since the reset, and are in `released` unless they have
+  // one.
   logic [ENTRY_BITS:0] used, released_count;
   logic [ENTRY_BITS-1:0] released_entry;
   logic finished, completes, reuses;
@@ -132,7 +133,9 @@ module falcon_job_table
   assign result_buffer = {
     request_i.result_address[63:3], capacity[28:15] != 0 ? 15'h7fff : capacity[14:0]
   };
-  assign check = {request_i.check_key_offset[31:3], request_i.check_key_bytes, request_i.check_core};
+  assign check = {
+    request_i.check_key_offset[31:3], request_i.check_key_bytes, request_i.check_core
+  };
 
   falcon_ram #(
       .WIDTH($bits(job_record_t)),

@@ -1,11 +1,13 @@
-// The read half of the AXI4 master. It serves its clients in turn, one burst each: the cores' ports,
-// which want whole jobs; the dispatcher, which wants headers; and the rings, which want descriptors.
+// The read half of the AXI4 master. It serves its clients in turn, one burst each: the cores'
+// ports, which want whole jobs; the dispatcher, which wants headers; and the rings, which want
+// descriptors.
 //
 // A client asks only when it has room for a whole burst. Read data therefore never waits for a
 // core, and a slow core delays no other.
 //
 // A port's first burst is not on the bus. It is the header that the dispatcher checked, or that of
-// the wrapper's own ZEROIZE job. The sections of a check lie apart, and are read one after the other.
+// the wrapper's own ZEROIZE job. The sections of a check lie apart, and are read one after the
+// other.
 module falcon_reader
   import falcon_accel_pkg::*;
   import falcon_job_pkg::*;
@@ -183,11 +185,15 @@ module falcon_reader
   assign arlen_o = {3'b000, grant_beats_o - 1'b1};
 
   // One ID is used, so bursts are answered in the order of this queue.
-  logic received;
-  // GUARD: gaps_for_wiping
-  assign rready_o   = state != REPLAY && !(needs_blanks_i && beat_o != 0);
+  logic received, pauses;
+  assign rready_o   = state != REPLAY && !pauses;
   assign received   = rvalid_i && rready_o && burst_open;
   assign bus_idle_o = !burst_open;
+
+  always_ff @(posedge clk_i) begin
+    // GUARD: gaps_for_wiping
+    pauses <= needs_blanks_i && received;
+  end
 
   falcon_fifo #(
       .WIDTH(CLIENT_BITS),

@@ -95,8 +95,8 @@ module falcon_rings
           check_key_offset: descriptor.check_key_offset
       };
   // GUARD: unreadable_descriptor
-  assign bad_descriptor_o = unreadable ||
-      (descriptor.check_key_bytes == 0 && {descriptor.check_core, descriptor.check_key_offset} != 0);
+  assign bad_descriptor_o = unreadable || (descriptor.check_key_bytes == 0 &&
+      {descriptor.check_core, descriptor.check_key_offset} != 0);
   // A signer and its check both trust the job's record, so its parity starts out at the bus. The
   // record has all the bits of a usable descriptor but these.
   assign parity_o = ^{bus_parity, descriptor.tag, descriptor.result_bytes};

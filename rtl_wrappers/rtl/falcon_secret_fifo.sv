@@ -28,7 +28,8 @@ module falcon_secret_fifo
     output logic [BITS+1:0] wiped_o
 );
 
-  // One bit for the whole word would be the wrapper's longest path, and LUT memory has room for four.
+  // One bit for the whole word would be the wrapper's longest path, and LUT memory has room for
+  // four.
   function automatic logic [3:0] parity_of(word_t word);
     return {^word[63:48], ^word[47:32], ^word[31:16], ^word[15:0]};
   endfunction

@@ -1,7 +1,7 @@
 // Counts down from a restart, and stays expired until the next. With zero cycles it never expires.
 // The simulator knows `left` by name, and jumps over stretches in which little else moves.
 module falcon_timer #(
-    parameter int unsigned SLACK_BITS = 0  // it expires when fewer than 2^SLACK_BITS cycles are left
+    parameter int unsigned SLACK_BITS = 0  // it expires when under 2^SLACK_BITS cycles are left
 ) (
     input  logic        clk_i,
     input  logic        rst_ni,

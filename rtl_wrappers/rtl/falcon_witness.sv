@@ -1,8 +1,9 @@
-// A second account of a verifier's port, kept from the core's own streams. A check counts as accepted
-// only if the writer reports OK and this agrees, so no single flipped bit on the way can forge one.
+// A second account of a verifier's port, kept from the core's own streams. A check counts as
+// accepted only if the writer reports OK and this agrees, so no single flipped bit on the way can
+// forge one.
 //
-// A verdict does not name its job. Once results and jobs have been out of step, any later verdict may
-// be another job's, so none is believed until the next reset.
+// A verdict does not name its job. Once results and jobs have been out of step, any later verdict
+// may be another job's, so none is believed until the next reset.
 module falcon_witness
   import falcon_accel_pkg::*;
 #(

@@ -144,7 +144,8 @@ module falcon_writer
       PEEK: begin
         for_rings <= client == $bits(client)'(RINGS);
         core_status <= header.status;
-        left <= result_words_t'(header.first_bytes[15:3]) + result_words_t'(header.second_bytes[15:3]);
+        left <= result_words_t'(header.first_bytes[15:3]) +
+            result_words_t'(header.second_bytes[15:3]);
         odd_words <= 2'd1 + 2'(header.first_bytes[2:0] != 0) + 2'(header.second_bytes[2:0] != 0);
         state <= CHECK;
       end
