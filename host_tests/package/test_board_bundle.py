@@ -42,7 +42,8 @@ def check_code(binary):
 
 def check_the_wheels(bundle, site):
     (wheel,) = bundle.glob("*-cp310-abi3-linux_aarch64.whl")
-    check_code(zipfile.ZipFile(wheel).extract("falcon_fpga/libfalcon_fpga.so", site.parent))
+    for name in ("libfalcon_fpga.so", "_native.abi3.so"):
+        check_code(zipfile.ZipFile(wheel).extract(f"falcon_fpga/{name}", site.parent))
     python = ARM64 / "usr/bin/python3"
     pip = "-m", "pip", "install", "--no-index", "--no-compile", "--target", site
     on_arm(python, *pip, *bundle.glob("*.whl"))

@@ -22,6 +22,7 @@ cdef class Handle:
     cdef Device device
     cdef Remains c
     cdef object owner  # whose finalizer would close this
+    cdef object __weakref__
 
     def __cinit__(self, Device device not None, owner, *_):
         device.tidy_up()
