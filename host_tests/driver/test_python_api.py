@@ -22,7 +22,7 @@ def test_the_usual_round(hw, backend):
     signer = hw.load_key(known.private_key)
     first, second = signer.sign(b"message"), signer.sign(b"message", format="padded")
     assert (hw.last_cycles is None) == (hw.clock_cycles() is None) == (backend == "model")
-    assert hw.backend == backend
+    assert hw.backend == hw.info.backend == backend and hw.info.verifies_after_sign is True
     assert first[1:41] != second[1:41]
     for signature in (first, second):
         assert reference.verify(known.public_key, b"message", signature)

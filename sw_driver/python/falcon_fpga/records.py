@@ -39,5 +39,6 @@ class Info:
             "schemes": tuple(name for name, bit in SCHEMES.items() if facts["schemes"] & bit),
             "degrees": tuple(degree for degree in DEGREES if facts["degrees"] & degree),
         }
-        facts |= {f.name: bool(facts[f.name]) for f in dataclasses.fields(cls) if f.type == "bool"}
-        return cls(**{field.name: facts[field.name] for field in dataclasses.fields(cls)})
+        fields = dataclasses.fields(cls)
+        facts |= {field.name: bool(facts[field.name]) for field in fields if field.type is bool}
+        return cls(**{field.name: facts[field.name] for field in fields})

@@ -6,9 +6,6 @@ cpdef enum:
     RETURN_ERRORS = 4
     RAISE_IF_INVALID = 8
 
-cdef enum:
-    UNANSWERED = -1
-
 
 cdef inline bint is_settled(container) noexcept:
     """Whether going through it runs none of the caller's code, which might reuse a buffer."""
@@ -90,7 +87,7 @@ cdef class Batch:
         request.signature_bytes = FALCON_FPGA_LONGEST_SIGNATURE_BYTES(self.last_signer.degree)
         self.results.append(signature := blank(request.signature_bytes))
         request.signature, request.signer = start(signature), self.last_signer.c.signer
-        request.format, request.status = format, UNANSWERED
+        request.format, request.status = format, FALCON_FPGA_ERROR_BUSY  # until answered
         self.c.count += 1
         return 0
 
@@ -132,7 +129,7 @@ cdef class Batch:
             self.input(key, "the public key", &request.public_key, &request.public_key_bytes)
             self.input(message, "the message", &request.message, &request.message_bytes)
             self.input(signature, "the signature", &request.signature, &request.signature_bytes)
-            request.format, request.status = code, UNANSWERED
+            request.format, request.status = code, FALCON_FPGA_ERROR_BUSY  # until answered
             self.results.append(True)
             self.c.count += 1
         return self

@@ -32,8 +32,7 @@ def _run(args: argparse.Namespace) -> int:
     backend = args.backend.partition(":")[0]
     header, stream = {"command": args.command, "backend": backend}, sys.stdout
     try:
-        places.name_standard_streams(args)
-        if places.writes_standard_output(args):
+        if places.name_standard_streams(args):
             stream = sys.stderr
         places.check(args)
         report: Report = args.run(args)

@@ -72,16 +72,12 @@ class Progress:
             self._thread.join()
 
     def _show(self) -> None:
-        if sys.stderr is not None:
-            with contextlib.suppress(OSError, MemoryError):  # the work matters more than this
-                self._draw()
-
-    def _draw(self) -> None:
-        start, on_terminal = time.monotonic(), sys.stderr.isatty()
+        start, on_terminal = time.monotonic(), bool(sys.stderr and sys.stderr.isatty())
         clear_line, end = ("\r\033[K", "") if on_terminal else ("", "\n")
-        line = ""
-        while not self._finished.wait(self.TERMINAL_SECONDS if on_terminal else self.LOG_SECONDS):
-            line = f"{clear_line}{self.status} [{time.monotonic() - start:.0f} s]"
-            say(sys.stderr, line, end)
-        if line:
-            say(sys.stderr, clear_line, "")
+        line, interval = "", self.TERMINAL_SECONDS if on_terminal else self.LOG_SECONDS
+        with contextlib.suppress(OSError, MemoryError):  # the work matters more than this
+            while not self._finished.wait(interval):
+                line = f"{clear_line}{self.status} [{time.monotonic() - start:.0f} s]"
+                say(sys.stderr, line, end)
+            if line:
+                say(sys.stderr, clear_line, "")

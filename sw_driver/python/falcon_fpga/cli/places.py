@@ -33,8 +33,8 @@ def _is_null(status: os.stat_result) -> bool:
     return os.path.samestat(status, Path(os.devnull).stat())
 
 
-def name_standard_streams(args: argparse.Namespace) -> None:
-    """Replaces every other name of standard input or output by `-`."""
+def name_standard_streams(args: argparse.Namespace) -> bool:
+    """Replaces every other name of standard input or output by `-`. True if an output is one."""
     for option in args.files:
         name = getattr(args, option.attribute)
         is_standard = descriptor_named(Path(name)) == int(option.is_output)
@@ -45,9 +45,6 @@ def name_standard_streams(args: argparse.Namespace) -> None:
         # GUARD: standard_stream_names
         if is_standard:
             setattr(args, option.attribute, STANDARD_STREAM)
-
-
-def writes_standard_output(args: argparse.Namespace) -> bool:
     return any(o.is_output and getattr(args, o.attribute) == STANDARD_STREAM for o in args.files)
 
 

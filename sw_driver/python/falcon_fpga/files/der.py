@@ -41,16 +41,14 @@ def _tagged(number: int, kind: Any, how: str = "implicitTag") -> Any:
 
 _OCTETS, _BITS, _INTEGER = univ.OctetString(), univ.BitString(), univ.Integer()
 _ANY_LIST = univ.SequenceOf(componentType=univ.Any())
+_ANY_SET = univ.SetOf(componentType=_ANY_LIST)
 _ALGORITHM = _sequence(oid=univ.ObjectIdentifier(), optional={"parameters": univ.Any()})
 _PUBLIC_KEY_INFO = _sequence(algorithm=_ALGORITHM, key=_BITS)
 _PRIVATE_KEY_INFO = _sequence(
     version=_INTEGER,
     algorithm=_ALGORITHM,
     key=_OCTETS,
-    optional={
-        "attributes": _tagged(0, univ.SetOf(componentType=_ANY_LIST)),
-        "public_key": _tagged(1, _BITS),
-    },
+    optional={"attributes": _tagged(0, _ANY_SET), "public_key": _tagged(1, _BITS)},
 )
 _ENCRYPTED_PRIVATE_KEY_INFO = _sequence(algorithm=_ALGORITHM, data=_OCTETS)
 _SIGNED = _sequence(fields=_ANY_LIST, algorithm=_ALGORITHM, signature=_BITS)
@@ -60,8 +58,6 @@ _PUBLIC_PARTS = _sequence(h=_OCTETS)
 _PRIVATE_PARTS = _sequence(
     version=_INTEGER, f=_OCTETS, g=_OCTETS, F=_OCTETS, optional={"public": _PUBLIC_PARTS}
 )
-
-
 _EXTENSIONS = _tagged(3, univ.SequenceOf(componentType=_ANY_LIST), "explicitTag")
 # RFC 5280's extensions, by their OIDs in DER.
 _KEY_ID, _CONSTRAINTS, _ISSUER_KEY_ID = (b"\6\3\x55\x1d" + bytes([n]) for n in (14, 19, 35))

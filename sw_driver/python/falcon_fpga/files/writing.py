@@ -144,9 +144,8 @@ def _draft(stack: contextlib.ExitStack, place: Path, flags: int, output: Output)
 
 
 def _link(source: Path, name: Path) -> None:
-    """Unlike a rename, this fails if the name has been taken meanwhile."""
     # Only with a folder's descriptor, unused beside a whole path, does Python follow /proc's link.
-    os.link(source, name, src_dir_fd=0, follow_symlinks=True)
+    os.link(source, name, src_dir_fd=0, follow_symlinks=True)  # fails if the name has been taken
 
 
 @contextlib.contextmanager

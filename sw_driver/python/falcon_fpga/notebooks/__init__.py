@@ -12,10 +12,9 @@ def describe_design(hw: Accelerator, backend: str) -> tuple[str, float | None]:
     """What runs, and the clock in MHz that a design.json beside its bitstream or library plans."""
     info, facts = hw.info, {}
     cores = {"signers": info.signers, "keygens": info.keygens, "verifiers": info.verifiers}
-    variable = {"pynq": "FALCON_FPGA_BITSTREAM", "rtl": "FALCON_FPGA_RTL_LIBRARY"}.get(hw.backend)
+    usual = {"pynq": ("BITSTREAM", "falcon.bit"), "rtl": ("RTL_LIBRARY", "")}.get(hw.backend)
     named = re.search(r"(?:bitstream|library)=([^,]*)", backend)
-    default = "falcon.bit" if hw.backend == "pynq" else ""
-    beside = named[1] if named else os.environ.get(variable or "", default)
+    beside = named[1] if named else usual and os.environ.get(f"FALCON_FPGA_{usual[0]}", usual[1])
     if beside and (path := Path(beside).with_name("design.json")).is_file():
         facts = json.loads(path.read_text())
     if not cores.items() <= facts.items():  # it describes another design
