@@ -8,6 +8,9 @@ SHELL := bash
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --jobs=$(JOBS) --no-print-directory
 
+# Under scripts/run too, the host's compilers must find the host's linker, not the toolchain's.
+export PATH := $(shell sed -E 's,[^:]*/build/(toolchain/)?bin:,,g' <<< "$$PATH")
+
 RUN := scripts/run
 CC := $(RUN) clang
 CXX := $(RUN) clang++

@@ -73,7 +73,7 @@ include host_tests/independent/rules.mk
 PACED_DESIGN := build/sim/libfalcon_sim_paced.so
 PACED_TWO := build/sim/libfalcon_sim_paced_two.so
 $(PACED_DESIGN) $(PACED_TWO): host_tests/driver/paced_design.cpp host_tests/driver/paced_cores.h \
-    build/driver/objects/sw_driver/src/local/known_answers/falcon512.c.o | $(DRIVER_LIB)
+    build/driver/objects/sw_driver/src/local/known_answers.c.o | $(DRIVER_LIB)
 	@mkdir -p $(@D)
 	@$(CXX) -std=c++17 $(DRIVER_FLAGS) $(if $(filter $(PACED_TWO),$@),-DPACED_TWO) -O2 -fPIC \
 	  -fvisibility=hidden -shared $(filter-out %.h,$^) -L$(dir $(DRIVER_LIB)) -lfalcon_fpga \
@@ -84,8 +84,9 @@ build/driver/host_cost: build/driver/objects/host_tests/driver/host_cost.c.o | $
 	  -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../sim' -o $@
 
 .PHONY: host-cost rates
-host-cost: build/driver/host_cost ## Count the driver's instructions for each job, with callgrind
-	@$(PYTHON) -m scripts.reports.host_cost
+HOST_COST_NEEDS = build/driver/host_cost $(PACED_DESIGN) $(LANGUAGE_COST_PROGRAMS) $(SERVER)
+host-cost: $$(HOST_COST_NEEDS) ## Count each interface's instructions for a request, with callgrind
+	@mkdir -p build/report && $(PYTHON) -m scripts.reports.host_cost --json build/report/host.json
 
 BACKEND ?= rtl
 rates: $(DRIVER_LIB) $(if $(filter rtl,$(BACKEND)),$(RTL_BACKEND)) $(VECTOR_FILES) ## Rates and latencies through the driver (BACKEND=rtl:library=PATH)

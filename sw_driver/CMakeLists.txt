@@ -51,9 +51,11 @@ foreach(table IN LISTS tables)
   endif()
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.c src/*/*.c src/*/*/*.c src/transports/model*.cpp
+file(GLOB sources CONFIGURE_DEPENDS src/*.c src/*/*.c src/transports/model*.cpp
   freestanding/falcon_job.c freestanding/falcon_bus.c freestanding/falcon_ring.c
   ${root}/hls/*/falcon_*.cpp)
+file(GLOB known_answers src/local/known_answers/*.bin)
+set_source_files_properties(src/local/known_answers.c PROPERTIES OBJECT_DEPENDS "${known_answers}")
 add_library(falcon_fpga SHARED ${sources} ${generated_headers})
 add_library(falcon_fpga::falcon_fpga ALIAS falcon_fpga)
 set_target_properties(falcon_fpga PROPERTIES C_STANDARD 11 CXX_STANDARD 14
@@ -65,7 +67,7 @@ target_include_directories(falcon_fpga
     ${root}/rtl_wrappers/sim)
 target_compile_definitions(falcon_fpga PRIVATE _GNU_SOURCE)
 # AArch64 compilers fuse multiply and add by default, which changes one signature in 10,000.
-target_compile_options(falcon_fpga PRIVATE -ffp-contract=off -fno-fast-math -Wno-unknown-pragmas)
+target_compile_options(falcon_fpga PRIVATE -ffp-contract=off -fno-fast-math -fno-plt -Wno-unknown-pragmas)
 # The loops that hardware unrolls, above all Keccak's, run three times as fast unrolled here too.
 target_compile_options(falcon_fpga PRIVATE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=max-completely-peel-times=32>"
@@ -94,8 +96,8 @@ if(SKBUILD)
   return()
 endif()
 
-set_target_properties(falcon_fpga PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# It rises, with the name in exports.map, whenever programs must be compiled again.
+set_target_properties(falcon_fpga PROPERTIES SOVERSION 2)
 
 # For the Rust crate. One object, in which only the public names are global, so that the others
 # cannot clash with a program's own.

@@ -5,7 +5,7 @@ DRIVER_LIB := build/driver/libfalcon_fpga.so
 RTL_BACKEND := build/sim/libfalcon_sim_s1k1v1.so
 DRIVER_SOURCES := $(filter-out %/xrt.cpp,$(call sources,sw_driver/src,*.c *.cpp)) \
   $(addprefix sw_driver/freestanding/falcon_,job.c bus.c ring.c)
-DRIVER_HEADERS := $(call sources,sw_driver/src sw_driver/include sw_driver/freestanding,*.h) \
+DRIVER_HEADERS := $(call sources,sw_driver/src sw_driver/include sw_driver/freestanding,*.h *.bin) \
   $(REGS_HEADER) hls/common/job_format.h rtl_wrappers/sim/falcon_sim.h open_hls/include/hls_stream.h \
   $(wildcard hls/*/falcon_*.h) hls/common/profile.h $(PROFILE_STAMP)
 DRIVER_FLAGS := $(WARNINGS) $(PROFILE_MACROS) -D_GNU_SOURCE -Isw_driver/include -Isw_driver/src -Ihls \
@@ -19,7 +19,7 @@ $(1)/%.o: % $$(DRIVER_HEADERS) | $$(TOOLCHAIN)
 	@mkdir -p $$(@D)
 	@$$(CC) $$(call driver_standard,$$<) $$(DRIVER_FLAGS) $(2) -c $$< -o $$@
 endef
-$(eval $(call driver_variant,build/driver/objects,-O2 -fPIC -fvisibility=hidden))
+$(eval $(call driver_variant,build/driver/objects,-O2 -fno-plt -fPIC -fvisibility=hidden))
 
 # nodelete: the model's streams and the C++ runtime keep memory until the process ends, and each
 # dlclose() would lose it.

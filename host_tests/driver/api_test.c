@@ -60,21 +60,14 @@ static void refusals_write_nothing(void) {
   EXPECT_OK(falcon_fpga_loopback(device, NULL, NULL, 0));
 }
 
-static void structures_can_grow(void) {
-  struct {
-    falcon_fpga_options known;
-    uint64_t later;
-  } options = {.known.size = sizeof options};
+static void structures_are_checked(void) {
   falcon_fpga_device* other;
-  EXPECT_OK(falcon_fpga_open("model", &options.known, &other));
-  EXPECT_OK(falcon_fpga_close(other));
-  options.later = 1;
-  EXPECT_ERROR(ARGUMENT, falcon_fpga_open("model", &options.known, &other));
+  falcon_fpga_options options = {.size = sizeof options + 8};
+  EXPECT_ERROR(ARGUMENT, falcon_fpga_open("model", &options, &other));
   EXPECT(other == NULL);
-  options.known = (falcon_fpga_options){.size = sizeof options.known, .flags = 2};
-  EXPECT_ERROR(ARGUMENT, falcon_fpga_open("model", &options.known, &other));
-  options.known = (falcon_fpga_options){0};
-  EXPECT_ERROR(ARGUMENT, falcon_fpga_open("model", &options.known, &other));
+  options = (falcon_fpga_options){.size = sizeof options, .flags = 2};
+  EXPECT_ERROR(ARGUMENT, falcon_fpga_open("model", &options, &other));
+  EXPECT_ERROR(ARGUMENT, falcon_fpga_open("model", &(falcon_fpga_options){0}, &other));
   EXPECT_ERROR(ARGUMENT, falcon_fpga_get_info(device, &(falcon_fpga_info){0}));
 }
 
@@ -199,7 +192,7 @@ int main(void) {
   EXPECT_OK(falcon_fpga_open("model", NULL, &device));
   make_identity(device, &alice);
   refusals_write_nothing();
-  structures_can_grow();
+  structures_are_checked();
   a_transport_says_why_it_failed();
   a_stream_ends_once();
   each_request_has_its_own_status();

@@ -1,5 +1,6 @@
-/* host_cost sign|verify JOBS OPEN_KEYS KEYS_IN_BATCH: one batch on paced_design.cpp, for callgrind
- * to count. It prints the batch's register accesses and cache operations. */
+/* host_cost sign|verify|sign-each|verify-each JOBS OPEN_KEYS KEYS_IN_BATCH: that many requests, in
+ * one batch or one at a time, for callgrind to count. They go to $FALCON_FPGA_BACKEND. Without that
+ * they go to paced_design.cpp as to a board, and it prints what the driver did there. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,12 +8,10 @@
 #include "falcon_fpga.h"
 #include "falcon_sim.h"
 
-enum { CYCLES_PER_MICROSECOND = 200, MESSAGE_BYTES = 50, SIGNATURE_BYTES = 666, WARM_UP = 100 };
+enum { CYCLES_PER_MICROSECOND = 200, MESSAGE_BYTES = 50, LINE_BYTES = 64 };
 
-static falcon_sim* sim;
-static unsigned long accesses, cache_operations;
+static unsigned long accesses, waits, lines_cleaned, lines_invalidated;
 
-/* A transport like a board's with an interrupt and a cached buffer. */
 static int read32(void* context, uint32_t offset, uint32_t* value) {
   accesses++;
   return falcon_sim_read(context, offset, value);
@@ -23,13 +22,20 @@ static int write32(void* context, uint32_t offset, uint32_t value) {
   return falcon_sim_write(context, offset, value);
 }
 
-static int synchronize(void* context, size_t offset, size_t bytes) {
-  (void)context, (void)offset, (void)bytes;
-  cache_operations++;
+static int clean(void* context, size_t offset, size_t bytes) {
+  (void)context, (void)offset;
+  lines_cleaned += bytes / LINE_BYTES;
+  return 0;
+}
+
+static int invalidate(void* context, size_t offset, size_t bytes) {
+  (void)context, (void)offset;
+  lines_invalidated += bytes / LINE_BYTES;
   return 0;
 }
 
 static int wait(void* context, uint32_t microseconds) {
+  waits++;
   const uint64_t cycles = (uint64_t)microseconds * CYCLES_PER_MICROSECOND;
   return falcon_sim_wait_irq(context, cycles) ? 0 : FALCON_FPGA_NO_INTERRUPT;
 }
@@ -43,66 +49,88 @@ static void require(int condition) {
 }
 
 static void* allocate(size_t count, size_t bytes) {
-  void* const memory = calloc(count, bytes);
+  void* const memory = reallocarray(NULL, count, bytes);
   require(memory != NULL);
   return memory;
 }
 
-static falcon_fpga_device* open_paced_design(void) {
+static falcon_fpga_status open_as_a_board(falcon_fpga_device** device) {
   static uint64_t memory[(1 << 20) / 8];
-  sim = falcon_sim_create(&(falcon_sim_config){.memory = (uint8_t*)memory});
-  const falcon_fpga_transport transport = {.size = sizeof transport,
-                                           .name = "paced",
-                                           .context = sim,
-                                           .memory = memory,
-                                           .memory_bytes = sizeof memory,
-                                           .read32 = read32,
-                                           .write32 = write32,
-                                           .sync_for_device = synchronize,
-                                           .sync_for_cpu = synchronize,
-                                           .wait = wait,
-                                           .now_microseconds = now};
-  falcon_fpga_device* device;
-  require(!falcon_fpga_open_transport(&transport, NULL, &device));
-  return device;
+  const falcon_fpga_transport transport = {
+      .size = sizeof transport,
+      .name = "paced",
+      .context = falcon_sim_create(&(falcon_sim_config){.memory = (uint8_t*)memory}),
+      .memory = memory,
+      .memory_bytes = sizeof memory,
+      .read32 = read32,
+      .write32 = write32,
+      .sync_for_device = clean,
+      .sync_for_cpu = invalidate,
+      .wait = wait,
+      .now_microseconds = now};
+  return falcon_fpga_open_transport(&transport, NULL, device);
 }
 
-/* Callgrind starts again from zero here. */
-__attribute__((noinline)) void begin_counting(void) { accesses = cache_operations = 0; }
+static const uint8_t message[MESSAGE_BYTES];
+
+static void sign(falcon_fpga_device* device, falcon_fpga_signer** signers, size_t keys, size_t jobs,
+                 int each) {
+  uint8_t (*const signatures)[FALCON_FPGA_PADDED_BYTES(512)] = allocate(jobs, sizeof *signatures);
+  falcon_fpga_sign_request* const requests = allocate(jobs, sizeof *requests);
+  for (size_t i = 0; i < jobs; i++) {
+    falcon_fpga_sign_request* const next = &requests[i];
+    *next = (falcon_fpga_sign_request){
+        signers[i % keys],         message,       sizeof message, signatures[i], sizeof *signatures,
+        FALCON_FPGA_FORMAT_PADDED, FALCON_FPGA_OK};
+    require(!each || !falcon_fpga_sign(next->signer, next->format, message, sizeof message,
+                                       next->signature, &next->signature_bytes));
+  }
+  require(each || !falcon_fpga_sign_many(device, requests, jobs));
+  free(requests);
+  free(signatures);
+}
+
+static void verify(falcon_fpga_device* device, size_t jobs, int each) {
+  static const uint8_t key[FALCON_FPGA_PUBLIC_KEY_BYTES(512)] = {9};
+  static const uint8_t signature[FALCON_FPGA_PADDED_BYTES(512)] = {0x39};
+  falcon_fpga_verify_request* const requests = allocate(jobs, sizeof *requests);
+  for (size_t i = 0; i < jobs; i++) {
+    requests[i] = (falcon_fpga_verify_request){key,
+                                               sizeof key,
+                                               message,
+                                               sizeof message,
+                                               signature,
+                                               sizeof signature,
+                                               FALCON_FPGA_FORMAT_ANY,
+                                               FALCON_FPGA_OK};
+    require(!each || !falcon_fpga_verify(device, FALCON_FPGA_FORMAT_ANY, key, sizeof key, message,
+                                         sizeof message, signature, sizeof signature));
+  }
+  require(each || !falcon_fpga_verify_many(device, requests, jobs));
+  free(requests);
+}
 
 int main(int count, char** arguments) {
   require(count == 5);
-  const int signs = strcmp(arguments[1], "sign") == 0;
   const size_t jobs = strtoul(arguments[2], NULL, 10), open_keys = strtoul(arguments[3], NULL, 10),
                batch_keys = strtoul(arguments[4], NULL, 10);
   require(batch_keys && batch_keys <= open_keys);
-  falcon_fpga_device* const device = open_paced_design();
-  static const uint8_t private_key[FALCON_FPGA_PRIVATE_KEY_BYTES(512)] = {0x59};
-  static const uint8_t public_key[FALCON_FPGA_PUBLIC_KEY_BYTES(512)] = {9};
-  static const uint8_t message[MESSAGE_BYTES];
+  falcon_fpga_device* device;
+  const char* const backend = getenv("FALCON_FPGA_BACKEND");
+  require(!(backend ? falcon_fpga_open(backend, NULL, &device) : open_as_a_board(&device)));
+  uint8_t private_key[FALCON_FPGA_PRIVATE_KEY_BYTES(512)] = {0x59};
   falcon_fpga_signer** const signers = (falcon_fpga_signer**)allocate(open_keys, sizeof(void*));
   for (size_t i = 0; i < open_keys; i++) {
+    memcpy(private_key + 1, &i, sizeof i);
     require(!falcon_fpga_load_key(device, private_key, sizeof private_key, &signers[i]));
   }
-  uint8_t (*const signatures)[SIGNATURE_BYTES] = allocate(jobs, SIGNATURE_BYTES);
-  falcon_fpga_sign_request* const signing = allocate(jobs, sizeof *signing);
-  falcon_fpga_verify_request* const verifying = allocate(jobs, sizeof *verifying);
-  for (size_t i = 0; i < jobs; i++) {
-    signing[i] = (falcon_fpga_sign_request){
-        signers[i % batch_keys],   message,       sizeof message, signatures[i], SIGNATURE_BYTES,
-        FALCON_FPGA_FORMAT_PADDED, FALCON_FPGA_OK};
-    verifying[i] = (falcon_fpga_verify_request){
-        public_key,      sizeof public_key,      message,       sizeof message, signatures[i],
-        SIGNATURE_BYTES, FALCON_FPGA_FORMAT_ANY, FALCON_FPGA_OK};
+  const int each = strchr(arguments[1], '-') != NULL;
+  if (arguments[1][0] == 's') {
+    sign(device, signers, batch_keys, jobs, each);
+  } else {
+    verify(device, jobs, each);
   }
-  /* The first batch of a process also pays for binding symbols and for its tasks' memory. */
-  falcon_fpga_batch warm_up = {.size = sizeof warm_up, .count = jobs < WARM_UP ? jobs : WARM_UP};
-  warm_up.sign_requests = signs ? signing : NULL;
-  warm_up.verify_requests = signs ? NULL : verifying;
-  require(!falcon_fpga_run_batch(device, &warm_up));
-  begin_counting();
-  require(!(signs ? falcon_fpga_sign_many(device, signing, jobs)
-                  : falcon_fpga_verify_many(device, verifying, jobs)));
-  printf("%lu %lu\n", accesses, cache_operations);
-  return 0;
+  if (!backend) printf("%lu %lu %lu %lu\n", accesses, waits, lines_cleaned, lines_invalidated);
+  free((void*)signers);
+  return falcon_fpga_close(device);
 }

@@ -1,4 +1,4 @@
-/* Handles, batches and queues of API 1.1, under AddressSanitizer. The linker wraps two functions,
+/* Handles, batches and queues, under AddressSanitizer. The linker wraps two functions,
  * so that the test sees the driver's barriers and where its random bytes go. */
 #include <poll.h>
 #include <string.h>
@@ -157,20 +157,17 @@ static int write_after_barrier(void* context, uint32_t offset, uint32_t value) {
   return model.write32(context, offset, value);
 }
 
-/* Also with the structures of API 1.0, which end sooner. */
 static void a_barrier_comes_before_each_write(void) {
   EXPECT_OK(open_model((const char* const[MAX_SETTINGS]){0}, &model));
   falcon_fpga_transport watched = model;
-  watched.size = offsetof(falcon_fpga_transport, registers);
+  watched.size = sizeof watched;
   watched.name = "watched";
   watched.write32 = write_after_barrier;
-  watched.registers = &watched; /* beyond the size, so never to be read */
   falcon_fpga_device* device;
   EXPECT_OK(falcon_fpga_open_transport(&watched, NULL, &device));
   EXPECT_OK(falcon_fpga_loopback(device, "abc", signatures[0], 3));
-  falcon_fpga_info info = {.size = offsetof(falcon_fpga_info, schemes), .schemes = 99};
-  EXPECT_OK(falcon_fpga_get_info(device, &info));
-  EXPECT(info.signers == 1 && info.schemes == 99);
+  falcon_fpga_info older = {.size = offsetof(falcon_fpga_info, retired_keygens)};
+  EXPECT_ERROR(ARGUMENT, falcon_fpga_get_info(device, &older));
   EXPECT_OK(falcon_fpga_close(device));
 }
 

@@ -2,13 +2,14 @@
 
 import contextlib
 import dataclasses
+import struct
 import subprocess
 
 from falcon_fpga import Accelerator
 
 from host_tests.support.raw_jobs import ROOT
 from host_tests.support.simulator import Simulator
-from host_tests.wrapper.jobs import DONE_VALID, Op, Reg
+from host_tests.wrapper.jobs import Op, Reg
 from kat.vectors import nist_vectors
 from scripts.generators.job_format import COMPLETION, DESCRIPTOR
 
@@ -44,6 +45,7 @@ class SeenJob:
     core: int
     job_offset: int
     result_offset: int
+    checker: int | None  # the verifier that the wrapper is to check it on
     rung_at: int  # the simulator's clock edges
     interrupt_at: int | None = None
     collected_at: int | None = None
@@ -51,14 +53,11 @@ class SeenJob:
 
 
 class Observed(Simulator):
-    """Records each job, and calls hooks just before and after its doorbell, and when it ends.
+    """Records each job, and calls hooks just before and after its doorbell, and when it ends."""
 
-    Without `rings`, the design hides its rings, and the driver uses the registers of version 1.0.
-    """
-
-    def __init__(self, *arguments, rings=True, **options):
+    def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
-        self.jobs, self.accesses, self.has_rings = [], 0, rings
+        self.jobs, self.accesses = [], 0
         self.on_doorbell = self.after_doorbell = self.on_done = lambda job: None
         self._written, self._by_tag, self._woke_at = {}, {}, 0
         self._submitted = self._completed = 0
@@ -71,8 +70,13 @@ class Observed(Simulator):
     def _offset(self, low):
         return (self._written[low + 4] << 32 | self._written[low]) - self.memory_bus_address
 
-    def _see(self, tag, header, result):
-        job = self._by_tag[tag] = SeenJob(*self.memory[header + 1 : header + 3], header, result, 0)
+    def _see(self, descriptor):
+        header, result = (
+            descriptor[f"{part}_address"] - self.memory_bus_address for part in ("job", "result")
+        )
+        checker = descriptor["check_core"] if descriptor["check_key_bytes"] else None
+        job = SeenJob(*self.memory[header + 1 : header + 3], header, result, checker, 0)
+        self._by_tag[descriptor["tag"]] = job
         self.jobs.append(job)
         self.on_doorbell(job)
         return job
@@ -81,18 +85,13 @@ class Observed(Simulator):
         while self._submitted != submitted:
             start = self._offset(Reg.SUBMISSION_ADDRESS_LOW) + self._submitted % RING_DEPTH * 32
             self._submitted = (self._submitted + 1) % 2**16
-            fields = DESCRIPTOR.unpack(self.memory[start : start + 32])
-            addresses = fields["job_address"], fields["result_address"]
-            yield fields["tag"], *(address - self.memory_bus_address for address in addresses)
+            yield DESCRIPTOR.unpack(self.memory[start : start + 32])
 
     def write32(self, offset, value):
         self.accesses += 1
         self._written[offset], rung = value, []
-        if offset == Reg.DOORBELL:
-            places = self._offset(Reg.JOB_ADDRESS_LOW), self._offset(Reg.RESULT_ADDRESS_LOW)
-            rung = [self._see(value, *places)]
-        elif offset == Reg.RING_DOORBELL:
-            rung = [self._see(*each) for each in self._new_descriptors(value & 0xFFFF)]
+        if offset == Reg.RING_DOORBELL:
+            rung = [self._see(each) for each in self._new_descriptors(value & 0xFFFF)]
         elif offset == Reg.RING_CONTROL:
             self._submitted = self._completed = 0
         super().write32(offset, value)
@@ -105,7 +104,7 @@ class Observed(Simulator):
         self._woke_at = self.sim("edges")
         return raised
 
-    def _end(self, tag, completion_offset=None):
+    def _end(self, tag, completion_offset):
         if job := self._by_tag.pop(tag, None):
             job.completion_offset = completion_offset
             job.interrupt_at, job.collected_at = self._woke_at, self.sim("edges")
@@ -113,12 +112,7 @@ class Observed(Simulator):
 
     def read32(self, offset):
         self.accesses += 1
-        if offset == Reg.RING_CAPABILITIES and not self.has_rings:
-            return 0
-        value = super().read32(offset)
-        if offset == Reg.DONE and value & DONE_VALID:
-            self._end(value & 0xFFFF)
-        return value
+        return super().read32(offset)
 
     def sync_for_cpu(self, offset, size):
         """The driver calls this before it looks into the completion ring."""
@@ -144,16 +138,19 @@ class Observed(Simulator):
         """From on_done: as if the core had answered so."""
         self.memory[job.result_offset] = self.memory[job.completion_offset + 2] = status
 
-    def memory_is_clean(self):
-        """But for the rings, which hold only addresses, lengths, statuses and cycles."""
-        start = 2 * 4096 if Reg.RING_CONTROL in self._written else 0
-        return self.memory[start:] == bytes(len(self.memory) - start)
+    def memory_is_clean(self, *public):
+        """But for the rings, which hold only addresses, lengths, statuses and cycles, and for what
+        is left of these public keys and signatures."""
+        words = {each[i : i + 8].ljust(8, b"\0") for each in public for i in range(0, len(each), 8)}
+        left = self.memory[2 * 4096 :]
+        headers = {struct.pack("<II", 0, len(each)) for each in public}
+        return {left[i : i + 8] for i in range(0, len(left), 8)} <= {bytes(8), *words, *headers}
 
 
 @contextlib.contextmanager
-def observed(cores="s1k1v1", seed=None, stalls=0, rings=True, prepare=None, **options):
+def observed(cores="s1k1v1", seed=None, stalls=0, prepare=None, **options):
     """prepare(sim) runs before the driver opens it."""
-    with Observed(cores, seed=seed, stalls=stalls, rings=rings) as sim:
+    with Observed(cores, seed=seed, stalls=stalls) as sim:
         if prepare:
             prepare(sim)
         with Accelerator(sim, **options) as hw:

@@ -74,9 +74,10 @@ def test_a_missing_core_is_named(design):
     ("register", "value", "cause"),
     [
         (Reg.ID, 0xDEADBEEF, "ID register reads 0xDEADBEEF"),
-        (Reg.VERSION, 0x01_02_00, "it has version 2"),
-        (Reg.VERSION, 0x00_01_00, "job format 0"),
-        (Reg.CAPABILITIES, 0, "no job queue"),
+        (Reg.VERSION, 0x01_02_00, "it has version 2.0"),
+        (Reg.VERSION, 0x01_01_01, "version 1.1, and this driver needs its own release's"),
+        (Reg.VERSION, 0x00_01_02, "build the bitstream again"),
+        (Reg.FEATURES, 0, "neither Falcon nor SOLMAE"),
     ],
 )
 def test_a_wrong_bitstream_is_refused_and_never_written_to(register, value, cause):
@@ -198,10 +199,8 @@ def test_mapped_registers_are_reached_without_python():
         Accelerator(Mapped())
 
 
-@pytest.mark.parametrize("rings", [True, False])
-def test_a_job_that_is_done_at_once_is_not_waited_for(rings):
-    with Observed("s0k0v0", rings=rings) as sim, Accelerator(sim) as hw:
-        assert hw.info.uses_rings == rings
+def test_a_job_that_is_done_at_once_is_not_waited_for():
+    with Observed("s0k0v0") as sim, Accelerator(sim) as hw:
         sim.after_doorbell, sim.wait = lambda job: sim.sim("run", 1000), None
         assert hw.loopback(b"quick") == b"quick"
         del sim.wait
@@ -217,7 +216,7 @@ def test_polling_does_not_sleep_through_a_short_job(monkeypatch):
 @pytest.mark.parametrize(
     ("features", "call", "cause"),
     [
-        (0, lambda hw: hw.generate_keypair(512, scheme="solmae"), "scheme SOLMAE"),
+        (0x31, lambda hw: hw.generate_keypair(512, scheme="solmae"), "scheme SOLMAE"),
         (0x31, lambda hw: hw.load_key(b"\xc9" + bytes(1280)), "scheme SOLMAE"),
         (0x31, lambda hw: hw.verify(b"\x89" + bytes(896), b"", b""), "scheme SOLMAE"),
         (0x32, lambda hw: hw.load_key(vector().private_key), "scheme Falcon"),

@@ -18,16 +18,16 @@ from falcon_fpga import (
 from host_tests.driver.support import Observed, observed, resign, vector
 from host_tests.support.simulator import CYCLES_PER_SECOND, Simulator
 from host_tests.wrapper.jobs import Op, Reg
-from host_tests.wrapper.toy_device import QUEUE_DEPTH, Fault
+from host_tests.wrapper.toy_device import Fault
 
 DATA = os.urandom(160)
 JOB_BEATS, RESULT_BEATS = 3 + len(DATA) // 8, 1 + len(DATA) // 8
 
 
-@pytest.fixture(params=["rings", "registers"])
-def bench(request):
+@pytest.fixture
+def bench():
     """The wrapper alone. A time-out is 200,000 cycles."""
-    with observed("s0k0v0", timeout=0.001, rings=request.param == "rings") as (sim, hw):
+    with observed("s0k0v0", timeout=0.001) as (sim, hw):
         yield sim, hw
         assert hw.loopback(DATA) == DATA
         assert sim.memory_is_clean()
@@ -38,8 +38,7 @@ def test_an_error_on_any_beat(bench, fault):
     sim, hw = bench
     reading = "READ" in fault.name
     causes = ["BUS_READ_ERROR"] * JOB_BEATS if reading else ["BUS_WRITE_ERROR"] * RESULT_BEATS
-    if hw.info.uses_rings:
-        causes = ["BAD_DESCRIPTOR"] * 4 + causes if reading else [*causes, "of a completion"]
+    causes = ["BAD_DESCRIPTOR"] * 4 + causes if reading else [*causes, "of a completion"]
     for beat, cause in enumerate(causes):
         sim.sim("inject", fault, beat)
         with pytest.raises(BusError, match=cause):
@@ -96,7 +95,6 @@ def test_a_reset_at_any_register_access(bench):
     assert set(outcomes) == {True, "reset"}
 
 
-@pytest.mark.parametrize("bench", ["rings"], indirect=True)
 def test_another_program_rings_the_rings_doorbell(bench):
     sim, hw = bench
     sim.once("on_doorbell", Op.LOOPBACK, lambda _: setattr(sim, "sim", skew))
@@ -111,17 +109,14 @@ def test_another_program_rings_the_rings_doorbell(bench):
     assert hw.loopback(DATA) == DATA and sim.read32(Reg.EVENTS) == 0
 
 
-@pytest.mark.parametrize("bench", ["registers"], indirect=True)
-@pytest.mark.parametrize(("foreign_jobs", "cause"), [(1, "unknown job"), (QUEUE_DEPTH, "is full")])
-def test_another_program_fills_the_queue(bench, foreign_jobs, cause):
+def test_a_completion_of_no_job_is_refused(bench):
     sim, hw = bench
 
-    def intrude(_):
-        for _ in range(foreign_jobs):
-            Simulator.write32(sim, Reg.DOORBELL, 0xFFFF)
+    def change_tag(job):
+        sim.memory[job.completion_offset + 1] ^= 0x40
 
-    sim.once("on_doorbell", Op.LOOPBACK, intrude)
-    with pytest.raises(DeviceBusyError, match=cause):
+    sim.once("on_done", Op.LOOPBACK, change_tag)
+    with pytest.raises(DeviceBusyError, match="an unknown job completed"):
         hw.loopback(DATA)
 
 
@@ -206,6 +201,25 @@ def test_a_damaged_result_header(bench, header):
         hw.loopback(DATA)
 
 
+@pytest.mark.parametrize(
+    "header", [b"\xff" * 8, bytes(8), b"\0\0\0\0\0\4\0\0", b"\0\0\0\0\x9a\2\1\0"]
+)
+def test_a_damaged_header_of_a_signature_or_a_verdict(header):
+    with observed("paced") as (sim, hw):
+        signer = hw.load_key(vector().private_key)
+
+        def damage(job):
+            sim.memory[job.result_offset : job.result_offset + 8] = header
+
+        sim.once("on_done", Op.SIGN, damage)
+        with pytest.raises(IntegrityError, match="result's header"):
+            signer.sign(b"")
+        if any(header):
+            sim.once("on_done", Op.VERIFY, damage)
+            with pytest.raises(IntegrityError, match="result's header"):
+                hw.verify(signer.public_key, b"", vector().signature)
+
+
 @pytest.mark.parametrize("failure", [OSError("cable pulled"), KeyboardInterrupt()])
 def test_an_exception_in_a_transport_reaches_the_caller(bench, failure):
     sim, hw = bench
@@ -225,14 +239,17 @@ def test_faults_while_signing():
     known = vector()
     with observed() as (sim, hw):
         signer = hw.load_key(known.private_key)
-        for opcode, action, error in [
-            (Op.SIGN, ("inject", Fault.READ_DECERR, 19), BusError),  # in the seed
-            (Op.VERIFY, ("inject", Fault.WRITE_SLVERR, 0), BusError),
+        job_beats = 4 + 3 + 5 + 5 + 6  # descriptor, header, nonce, message, seed
+        for fault, beat in [
+            (Fault.READ_DECERR, job_beats - 2),
+            (Fault.READ_SLVERR, job_beats + 50),  # in the check's public key
+            (Fault.READ_SLVERR, job_beats + 150),  # in the signature, as it is read back
+            (Fault.WRITE_SLVERR, 0),
         ]:
-            sim.once("on_doorbell", opcode, lambda _, action=action: sim.sim(*action))
-            with pytest.raises(error):
+            sim.once("on_doorbell", Op.SIGN, lambda _, f=fault, b=beat: sim.sim("inject", f, b))
+            with pytest.raises(BusError):
                 signer.sign(known.message)
-            assert sim.memory_is_clean()
+            assert sim.memory_is_clean(known.public_key)
 
         def reset_in_mid_job(_):
             sim.sim("run", 5000)

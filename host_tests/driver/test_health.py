@@ -1,6 +1,5 @@
 """Known answers at the start and in rotation, retiring a core, and checking a new key."""
 
-import contextlib
 import itertools
 from collections import Counter
 
@@ -182,12 +181,36 @@ def test_a_verifier_with_a_wrong_verdict_is_retired(found_by, verdict, capfd):
         elif found_by == "verifying":
             hw.verify_many([request] * 600)
         elif found_by == "signing":
-            with contextlib.suppress(IntegrityError):  # until it is retired, it refuses good ones
-                signer.sign_many([b""] * 1000)
+            signer.sign_many([b""] * 1000)
         assert "verification core 1 gave a wrong answer" in capfd.readouterr().err
         sim.jobs.clear()
         assert all(hw.verify_many([request] * 100)) and signer.sign_many([b""] * 100)
-        assert {job.core for job in sim.jobs if job.opcode == Op.VERIFY} == {0}
+        used = {job.core if job.opcode == Op.VERIFY else job.checker for job in sim.jobs}
+        assert used - {None} == {0}
+
+
+def test_a_signature_that_a_retired_verifier_passed_is_made_again():
+    with observed(DESIGN) as (sim, hw):
+        signer, passed_late = hw.load_key(vector().private_key), []
+
+        def watch(job):
+            if job.opcode == Op.VERIFY and job.core == 1:
+                sim.set_status(job, JOB.STATUS_OK)
+            if job.checker == 1 and hw_has_retired():
+                passed_late.append(sim.memory[job.result_offset + 9 : job.result_offset + 49])
+
+        def hw_has_retired():
+            return (
+                sum(
+                    job.opcode == Op.VERIFY and job.core == 1 and job.collected_at is not None
+                    for job in sim.jobs
+                )
+                >= 2
+            )
+
+        sim.on_done = watch
+        nonces = {signature[1:41] for signature in signer.sign_many([b""] * 700)}
+        assert passed_late and not nonces & set(passed_late)
 
 
 def test_without_a_sound_verifier_nothing_is_accepted_or_released():
@@ -281,14 +304,14 @@ def test_a_new_key_signs_once_and_is_wiped_before_it_is_released():
         assert hw.generate_keypair(512, known.key_seed).private_key == known.private_key
         generating = sim.jobs[0]
         assert abs(hw.last_cycles - (generating.interrupt_at - generating.rung_at)) < 200
+        assert sim.jobs[2].checker == 0
         assert sim.opcodes()[1:] == [
             Op.LOAD_KEY,
             Op.SIGN,
-            Op.VERIFY,
             Op.ZEROIZE,
             Op.ZEROIZE_VERIFIER,
         ]
-        assert sim.memory_is_clean()
+        assert all(sim.memory.find(known.private_key[i : i + 8]) < 0 for i in range(0, 1280, 8))
 
         for byte in (1000, 1288 + 500):  # in the private key, and in the public one
 

@@ -1,19 +1,26 @@
-"""The driver's instructions for each request of a batch, by callgrind."""
+"""What a request of a batch costs the host, by callgrind."""
 
 import pytest
 
-from scripts.reports.host_cost import CASES, measure
+from scripts.reports.host_cost import SERVER, Case, measure
 
-MOST_INSTRUCTIONS = {"sign": 5000, "verify": 2000}
-JOBS_OF_A_REQUEST = {"sign": 2, "verify": 1}
+pytestmark = pytest.mark.system
+MOST_INSTRUCTIONS = {"sign": 1700, "verify": 1500}
+REQUESTS = 4096
 
 
-@pytest.mark.system
 @pytest.mark.parametrize("operation", MOST_INSTRUCTIONS)
-def test_a_request_costs_little_whatever_the_batch_and_the_open_keys(operation):
-    costs = [measure(case) for case in CASES if case.operation == operation]
-    instructions = [cost.instructions for cost in costs]
-    # Copying a request's 1,600 bytes alone takes more than the lower bound.
-    assert min(instructions) > 800 and max(instructions) <= MOST_INSTRUCTIONS[operation]
-    assert max(instructions) < 1.1 * min(instructions)
-    assert all(cost.register_accesses <= JOBS_OF_A_REQUEST[operation] / 2 for cost in costs)
+def test_a_request_costs_little_whatever_the_open_keys(operation):
+    for keys in (1, 200):
+        cost = measure(Case("C", operation, REQUESTS, open_keys=keys))
+        # Copying a request's bytes alone takes more than the lower bound.
+        assert 200 < cost.instructions <= MOST_INSTRUCTIONS[operation]
+        assert 0 < cost.system_calls <= 1 / 8 and 0 < cost.register_accesses <= 1 / 8
+
+
+@pytest.mark.parametrize(
+    ("interface", "most"),
+    [("C++", 2200), ("Go", 2200), ("Rust", 2200), ("Python", 2600), (SERVER, 5000)],
+)
+def test_other_interfaces_add_little_to_a_signature(interface, most):
+    assert 1000 < measure(Case(interface, "sign", REQUESTS)).instructions <= most

@@ -60,7 +60,7 @@ def test_threads_under_thread_sanitizer(monkeypatch):
 
 def test_the_library_exports_exactly_its_header():
     symbols = run("llvm-nm", "--dynamic", "--defined-only", "-j", LIBRARY)
-    exported = {name.partition("@")[0] for name in symbols.split()} - {"FALCON_FPGA_1"}
+    exported = {name.partition("@")[0] for name in symbols.split()} - {"FALCON_FPGA_2"}
     declared = re.findall(r"\nFALCON_FPGA_(?:API|CHECKED) [^(]*\b(falcon_fpga_\w+)\(", HEADER)
     assert exported == set(declared)
 
@@ -84,8 +84,8 @@ def test_every_job_status_has_a_cause():
 
 @pytest.mark.parametrize(("scheme", "degree"), known_answers.KINDS)
 def test_the_known_answers_are_the_judges(scheme, degree):
-    written = (known_answers.FOLDER / f"{scheme}{degree}.c").read_text()
-    assert written == known_answers.source(scheme, degree)
+    written = (known_answers.FOLDER / f"{scheme}{degree}.bin").read_bytes()
+    assert written == known_answers.content(scheme, degree)
 
 
 @pytest.fixture
@@ -103,6 +103,12 @@ def install(tmp_path, monkeypatch):
     return install
 
 
+def test_make_under_scripts_run_leaves_the_hosts_linker_to_the_hosts_compiler():
+    assert "toolchain" in run("bash", "-c", "command -v ld")
+    linker = run("make", "--silent", "--eval=linker: ; @command -v ld", "linker", cwd=ROOT)
+    assert "toolchain" not in linker
+
+
 @pytest.mark.system
 def test_the_installed_library_with_xrt(install, tmp_path, monkeypatch):
     prefix = install(
@@ -110,6 +116,7 @@ def test_the_installed_library_with_xrt(install, tmp_path, monkeypatch):
         f"-DFALCON_FPGA_LIBUV={ROOT}/build/toolchain",
         "-DCMAKE_C_FLAGS=-Wall -Wextra -Werror",
     )
+    assert (prefix / "lib/libfalcon_fpga.so.2").exists()
     assert (prefix / "lib/systemd/system/falcon-fpga-server.service").exists()
     with Server(command=[prefix / "bin/falcon-fpga-server"]) as server:
         server.open().self_test()

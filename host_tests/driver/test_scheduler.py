@@ -47,7 +47,6 @@ def test_a_batch_keeps_every_signer_full(bench, keys, most_loads, slack):
     sim, hw = bench
     assert cycles_each(sim, hw, load(hw, keys), 1024) < slack * BEST_CYCLES
     assert Counter(job.opcode for job in sim.jobs)[Op.LOAD_KEY] <= most_loads
-    assert sim.memory_is_clean()
 
 
 def test_every_slot_keeps_its_key(bench):
@@ -56,7 +55,7 @@ def test_every_slot_keeps_its_key(bench):
     sim.jobs.clear()
     for signer in signers * 2:
         signer.sign(b"")
-    assert sim.opcodes() == [Op.SIGN, Op.VERIFY] * 2 * len(signers)
+    assert sim.opcodes() == [Op.SIGN] * 2 * len(signers)
 
 
 def test_closing_a_key_leaves_the_others_unless_it_was_displaced(bench):
@@ -78,7 +77,7 @@ def test_a_batch_takes_under_one_register_access_for_two_jobs(bench):
     for count in (100, 1000):
         before = sim.accesses
         signatures = signer.sign_many([b""] * count)
-        assert sim.accesses - before < count
+        assert sim.accesses - before < count / 2
         before = sim.accesses
         hw.verify_many([(signer.public_key, b"", each) for each in signatures])
         assert sim.accesses - before < count / 2
@@ -89,7 +88,7 @@ def test_every_signature_has_its_own_nonce_and_seed(bench):
     (signer,), drawn = load(hw, 1), []
 
     def record(job):
-        if job.opcode == Op.SIGN:
+        if job.checker is not None:
             drawn.extend(
                 sim.memory[at : at + 8]
                 for at in range(job.job_offset + 24, job.job_offset + 112, 8)
@@ -129,10 +128,7 @@ def test_a_lone_signature_waits_under_a_millisecond_for_a_batch(
     company = Company(sim, sim.sim("edges") + 2 * MILLISECOND, lambda: signer.sign(b"lone one"))
 
     def note(job):
-        if (
-            job.opcode == Op.VERIFY
-            and b"lone one" in sim.memory[job.job_offset : job.result_offset]
-        ):
+        if job.opcode == Op.SIGN and b"lone one" in sim.memory[job.job_offset : job.result_offset]:
             ends.append(job.collected_at)
 
     sim.on_done = note

@@ -17,7 +17,7 @@ from falcon_fpga import (
 
 from host_tests.driver.support import Observed, flipped, observed, resign, vector
 from host_tests.support.raw_jobs import JOB, WHOLE, pack_job
-from host_tests.wrapper.jobs import Op, Reg
+from host_tests.wrapper.jobs import Op
 from host_tests.wrapper.toy_device import Fault
 from kat.vectors import solmae_vectors
 
@@ -32,8 +32,23 @@ def test_the_dma_buffer_holds_a_key_only_during_its_job():
         sim.on_done = lambda job: seen.append(sim.memory.find(known.private_key) >= 0)
         signer = hw.load_key(known.private_key)
         assert seen == [True] and sim.memory_is_clean()
-        signer.sign(bytes(1000))
-        assert seen == [True, False, False] and sim.memory_is_clean()
+        signature = signer.sign(b"secret" * 100)
+        assert seen == [True, False] and sim.memory_is_clean(known.public_key, signature)
+        assert not sim.memory_is_clean(known.public_key)
+
+
+def test_no_message_or_hash_state_stays_in_the_dma_buffer():
+    with observed("paced") as (sim, hw):
+        signer = hw.load_key(vector().private_key)
+        sim.on_done = lambda job: (
+            sim.memory[job.result_offset + 4] == JOB.JOB_CONTEXT_BYTES
+            and sim.memory.__setitem__(
+                slice(job.result_offset + 80, job.result_offset + 96), b"secret" * 2 + b"hash"
+            )
+        )
+        for message in (b"secret" * 9, b"secret" * 20_000):
+            assert hw.verify(signer.public_key, message, signer.sign(message))
+            assert sim.memory.find(b"secret") < 0
 
 
 def test_which_calls_zeroize():
@@ -50,7 +65,7 @@ def test_which_calls_zeroize():
         sim.jobs.clear()
         displaced.close()
         assert resign(kept, vector(512, 1))
-        assert sim.opcodes() == [Op.ZEROIZE, Op.LOAD_KEY, Op.SIGN, Op.VERIFY]
+        assert sim.opcodes() == [Op.ZEROIZE, Op.LOAD_KEY, Op.SIGN]
 
         del kept
         gc.collect()
@@ -60,23 +75,6 @@ def test_which_calls_zeroize():
         assert sim.opcodes() == WIPE_ALL
 
 
-def test_a_design_of_version_1_0_gets_only_its_own_registers_and_jobs():
-    released = {Reg.VERSION: 0x01_01_00, Reg.FEATURES: 0}
-    with Observed(rings=False) as sim:
-        read, known = sim.read32, vector()
-        sim.read32 = lambda offset: released.get(offset, read(offset))
-        with Accelerator(sim) as hw:
-            assert (hw.info.schemes, hw.info.key_slots, hw.info.uses_rings) == (
-                ("falcon",),
-                1,
-                False,
-            )
-            assert resign(hw.load_key(known.private_key), known)
-        # The last is a signature of zeros, which overwrites the verifier.
-        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN, Op.VERIFY, Op.ZEROIZE, Op.VERIFY]
-        assert max(sim._written) <= Reg.DONE_POP
-
-
 def corrupt(sim, byte):
     def action(job):
         sim.memory[job.result_offset + 8 + byte] ^= 4
@@ -84,7 +82,25 @@ def corrupt(sim, byte):
     return action
 
 
-@pytest.mark.parametrize(("way", "byte"), [("sign", 0), ("sign", 300), ("many", 9), ("stream", 9)])
+def damage_before_the_check(sim, byte):
+    """Flips a bit of the next signature in memory, as soon as the wrapper has written it."""
+
+    def watch(job):
+        if job.checker is None:
+            return
+        sim.after_doorbell, place = lambda job: None, job.result_offset + 8
+        for _ in range(5000):
+            if any(sim.memory[place + 600 : place + 608]):
+                break
+            sim.sim("run", 20)
+        sim.memory[place + byte] ^= 4
+
+    sim.after_doorbell = watch
+
+
+@pytest.mark.parametrize(
+    ("way", "byte"), [("sign", 0), ("sign", 300), ("many", 9), ("stream", 9), ("long", 300)]
+)
 def test_a_damaged_signature_is_withheld(way, byte):
     known = vector()
     with observed() as (sim, hw):
@@ -93,13 +109,50 @@ def test_a_damaged_signature_is_withheld(way, byte):
             "sign": lambda: signer.sign(b""),
             "many": lambda: signer.sign_many([b""]),
             "stream": lambda: signer.sign_stream().final(),
+            "long": lambda: signer.sign(bytes(hw.info.piece_bytes + 1)),
         }[way]
-        sim.once("on_done", Op.SIGN, corrupt(sim, byte))
+        damage_before_the_check(sim, byte)
         with pytest.raises(IntegrityError, match="failed verification and was withheld"):
             sign()
-        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN, Op.VERIFY, Op.ZEROIZE, Op.ZEROIZE_VERIFIER]
+        assert sim.memory_is_clean()
         if way == "many":
-            assert resign(signer, known)
+            sim.jobs.clear()
+            assert resign(signer, known) and sim.opcodes() == [Op.LOAD_KEY, Op.SIGN]
+
+
+def test_the_check_hashes_a_long_message_afresh():
+    with observed() as (sim, hw):
+        signer = hw.load_key(vector().private_key)
+
+        def damage_the_signers_piece(job):
+            if job.opcode == Op.SIGN and job.result_offset - job.job_offset > 10_000:
+                sim.memory[job.job_offset + 5000] ^= 1
+
+        sim.on_doorbell = damage_the_signers_piece
+        with pytest.raises(IntegrityError, match="failed verification and was withheld"):
+            signer.sign(bytes(hw.info.piece_bytes + 1))
+
+
+def test_no_flipped_bit_turns_one_jobs_tag_into_anothers():
+    with observed("paced") as (sim, hw):
+        signer, tags = hw.load_key(vector().private_key), set()
+        sim.on_doorbell = lambda job: tags.update(sim._by_tag)
+        signer.sign_many([b""] * 300)
+        assert len(tags) >= 300 and not any(
+            tag ^ 1 << bit in tags for tag in tags for bit in range(16)
+        )
+
+
+def test_a_signature_whose_check_did_not_run_is_withheld():
+    with observed("paced") as (sim, hw):
+        signer = hw.load_key(vector().private_key)
+
+        def forget_the_check(job):
+            sim.memory[job.completion_offset + 3] &= 0xFE
+
+        sim.once("on_done", Op.SIGN, forget_the_check)
+        with pytest.raises(IntegrityError, match="withheld"):
+            signer.sign(b"")
 
 
 def test_without_verify_after_sign_the_damage_gets_out():
@@ -248,7 +301,15 @@ def close_signer_after_a_long_message(sim, hw, known):
 
 def zeroize_after_a_reset_while_checking(sim, hw, known):
     signer = hw.load_key(known.private_key)
-    sim.once("after_doorbell", Op.VERIFY, lambda _: (sim.sim("run", 1000), sim.sim("reset")))
+
+    def reset_in_the_check(job):
+        sim.sim("run", 100_000)
+        sim.sim("clear_faults")  # that held the signature back
+        sim.sim("run", 1200)
+        assert sim.memory[job.result_offset] == 0
+        sim.sim("reset")
+
+    sim.once("after_doorbell", Op.SIGN, reset_in_the_check)
     with pytest.raises(DeviceResetError):
         sign_padded(signer, known)
     hw.zeroize()

@@ -12,27 +12,27 @@ from host_tests.wrapper.jobs import Op
 from kat import reference
 
 
-def test_last_cycles_are_the_clock_edges_of_the_calls_own_job(rtl):
+def test_last_cycles_of_a_lone_job_are_its_own():
     a, b = vector(512, 0), vector(512, 1)
-    with observed(rings=False) as (sim, hw):
+    with observed() as (sim, hw):
 
-        def edges(opcode):
-            jobs = [job for job in sim.jobs if job.opcode == opcode]
-            sim.jobs.clear()
-            return sum(job.interrupt_at - job.rung_at for job in jobs)
+        def edges_beyond_last_cycles():
+            return sim.jobs[-1].interrupt_at - sim.jobs[-1].rung_at - hw.last_cycles
 
         signer = hw.load_key(a.private_key)
-        assert hw.last_cycles == edges(Op.LOAD_KEY)
+        # The count leaves out the round trips for the descriptor and the completion.
+        assert 0 < edges_beyond_last_cycles() < 100
+        assert hw.verify(a.public_key, a.message, a.signature)
+        assert 0 < edges_beyond_last_cycles() < 100
+        verifying = hw.last_cycles
         other, *_more = [hw.load_key(b.private_key) for _ in range(hw.info.key_slots)]
         sim.jobs.clear()
         assert resign(signer, a)
-        assert [job.opcode for job in sim.jobs] == [Op.LOAD_KEY, Op.SIGN, Op.VERIFY]
         signing = hw.last_cycles
-        assert signing == edges(Op.SIGN)
+        assert abs(edges_beyond_last_cycles() - verifying) < 200
+        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN]
         other.close()
         assert hw.last_cycles == signing
-        hw.verify(a.public_key, bytes(hw.info.piece_bytes + 1), a.signature)
-        assert hw.last_cycles == edges(Op.VERIFY)
 
         before = sim.sim("edges")
         assert before - 100 < hw.clock_cycles() < before + 50
@@ -40,9 +40,37 @@ def test_last_cycles_are_the_clock_edges_of_the_calls_own_job(rtl):
             hw.generate_keypair(512, b"")
         assert hw.last_cycles is None
 
-    assert resign(rtl.load_key(a.private_key), a)
-    # Through the rings, the count runs from the arrival of the descriptor.
-    assert abs(rtl.last_cycles - signing) < 20
+
+@pytest.mark.parametrize("call", ["sign_many", "verify_many", "sign", "verify", "stream"])
+def test_last_cycles_of_several_jobs_are_the_time_that_the_call_took(call):
+    known, long = vector(), bytes(200_000)
+    with observed("paced") as (sim, hw):
+        signer = hw.load_key(known.private_key)
+
+        def stream():
+            opened = signer.sign_stream()
+            opened.update(long)
+            opened.final()
+
+        start = sim.sim("edges")
+        {
+            "sign_many": lambda: signer.sign_many([b""] * 200),
+            "verify_many": lambda: hw.verify_many(
+                [(signer.public_key, b"", known.signature)] * 200
+            ),
+            "sign": lambda: signer.sign(long),
+            "verify": lambda: hw.verify(signer.public_key, long, known.signature),
+            "stream": stream,
+        }[call]()
+        assert 0.99 < hw.last_cycles / (sim.sim("edges") - start) <= 1
+
+
+def test_a_long_message_is_hashed_for_its_check_beside_its_signing(rtl):
+    signer, message = rtl.load_key(vector().private_key), bytes(4 * rtl.info.piece_bytes + 8)
+    signature = signer.sign(message)
+    signing = rtl.last_cycles
+    assert rtl.verify(signer.public_key, message, signature)
+    assert signing < rtl.last_cycles + 45_000
 
 
 def test_each_thread_has_its_own_last_cycles():
@@ -90,7 +118,7 @@ def test_one_key_spreads_to_idle_signers_only_for_a_batch():
     with observed("s3k0v1") as (sim, hw):
         signer = hw.load_key(vector().private_key)
         sign_and_check(hw, [signer], 1)
-        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN, Op.VERIFY]
+        assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN]
         sign_and_check(hw, [signer], 3 * hw.info.sign_contexts + 2)
         assert {job.core for job in sim.jobs if job.opcode == Op.SIGN} == {0, 1, 2}
         assert sim.opcodes().count(Op.LOAD_KEY) == 2

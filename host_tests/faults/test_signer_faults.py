@@ -106,7 +106,8 @@ def test_a_parity_error_of_a_whole_batch_is_not_put_down_to_the_verifier():
     with session(LIBRARY) as run:
         tree = variable_named(run.sim, "butterfly_unit_0.lane_keys_tree_0")
         run.sim.sim("flip", *tree.place(0, 0))
-        assert set(run.sign(run.messages)) == {Outcome.PARITY}
+        # Those that had not come back yet are signed again, with the key loaded afresh.
+        assert set(run.sign(run.messages)) - {Outcome.HARMLESS} == {Outcome.PARITY}
 
 
 def test_a_damaged_table_is_not_blamed_on_the_key():

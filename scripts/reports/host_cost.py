@@ -1,72 +1,167 @@
-"""What a batch costs the processor: the driver's instructions, counted by callgrind.
+"""What a request costs the host through each interface, and the rate that a board would deliver.
 
-The device is host_tests/driver/paced_design.cpp, whose own instructions are left out. So are the
-kernel's, which callgrind does not see: one call for random bytes and one wait in each round.
+A cost is the difference between two runs of different lengths, so all that a request adds is in it.
+Callgrind counts the instructions of every process on its way, but for those of the device:
+host_tests/driver/paced_design.cpp, which keeps a pace and computes nothing.
 """
 
 from __future__ import annotations
 
+import argparse
+import contextlib
+import json
+import os
 import re
 import subprocess
+import sys
 import tempfile
+import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-PROGRAM = Path(__file__).parents[2] / "build/driver/host_cost"
-# Counting starts in the first two, and stops again inside the others.
-TOGGLES = ("falcon_fpga_sign_many", "falcon_fpga_verify_many")
-TOGGLES_OFF = ("falcon_sim_read", "falcon_sim_write", "falcon_sim_wait_irq")
+ROOT = Path(__file__).parents[2]
+PACED = f"rtl:library={ROOT}/build/sim/libfalcon_sim_paced.so"
+SERVER = "C, through the server"
+PROGRAMS = {
+    "C": [f"{ROOT}/build/driver/host_cost"],
+    "C++": [f"{ROOT}/build/languages/host_cost-cpp"],
+    "Go": [f"{ROOT}/build/languages/host_cost-go"],
+    "Rust": [f"{ROOT}/build/languages/host_cost-rust"],
+    "Python": [sys.executable, f"{ROOT}/host_tests/driver/host_cost.py"],
+    SERVER: [f"{ROOT}/build/driver/host_cost"],
+}
+# Valgrind cannot follow Go's signals, and Python's hashes would vary its counts.
+SETTINGS = {"GODEBUG": "asyncpreemptoff=1", "PYTHONHASHSEED": "0"}
+
+# One Cortex-A53, by assumption.
+INSTRUCTIONS_A_MICROSECOND = 840
+SYSTEM_CALL_MICROSECONDS, LINE_MICROSECONDS, UNCACHED_MICROSECONDS = 1.5, 0.1, 0.12
+SYSTEM_CALLS_OF_A_WAIT = 2
+ASSUMPTIONS = (
+    f"Delivered rates are estimates, good to perhaps a factor of two. They take one Cortex-A53 as "
+    f"{INSTRUCTIONS_A_MICROSECOND} instructions a µs, {SYSTEM_CALL_MICROSECONDS} µs for a system "
+    f"call, {LINE_MICROSECONDS} µs for a cache line fetched from the DMA buffer and "
+    f"{UNCACHED_MICROSECONDS} µs for an uncached access."
+)
 
 
 class Case(NamedTuple):
-    operation: str
-    requests: int
+    interface: str
+    operation: str  # sign or verify in a batch, or with -each one at a time, or with -async
+    requests: int = 10_000
     open_keys: int = 1
     keys_in_batch: int = 1
 
 
 class Cost(NamedTuple):
-    """For each request. A signature is two jobs, since it is verified."""
+    """For each request."""
 
     instructions: float
+    system_calls: float
     register_accesses: float
-    cache_operations: float
+    lines_fetched: float  # at most: those that are invalidated
+
+    def rate(self, hardware: float = float("inf")) -> float:
+        """The estimated requests a second, from hardware that could do so many."""
+        microseconds = (
+            self.instructions / INSTRUCTIONS_A_MICROSECOND
+            + self.system_calls * SYSTEM_CALL_MICROSECONDS
+            + self.lines_fetched * LINE_MICROSECONDS
+            + self.register_accesses * UNCACHED_MICROSECONDS
+        )
+        return min(hardware, 1e6 / microseconds)
 
 
 CASES = (
-    Case("sign", 100),
-    Case("sign", 100_000),
-    Case("sign", 1024),
-    Case("sign", 1024, open_keys=1000),
-    Case("sign", 1024, open_keys=8, keys_in_batch=8),
-    Case("verify", 100),
-    Case("verify", 100_000),
+    *(
+        Case(interface, operation, requests)
+        for interface in PROGRAMS
+        for operation in ("sign", "verify")
+        for requests in (100, 100_000)
+    ),
+    Case("C", "sign", open_keys=1000),
+    Case("C", "sign", open_keys=8, keys_in_batch=8),
+    *(Case(interface, "sign-each", 1000) for interface in PROGRAMS),
+    Case("Python", "sign-async", 1000),
 )
 
 
+def counted(folder: Path) -> list[str]:
+    # Reading the time is a system call only under Valgrind.
+    options = [f"--toggle-collect={name}*" for name in ("falcon_sim_", "clock_gettime")]
+    options += ["--collect-atstart=yes", "--collect-systime=yes"]
+    return ["valgrind", "-q", "--tool=callgrind", *options, f"--callgrind-out-file={folder}/%p.out"]
+
+
+@contextlib.contextmanager
+def backend_for(case: Case, folder: Path) -> Iterator[str]:
+    if case.interface != SERVER:
+        yield PACED
+        return
+    socket = folder / "socket"
+    server = [f"{ROOT}/build/bin/falcon-fpga-server", "--backend", PACED, "--socket", str(socket)]
+    with subprocess.Popen([*counted(folder), *server], stderr=subprocess.DEVNULL) as process:
+        try:
+            while not socket.exists() and process.poll() is None:
+                time.sleep(0.05)
+            yield f"server:socket={socket}"
+        finally:
+            process.terminate()
+
+
+def totals(case: Case) -> list[int]:
+    """Instructions and system calls of a whole run; then what the driver does on a board."""
+    arguments = [str(each) for each in case[1:]]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with backend_for(case, folder) as backend:
+            environment = {**os.environ, **SETTINGS, "FALCON_FPGA_BACKEND": backend}
+            command = [*counted(folder), *PROGRAMS[case.interface], *arguments]
+            subprocess.run(command, check=True, env=environment, timeout=600)
+        profiles = "".join(path.read_text() for path in folder.glob("*.out"))
+    found = re.findall(r"^totals: (\d+) (\d+)", profiles, re.MULTILINE)
+    del environment["FALCON_FPGA_BACKEND"]
+    arguments[0] = arguments[0].removesuffix("-async")
+    on_board = subprocess.check_output([*PROGRAMS["C"], *arguments], env=environment)
+    return [sum(int(each[i]) for each in found) for i in (0, 1)] + [*map(int, on_board.split())]
+
+
 def measure(case: Case) -> Cost:
-    with tempfile.NamedTemporaryFile("r") as profile:
-        options = [
-            "--tool=callgrind",
-            "--collect-atstart=no",
-            f"--callgrind-out-file={profile.name}",
-        ]
-        options += [f"--toggle-collect={name}" for name in TOGGLES + TOGGLES_OFF]
-        options += ["--zero-before=begin_counting"]
-        command = ["valgrind", "--quiet", *options, str(PROGRAM), *map(str, case)]
-        printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-        (instructions,) = re.findall(r"^totals: (\d+)", profile.read(), re.MULTILINE)
-    return Cost(*(int(count) / case.requests for count in (instructions, *printed.split())))
+    # A short batch is set against a shorter one, and a long one against its first half.
+    shorter = case._replace(requests=case.requests // 2)
+    instructions, system_calls, accesses, waits, _, lines = (
+        (more - fewer) / (case.requests - shorter.requests)
+        for more, fewer in zip(totals(case), totals(shorter), strict=True)
+    )
+    return Cost(instructions, system_calls + waits * SYSTEM_CALLS_OF_A_WAIT, accesses, lines)
+
+
+def load(path: Path) -> dict[Case, Cost]:
+    return {Case(*case): Cost(*cost) for case, cost in json.loads(path.read_text())}
 
 
 def main() -> None:
-    print("| Operation | Requests | Keys open | Keys used | Instructions | Registers | Cache |")
-    print("|---|---|---|---|---|---|---|")
-    for case in CASES:
-        cost = measure(case)
-        counts = " | ".join(f"{count:,}" for count in case[1:])
-        figures = f"{cost[0]:,.0f} | {cost[1]:.2f} | {cost[2]:.1f}"
-        print(f"| {case.operation} | {counts} | {figures} |", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
+    parser.add_argument("--json", type=Path, help="write the costs there too")
+    options, costs = parser.parse_args(), []
+    print(
+        "| Through | Operation | Requests | Keys open, used | Instructions | System calls "
+        f"| Registers | Lines | Host's limit, a second |\n|{'---|' * 9}"
+    )
+    for case in (each for each in CASES if each.interface in options.only):
+        costs.append((case, cost := measure(case)))
+        print(
+            f"| {case.interface} | {case.operation} | {case.requests:,} "
+            f"| {case.open_keys:,}, {case.keys_in_batch} | {cost.instructions:,.0f} "
+            f"| {cost.system_calls:.2f} | {cost.register_accesses:.2f} | {cost.lines_fetched:.1f} "
+            f"| {round(cost.rate(), -3):,.0f} |",
+            flush=True,
+        )
+    print(f"\n{ASSUMPTIONS}")
+    if options.json:
+        options.json.write_text(json.dumps(costs) + "\n")
 
 
 if __name__ == "__main__":

@@ -18,13 +18,6 @@ falcon_outcome falcon_bus_write(const falcon_bus* bus, uint32_t offset, uint32_t
   return bus->write32(bus->context, offset, value) ? FALCON_ERROR_WRITE : 0;
 }
 
-falcon_outcome falcon_bus_flush(const falcon_bus* bus, size_t offset, size_t bytes) {
-  if (!bus->sync_for_device || !bytes) return 0;
-  return bus->sync_for_device(bus->context, offset, falcon_in_whole_lines(bytes))
-             ? FALCON_ERROR_SYNC_FOR_DEVICE
-             : 0;
-}
-
 /* The flush also keeps a dirty cache line from landing on a later result. */
 falcon_outcome falcon_bus_wipe(const falcon_bus* bus, size_t offset, size_t bytes) {
   falcon_wipe_words(falcon_words_at(bus, offset), bytes);
@@ -36,10 +29,10 @@ falcon_outcome falcon_bus_identify(const falcon_bus* bus, falcon_identity* ident
   /* GUARD: bitstream_id */
   if (identity->id != RESET_VALUE(ID__MAGIC)) return FALCON_ERROR_WRONG_ID;
   TRY(falcon_bus_read(bus, REGISTER(version), &identity->version));
-  if (GET_FIELD(VERSION__MAJOR, identity->version) != RESET_VALUE(VERSION__MAJOR) ||
-      GET_FIELD(VERSION__JOB_FORMAT, identity->version) < FALCON_JOB_VERSION) {
-    return FALCON_ERROR_WRONG_VERSION;
-  }
+  const uint32_t own = PUT_FIELD(VERSION__MAJOR, RESET_VALUE(VERSION__MAJOR)) |
+                       PUT_FIELD(VERSION__MINOR, RESET_VALUE(VERSION__MINOR)) |
+                       PUT_FIELD(VERSION__JOB_FORMAT, FALCON_JOB_VERSION);
+  if (identity->version != own) return FALCON_ERROR_WRONG_VERSION;
   return falcon_bus_read(bus, REGISTER(capabilities), &identity->capabilities);
 }
 
@@ -73,28 +66,17 @@ falcon_outcome falcon_bus_write_address(const falcon_bus* bus, uint32_t low, siz
   return falcon_bus_write(bus, low + 4, (uint32_t)(address >> 32));
 }
 
-/* The job and the start of its result: in one operation, if the result follows the job directly,
- * as in the Linux library. */
 static falcon_outcome flush_area(const falcon_bus* bus, const falcon_area* area,
                                  size_t result_bytes) {
-  const size_t gap = area->result - area->job;
-  if (__STDC_HOSTED__ && gap == falcon_in_whole_lines(area->job_bytes)) {
-    return falcon_bus_flush(bus, area->job, gap + result_bytes);
-  }
   TRY(falcon_bus_flush(bus, area->job, area->job_bytes));
   return falcon_bus_flush(bus, area->result, result_bytes);
 }
 
-falcon_outcome falcon_bus_write_job(const falcon_bus* bus, falcon_area* area,
-                                    const falcon_job* job) {
-  area->job_bytes =
-      falcon_job_write(job, falcon_words_at(bus, area->job), falcon_words_at(bus, area->result));
-  return flush_area(bus, area, sizeof(falcon_dma_word));
-}
-
 falcon_outcome falcon_bus_submit(const falcon_bus* bus, falcon_area* area, const falcon_job* job,
                                  uint16_t tag) {
-  TRY(falcon_bus_write_job(bus, area, job));
+  area->job_bytes = falcon_job_write(job, falcon_words_at(bus, area->job),
+                                     falcon_words_at(bus, area->result), false);
+  TRY(flush_area(bus, area, sizeof(falcon_dma_word)));
   /* The length goes first: a reset between these writes then leaves a job of length 0, which is
    * refused, rather than one with half an address. */
   TRY(falcon_bus_write(bus, REGISTER(job_bytes), (uint32_t)area->job_bytes));
@@ -119,20 +101,17 @@ falcon_outcome falcon_bus_pop(const falcon_bus* bus) {
 
 falcon_outcome falcon_bus_collect(const falcon_bus* bus, const falcon_area* area,
                                   const falcon_job* job, falcon_outcome* fate) {
-  if (bus->sync_for_cpu && bus->sync_for_cpu(bus->context, area->result, area->result_room)) {
-    return FALCON_ERROR_SYNC_FOR_CPU;
-  }
+  TRY(falcon_bus_invalidate(bus, area->result, area->result_room));
   size_t result_bytes = 0;
-  /* GUARD: job_status */
   if (*fate == FALCON_STATUS_OK) {
     result_bytes = falcon_job_read_result(job, falcon_words_at(bus, area->result),
                                           falcon_result_capacity(area, job));
     if (!result_bytes) *fate = FALCON_ERROR_RESULT;
   }
-  /* GUARD: wipe_job */
+  /* GUARD: bare_wipe_job */
   falcon_wipe_words(falcon_words_at(bus, area->job), area->job_bytes);
   if (!result_bytes) result_bytes = area->result_room;
-  /* GUARD: wipe_result */
+  /* GUARD: bare_wipe_result */
   falcon_wipe_words(falcon_words_at(bus, area->result), result_bytes);
   return flush_area(bus, area, result_bytes);
 }

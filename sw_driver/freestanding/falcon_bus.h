@@ -17,7 +17,7 @@ enum falcon_driver_error {
   FALCON_ERROR_SYNC_FOR_DEVICE = 0x102,
   FALCON_ERROR_SYNC_FOR_CPU = 0x103,
   FALCON_ERROR_WRONG_ID = 0x104,      /* the registers are not a falcon_accel's */
-  FALCON_ERROR_WRONG_VERSION = 0x105, /* or those of a version that this driver does not know */
+  FALCON_ERROR_WRONG_VERSION = 0x105, /* or those of another release */
   FALCON_ERROR_RESULT = 0x106, /* the result does not fit the job: check address and caches */
   FALCON_ERROR_TIMEOUT = 0x107,
   FALCON_ERROR_RESET = 0x108,    /* the accelerator was reset, or ran someone else's job */
@@ -53,6 +53,15 @@ typedef struct {
   size_t job_bytes; /* of the latest job */
 } falcon_area;
 
+static inline falcon_dma_word* falcon_words_at(const falcon_bus* bus, size_t offset) {
+  return (falcon_dma_word*)bus->memory + offset / 8;
+}
+
+static inline size_t falcon_result_capacity(const falcon_area* area, const falcon_job* job) {
+  const size_t wanted = job->outputs[0].capacity;
+  return job->raw.data && wanted < area->result_room ? wanted : area->result_room;
+}
+
 typedef struct {
   uint32_t id, version, capabilities;
 } falcon_identity;
@@ -69,7 +78,7 @@ typedef enum { FALCON_BUS_DRAINING, FALCON_CORES_WIPING, FALCON_RESTARTED } falc
 falcon_outcome falcon_bus_read(const falcon_bus* bus, uint32_t offset, uint32_t* value);
 falcon_outcome falcon_bus_write(const falcon_bus* bus, uint32_t offset, uint32_t value);
 
-/* Refuses, without writing to it, anything but a falcon_accel that this driver knows. */
+/* Refuses, without writing to it, anything but this release's falcon_accel. */
 falcon_outcome falcon_bus_identify(const falcon_bus* bus, falcon_identity* identity);
 
 /* Disables the interrupt, and drops all jobs and keys as soon as the bus has drained. */
@@ -92,6 +101,19 @@ falcon_outcome falcon_bus_pop(const falcon_bus* bus);
  * status and leaves as the job's own outcome; the return value is the bus's. */
 falcon_outcome falcon_bus_collect(const falcon_bus* bus, const falcon_area* area,
                                   const falcon_job* job, falcon_outcome* fate);
+
+/* These three start at a cache line. */
+static inline falcon_outcome falcon_bus_flush(const falcon_bus* bus, size_t offset, size_t bytes) {
+  const bool failed = bus->sync_for_device && bytes &&
+                      bus->sync_for_device(bus->context, offset, falcon_in_whole_lines(bytes));
+  return failed ? FALCON_ERROR_SYNC_FOR_DEVICE : 0;
+}
+
+static inline falcon_outcome falcon_bus_invalidate(const falcon_bus* bus, size_t offset,
+                                                   size_t bytes) {
+  const bool failed = bus->sync_for_cpu && bus->sync_for_cpu(bus->context, offset, bytes);
+  return failed ? FALCON_ERROR_SYNC_FOR_CPU : 0;
+}
 
 falcon_outcome falcon_bus_wipe(const falcon_bus* bus, size_t offset, size_t bytes);
 

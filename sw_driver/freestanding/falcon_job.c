@@ -5,60 +5,42 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "job words are little-
 typedef uint64_t __attribute__((may_alias)) aligned_word;
 typedef uint64_t __attribute__((may_alias, aligned(1))) unaligned_word;
 
-/* Moving words is most of what a job costs an application processor, so there they go in aligned
- * pairs, 256 bytes in a step. A boot loader has no room for that, and may have no vector unit. */
-#if __STDC_HOSTED__
-typedef uint64_t __attribute__((may_alias, vector_size(16))) aligned_pair;
-typedef uint64_t __attribute__((may_alias, vector_size(16), aligned(1))) unaligned_pair;
-
-/* Does `pair` for words i and i + 1, or `single` for word i, throughout `area[0 .. words)`. */
-#define FOR_EACH_WORD(area, words, pair, single)                            \
-  do {                                                                      \
-    size_t i = 0;                                                           \
-    if ((uintptr_t)(area) % 16 && (words)) (single), i++;                   \
-    const size_t rest = (words) - i;                                        \
-    for (const size_t end = i + rest / 32 * 32; i != end;) PAIRS(16, pair); \
-    if (rest & 16) PAIRS(8, pair);                                          \
-    if (rest & 8) PAIRS(4, pair);                                           \
-    if (rest & 4) PAIRS(2, pair);                                           \
-    if (rest & 2) PAIRS(1, pair);                                           \
-    if (rest & 1) (single);                                                 \
-  } while (0)
-#define PAIRS(count, pair) _Pragma("GCC unroll 16") for (int k = 0; k < (count); k++, i += 2)(pair)
-#else
-#define FOR_EACH_WORD(area, words, pair, single) \
-  for (size_t i = 0; i < (words); i++) (single)
-#endif
-
-__attribute__((noinline)) static falcon_dma_word* put_bytes(falcon_dma_word* out,
-                                                            const uint8_t* bytes, size_t count) {
+__attribute__((noinline)) static void put_words(falcon_dma_word* out, const uint8_t* bytes,
+                                                size_t count) {
   const size_t words = count / 8;
   /* A processor without unaligned loads takes eight for each word of the second loop. */
-  if (!__STDC_HOSTED__ && (uintptr_t)bytes % 8 == 0) {
+  if ((uintptr_t)bytes % 8 == 0) {
     for (size_t i = 0; i < words; i++) out[i] = ((const aligned_word*)bytes)[i];
   } else {
-    FOR_EACH_WORD(out, words,
-                  *(volatile aligned_pair*)(out + i) = *(const unaligned_pair*)(bytes + 8 * i),
-                  out[i] = ((const unaligned_word*)bytes)[i]);
+    for (size_t i = 0; i < words; i++) out[i] = ((const unaligned_word*)bytes)[i];
   }
-  out += words;
   if (count % 8) {
     uint64_t word = 0;
     while (count > 8 * words) word = word << 8 | bytes[--count];
-    *out++ = word;
+    out[words] = word;
   }
-  return out;
 }
 
-static falcon_dma_word* put(falcon_dma_word* out, const falcon_input* in) {
-  return in->bytes ? put_bytes(out, in->data, in->bytes) : out;
+static inline falcon_dma_word* put(falcon_dma_word* out, const falcon_input* in, bool is_ordinary) {
+  if (!in->bytes) return out;
+  falcon_dma_word* const end = out + falcon_whole_words(in->bytes);
+  if (__STDC_HOSTED__ && is_ordinary) {
+    end[-1] = 0;
+    __builtin_memcpy((void*)out, in->data, in->bytes);
+  } else {
+    put_words(out, in->data, in->bytes);
+  }
+  return end;
 }
 
-static void get(uint8_t* out, const falcon_dma_word* in, size_t bytes) {
+void falcon_put_bytes(falcon_dma_word* out, falcon_input bytes, bool is_ordinary) {
+  put(out, &bytes, is_ordinary);
+}
+
+void falcon_get_bytes(void* to, const falcon_dma_word* in, size_t bytes) {
+  uint8_t* const out = to;
   const size_t words = bytes / 8;
-  FOR_EACH_WORD(in, words,
-                *(unaligned_pair*)(out + 8 * i) = *(const volatile aligned_pair*)(in + i),
-                ((unaligned_word*)out)[i] = in[i]);
+  for (size_t i = 0; i < words; i++) ((unaligned_word*)out)[i] = in[i];
   uint64_t word = bytes % 8 ? in[words] : 0;
   for (size_t i = 8 * words; i < bytes; i++, word >>= 8) out[i] = (uint8_t)word;
 }
@@ -71,11 +53,12 @@ size_t falcon_job_bytes(const falcon_job* job) {
               falcon_whole_words(job->seed.bytes));
 }
 
-size_t falcon_job_write(const falcon_job* job, falcon_dma_word* area, falcon_dma_word* result) {
+size_t falcon_job_write(const falcon_job* job, falcon_dma_word* area, falcon_dma_word* result,
+                        bool is_ordinary) {
   /* All zeros would read as a success, so a result that never arrived must look different. */
   result[0] = UINT64_MAX;
   if (job->raw.data) {
-    put(area, &job->raw);
+    put_words(area, job->raw.data, job->raw.bytes);
     return job->raw.bytes;
   }
   uint64_t header[FALCON_JOB_HEADER_WORDS] = {0};
@@ -93,12 +76,12 @@ size_t falcon_job_write(const falcon_job* job, falcon_dma_word* area, falcon_dma
   FALCON_PUT(header, FALCON_HEADER_NONCE_BYTES, job->nonce.bytes);
   FALCON_PUT(header, FALCON_HEADER_SEED_BYTES, job->seed.bytes);
   for (size_t i = 0; i < FALCON_JOB_HEADER_WORDS; i++) area[i] = header[i];
-  falcon_dma_word* end = put(area + FALCON_JOB_HEADER_WORDS, &job->key);
-  end = put(end, &job->signature);
-  end = put(end, &job->context);
-  end = put(end, &job->nonce);
-  end = put(end, &job->message);
-  end = put(end, &job->seed);
+  falcon_dma_word* end = put(area + FALCON_JOB_HEADER_WORDS, &job->key, is_ordinary);
+  end = put(end, &job->signature, is_ordinary);
+  end = put(end, &job->context, is_ordinary);
+  end = put(end, &job->nonce, is_ordinary);
+  end = put(end, &job->message, is_ordinary);
+  end = put(end, &job->seed, is_ordinary);
   return 8 * (size_t)(end - area);
 }
 
@@ -109,8 +92,6 @@ static bool fits(const falcon_output* output, size_t bytes) {
 size_t falcon_job_read_result(const falcon_job* job, const falcon_dma_word* result,
                               size_t capacity) {
   const uint64_t header = result[0];
-  /* A short cut for a verdict. */
-  if (__STDC_HOSTED__ && !header && !job->outputs[0].capacity && !job->outputs[0].bytes) return 8;
   const size_t sizes[2] = {FALCON_GET(&header, FALCON_RESULT_FIRST_BYTES),
                            FALCON_GET(&header, FALCON_RESULT_SECOND_BYTES)};
   const size_t total = 8 * (1 + falcon_whole_words(sizes[0]) + falcon_whole_words(sizes[1]));
@@ -121,13 +102,13 @@ size_t falcon_job_read_result(const falcon_job* job, const falcon_dma_word* resu
     return 0;
   }
   if (job->raw.data) {
-    get(job->outputs[0].data, result, total);
+    falcon_get_bytes(job->outputs[0].data, result, total);
     *job->outputs[0].bytes = total;
     return total;
   }
   const falcon_dma_word* section = result + 1;
   for (size_t i = 0; i < 2; i++) {
-    if (job->outputs[i].data) get(job->outputs[i].data, section, sizes[i]);
+    if (job->outputs[i].data) falcon_get_bytes(job->outputs[i].data, section, sizes[i]);
     if (job->outputs[i].bytes) *job->outputs[i].bytes = sizes[i];
     section += falcon_whole_words(sizes[i]);
   }
@@ -135,8 +116,7 @@ size_t falcon_job_read_result(const falcon_job* job, const falcon_dma_word* resu
 }
 
 void falcon_wipe_words(falcon_dma_word* area, size_t bytes) {
-  const size_t words = falcon_whole_words(bytes);
-  FOR_EACH_WORD(area, words, *(volatile aligned_pair*)(area + i) = (aligned_pair){0}, area[i] = 0);
+  for (size_t i = 0; i < falcon_whole_words(bytes); i++) area[i] = 0;
 }
 
 void falcon_next_piece(falcon_pieces* message, bool ends, falcon_job* piece) {

@@ -12,7 +12,10 @@
 extern "C" {
 #endif
 
-enum { FALCON_SIGNATURE_PREFIX_BYTES = 1 + FALCON_JOB_NONCE_BYTES }; /* header byte and nonce */
+enum {
+  FALCON_SIGNATURE_PREFIX_BYTES = 1 + FALCON_JOB_NONCE_BYTES, /* header byte and nonce */
+  FALCON_CONTEXT_NONCE_WORD = 1, /* as hls/common/message_hash.h lays a context out */
+};
 
 typedef struct {
   const void* data;
@@ -35,17 +38,23 @@ typedef struct {
   falcon_input raw;
 } falcon_job;
 
-/* The DMA buffer may be mapped as device memory, where memcpy and memset can fault, so all access
- * is by aligned words. Being volatile also keeps the compiler from dropping a wipe. */
+/* The DMA buffer may be mapped as device memory, where memcpy and memset can fault, so access is by
+ * aligned words unless the caller knows it for ordinary memory. Being volatile also keeps the
+ * compiler from dropping a wipe. */
 typedef volatile uint64_t falcon_dma_word;
 
 static inline size_t falcon_whole_words(size_t bytes) { return (bytes + 7) / 8; }
+
+/* The first writes whole words, padded with zeros. */
+void falcon_put_bytes(falcon_dma_word* out, falcon_input bytes, bool is_ordinary);
+void falcon_get_bytes(void* out, const falcon_dma_word* in, size_t bytes);
 
 /* The length that falcon_job_write would return. */
 size_t falcon_job_bytes(const falcon_job* job);
 
 /* Writes the job, marks its result as not yet written, and returns the job's length. */
-size_t falcon_job_write(const falcon_job* job, falcon_dma_word* area, falcon_dma_word* result);
+size_t falcon_job_write(const falcon_job* job, falcon_dma_word* area, falcon_dma_word* result,
+                        bool is_ordinary);
 
 /* Copies a successful result, of at most `capacity` bytes, to the job's outputs and returns its
  * length. Returns 0, and copies nothing, if the result's header does not fit the job. */

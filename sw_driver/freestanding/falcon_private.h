@@ -10,20 +10,8 @@
     if (tried) return tried;             \
   } while (0)
 
-static inline falcon_dma_word* falcon_words_at(const falcon_bus* bus, size_t offset) {
-  return (falcon_dma_word*)bus->memory + offset / 8;
-}
-
-static inline size_t falcon_result_capacity(const falcon_area* area, const falcon_job* job) {
-  const size_t wanted = job->outputs[0].capacity;
-  return job->raw.data && wanted < area->result_room ? wanted : area->result_room;
-}
-
 /* What the doorbell and the rings have in common. Offsets are in the DMA buffer. */
-falcon_outcome falcon_bus_flush(const falcon_bus* bus, size_t offset, size_t bytes);
 falcon_outcome falcon_bus_write_address(const falcon_bus* bus, uint32_t low, size_t offset);
-falcon_outcome falcon_bus_write_job(const falcon_bus* bus, falcon_area* area,
-                                    const falcon_job* job);
 
 /* In between, the caller fills in `device->message.whole` and calls falcon_bare_update. */
 void falcon_bare_begin_message(falcon_bare_device* device);

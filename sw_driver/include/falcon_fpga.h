@@ -20,7 +20,7 @@ extern "C" {
 #define FALCON_FPGA_API __attribute__((visibility("default")))
 #define FALCON_FPGA_CHECKED FALCON_FPGA_API __attribute__((warn_unused_result))
 
-#define FALCON_FPGA_VERSION "1.1.0"
+#define FALCON_FPGA_VERSION "1.2.0"
 
 /* Sizes in bytes. `degree` is 512 or 1024. Those of keys hold for both schemes. */
 #define FALCON_FPGA_PRIVATE_KEY_BYTES(degree) ((degree) == 512 ? 1281u : 2305u)
@@ -51,7 +51,7 @@ typedef enum falcon_fpga_status {
   FALCON_FPGA_ERROR_NO_CORE = 5,      /* this design was built without the core or scheme */
   FALCON_FPGA_ERROR_BACKEND = 6,      /* the backend is unavailable, or its transport failed */
   FALCON_FPGA_ERROR_BUSY = 7,         /* another handle or process holds the device */
-  FALCON_FPGA_ERROR_BITSTREAM = 8,    /* not a falcon_accel, or not a version this library knows */
+  FALCON_FPGA_ERROR_BITSTREAM = 8,    /* not a falcon_accel, or not this release's */
   FALCON_FPGA_ERROR_TIMEOUT = 9,
   FALCON_FPGA_ERROR_BUS = 10,       /* memory answered the accelerator with an error */
   FALCON_FPGA_ERROR_RESET = 11,     /* the accelerator was reset during the job */
@@ -71,9 +71,10 @@ FALCON_FPGA_API const char* falcon_fpga_status_text(falcon_fpga_status status);
 /* The cause of this thread's last failure, as one line. Valid until the thread's next call. */
 FALCON_FPGA_API const char* falcon_fpga_last_error(void);
 
-/* The hardware's cycle count, doorbell to completion, for the own job of this thread's last
- * operation; summed if that was several message pieces or a batch. Reloading a displaced key and
- * verifying after signing are not included. 0 if no job ran, and on the model. */
+/* The hardware's cycles for this thread's last operation. For a lone job they are its own, without
+ * reloading a displaced key or verifying after signing. For a batch or a message in pieces they are
+ * all that passed on the clock, from its first job to its last. 0 if no job ran, and on the model.
+ */
 FALCON_FPGA_API uint64_t falcon_fpga_last_cycles(void);
 
 /* ---- Devices -------------------------------------------------------------------------------- */
@@ -131,12 +132,11 @@ typedef struct falcon_fpga_info {
   uint32_t signers, keygens, verifiers;  /* how many cores of each kind */
   uint32_t counts_cycles;                /* 0 on the model */
   uint32_t verifies_after_sign;
-  uint32_t piece_bytes; /* a longer message goes to the hardware in several jobs */
-  /* Since 1.1. */
+  uint32_t piece_bytes;     /* a longer message goes to the hardware in several jobs */
   uint32_t schemes;         /* the sum of the falcon_fpga_scheme values that the design has */
   uint32_t sign_contexts;   /* signatures that each signing core works on at once */
   uint32_t key_slots;       /* keys that each signing core holds */
-  uint32_t uses_rings;      /* 0: each job goes through the registers */
+  uint32_t uses_rings;      /* always 1 */
   uint32_t retired_signers; /* signing cores that are out of use after a wrong known answer */
   uint32_t degrees;         /* the sum of those that the design has */
   uint32_t retired_keygens, retired_verifiers;
@@ -411,6 +411,9 @@ FALCON_FPGA_API void falcon_fpga_nist_seeds(const uint8_t seed[48], uint8_t key_
 /* ---- Your own transport, and raw jobs ------------------------------------------------------- */
 enum falcon_fpga_transport_flag {
   FALCON_FPGA_TRANSPORT_NO_CLOCK = 1, /* cycle counts mean nothing */
+  /* The DMA buffer is cached or write-combining, and not device memory, so memcpy may touch it. A
+   * `sync_for_cpu` says so too. */
+  FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY = 2,
 };
 
 /* From `wait`: it listened until the time was up, and no interrupt came. Not a failure. */
@@ -452,7 +455,7 @@ typedef struct falcon_fpga_transport {
   void (*close)(void* context, int memory_in_use);
   /* Why the last callback failed, as one line, or NULL. */
   const char* (*failure)(void* context);
-  /* Since 1.1. The registers, mapped into this process; read32 and write32 are then not used. */
+  /* The registers, mapped into this process; read32 and write32 are then not used. */
   volatile void* registers;
 } falcon_fpga_transport;
 

@@ -44,7 +44,7 @@ build/server/secret_client: $(SERVER_TESTS)/secret_client.cpp $(wildcard sw_driv
 build/server/flaky_design.so: $(SERVER_TESTS)/flaky_design.cpp build/sim/libfalcon_sim_paced.so
 	@mkdir -p $(@D)
 	@$(CXX) -std=c++17 -shared -fPIC $(DRIVER_FLAGS) -I. $< \
-	  $(filter %/known_answers/falcon512.c.o,$(DRIVER_SOURCES:%=build/driver/objects/%.o)) $(LINK_DRIVER) -o $@
+	  $(filter %/known_answers.c.o,$(DRIVER_SOURCES:%=build/driver/objects/%.o)) $(LINK_DRIVER) -o $@
 
 TEST_NEEDS += build/server/sanitized build/server/fuzz_requests build/server/exiting_client
 SYSTEM_TEST_NEEDS += build/server/secret_client build/server/flaky_design.so

@@ -1,6 +1,4 @@
 /* The public calls on a whole device. */
-#include <string.h>
-
 #include "backends.h"
 #include "handles.h"
 #include "local/local.h"
@@ -10,7 +8,7 @@ static const falcon_fpga_options default_options = {.size = sizeof default_optio
 static falcon_fpga_status check_opening(const falcon_fpga_options* options,
                                         falcon_fpga_device** device) {
   REQUIRE(device, "the place for the device");
-  TRY(check_structure(options, sizeof *options, sizeof *options, "the options"));
+  TRY(check_structure(options, sizeof *options, "the options"));
   if (options->flags & ~(uint32_t)(FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN | FALCON_FPGA_LOCK_KEYS)) {
     return fail(FALCON_FPGA_ERROR_ARGUMENT, "the options have unknown flags");
   }
@@ -27,37 +25,26 @@ falcon_fpga_status falcon_fpga_open(const char* backend, const falcon_fpga_optio
   return make_device(connected, options->flags & FALCON_FPGA_LOCK_KEYS, device);
 }
 
-falcon_fpga_status falcon_fpga_open_transport(const falcon_fpga_transport* given,
+falcon_fpga_status falcon_fpga_open_transport(const falcon_fpga_transport* transport,
                                               const falcon_fpga_options* options,
                                               falcon_fpga_device** device) {
   if (device) *device = NULL;
   if (!options) options = &default_options;
-  REQUIRE(given, "the transport");
-  falcon_fpga_transport transport = {0};
-  TRY(check_structure(given, offsetof(falcon_fpga_transport, registers), sizeof transport,
-                      "the transport"));
-  memcpy(&transport, given, given->size < sizeof transport ? given->size : sizeof transport);
+  TRY(check_structure(transport, sizeof *transport, "the transport"));
   const falcon_fpga_status refusal = check_opening(options, device);
   if (refusal) {
-    if (transport.close) transport.close(transport.context, 0);
+    if (transport->close) transport->close(transport->context, 0);
     return refusal;
   }
   connection connected;
-  TRY(open_local(&transport, options, &connected));
+  TRY(open_local(transport, options, &connected));
   return make_device(connected, options->flags & FALCON_FPGA_LOCK_KEYS, device);
 }
 
 falcon_fpga_status falcon_fpga_get_info(falcon_fpga_device* device, falcon_fpga_info* info) {
-  REQUIRE(device && info, "the device or the info");
-  if (info->size < offsetof(falcon_fpga_info, schemes)) {
-    return fail(FALCON_FPGA_ERROR_ARGUMENT, "the size in the info is not set");
-  }
-  falcon_fpga_info whole = {0};
+  TRY(check_structure(info, sizeof *info, "the info"));
   TRY(begin_call(device));
-  TRY(end_call(device, device->service->describe(device->backend, &whole)));
-  whole.size = info->size < sizeof whole ? info->size : sizeof whole;
-  memcpy(info, &whole, whole.size);
-  return FALCON_FPGA_OK;
+  return end_call(device, device->service->describe(device->backend, info));
 }
 
 falcon_fpga_status falcon_fpga_server_report(falcon_fpga_device* device, char* json,

@@ -161,16 +161,11 @@ falcon_fpga_status check_seed(const void* seed, size_t bytes) {
   return check_input(seed, bytes, "the seed");
 }
 
-falcon_fpga_status check_structure(const void* structure, size_t oldest, size_t known,
-                                   const char* what) {
-  const size_t size = *(const size_t*)structure;
-  if (size < oldest) return fail(FALCON_FPGA_ERROR_ARGUMENT, "the size in %s is not set", what);
-  for (size_t i = known; i < size; i++) {
-    if (((const uint8_t*)structure)[i]) {
-      return fail(FALCON_FPGA_ERROR_ARGUMENT, "%s needs a later version of this library", what);
-    }
-  }
-  return FALCON_FPGA_OK;
+falcon_fpga_status check_structure(const void* structure, size_t size, const char* what) {
+  REQUIRE(structure, what);
+  if (*(const size_t*)structure == size) return FALCON_FPGA_OK;
+  return fail(FALCON_FPGA_ERROR_ARGUMENT,
+              "the size in %s is not set, or comes from another release's header", what);
 }
 
 bool lock_briefly(pthread_mutex_t* lock) {

@@ -56,10 +56,8 @@ falcon_fpga_status check_output(const void* data, const size_t* capacity, size_t
 falcon_fpga_status check_degree(unsigned degree);
 falcon_fpga_status check_seed(const void* seed, size_t bytes);
 
-/* A caller's structure that starts with its size. One from an earlier header has at least `oldest`
- * bytes. One from a later header is longer than `known`, and must hold zeros from there on. */
-falcon_fpga_status check_structure(const void* structure, size_t oldest, size_t known,
-                                   const char* what);
+/* A caller's structure, which starts with its size. */
+falcon_fpga_status check_structure(const void* structure, size_t size, const char* what);
 
 /* For the end of the process, when the calling thread itself may hold the lock: gives up soon. */
 bool lock_briefly(pthread_mutex_t* lock);

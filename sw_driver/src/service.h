@@ -41,7 +41,7 @@ typedef struct posted_batch {
 } posted_batch;
 
 typedef struct {
-  /* Fills in all but `size`. The name must last until `destroy`. */
+  /* The name must last until `destroy`. */
   falcon_fpga_status (*describe)(void* backend, falcon_fpga_info* info);
   /* Wipes all keys and lets go of the hardware. It may be called again, and from `progress`. This
    * and wipe_key give FALCON_FPGA_ERROR_BUSY only to be called later, from outside any call. */

@@ -18,7 +18,8 @@ static falcon_fpga_status check_signing(const falcon_fpga_device* device,
                    public_key_of(&request->signer->key)));
   if (seed) TRY(check_seed(seed->seed, seed->seed_bytes));
   REQUIRE(request->message || !request->message_bytes, "the message");
-  return check_output(request->signature, &request->signature_bytes, 0, "the signature");
+  return request->signature ? FALCON_FPGA_OK
+                            : check_output(NULL, &request->signature_bytes, 0, "the signature");
 }
 
 static falcon_fpga_status check_verifying(const falcon_fpga_verify_request* request) {
@@ -28,8 +29,7 @@ static falcon_fpga_status check_verifying(const falcon_fpga_verify_request* requ
 }
 
 falcon_fpga_status check_batch(const falcon_fpga_batch* batch) {
-  REQUIRE(batch, "the batch");
-  TRY(check_structure(batch, sizeof *batch, sizeof *batch, "the batch"));
+  TRY(check_structure(batch, sizeof *batch, "the batch"));
   REQUIRE(batch->sign_requests || batch->verify_requests || !batch->count, "the list of requests");
   if (batch->verify_requests && (batch->sign_requests || batch->seeds)) {
     return fail(FALCON_FPGA_ERROR_ARGUMENT, "a batch either signs or verifies");

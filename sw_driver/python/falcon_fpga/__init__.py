@@ -12,7 +12,7 @@ from falcon_fpga.errors import *
 from falcon_fpga.known_answers import NistSeeds, nist_seeds
 from falcon_fpga.transport import Transport
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = ["Accelerator", "Failed", "SignStream", "Signer", "Transport", "VerifyStream"]
 __all__ += ["Info", "KeyPair", "NistSeeds", "nist_seeds"]
 __all__ += [name for name in dir() if name.endswith("Error")]

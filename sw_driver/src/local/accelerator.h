@@ -1,8 +1,7 @@
-/* This process's own accelerator. The files of this folder are layers, each using only those before
- * it: port, channel, placement, scheduler, dispatch, rounds, pump, and then the operations.
+/* This process's own accelerator. docs/scheduler.md gives the layers of this folder.
  *
- * Of the threads that wait for orders, one at a time is the pump. It alone uses the transport and
- * the scheduler, and it works on everyone's orders until its own is done. So the library needs no
+ * Of the threads that wait for calls, one at a time is the pump. It alone uses the transport and
+ * the scheduler, and it works on everyone's calls until its own is done. So the library needs no
  * thread of its own, a lone caller pays for no hand-over, and many callers fill the cores together.
  */
 #ifndef FALCON_DRIVER_LOCAL_ACCELERATOR_H_
@@ -15,21 +14,21 @@
 
 enum {
   MAX_CORES = 1 + (KIND_COUNT - 1) * MAX_CORES_OF_A_KIND,
-  RANDOM_POOL_BYTES = 32 * (FALCON_JOB_NONCE_BYTES + FRESH_SEED_BYTES),
+  RANDOM_POOL_JOBS = 128,
 };
 
-STAILQ_HEAD(order_list, order);
+STAILQ_HEAD(call_list, call);
 
 /* The LOAD_KEY that brings a key back to a core. */
 typedef struct {
-  task task;
+  job job;
   uint8_t public_key[FALCON_FPGA_PUBLIC_KEY_BYTES(1024)];
 } reload;
 
-/* Drawn for the jobs that start in one round, and wiped at its end. */
+/* Nonces and seeds, drawn with one system call for the signatures that wait. */
 typedef struct {
-  size_t taken, drawn, dirty;
-  uint8_t bytes[RANDOM_POOL_BYTES];
+  size_t left;
+  uint8_t jobs[RANDOM_POOL_JOBS][FALCON_JOB_NONCE_BYTES + FRESH_SEED_BYTES];
 } random_pool;
 
 struct accelerator {
@@ -41,6 +40,7 @@ struct accelerator {
   uint64_t timeout_microseconds;
   bool skips_check;          /* of new signatures */
   unsigned schemes, degrees; /* as in falcon_fpga_info */
+  unsigned sets;             /* the same as a choice of parameter sets */
   unsigned counts[KIND_COUNT], core_count;
   core* first_core[KIND_COUNT];
   unsigned lanes; /* of each signing core */
@@ -55,32 +55,35 @@ struct accelerator {
   channel channel;
   core cores[MAX_CORES];
   placement placement;
-  task_queue waiting[KIND_COUNT]; /* tasks that any core of the kind can take */
-  task_list direct;
+  job_queue waiting[KIND_COUNT]; /* jobs that any core of the kind can take */
+  job_list direct;
+  unsigned last_checker;
   reload reloads[MAX_CORES_OF_A_KIND];
-  struct order_list finished;
-  outcome fault;      /* set while a fault of the whole device is ending every task */
+  struct call_list finished;
+  outcome fault;      /* set while a fault of the whole device is ending every job */
   bool is_closing;    /* as is_closed */
   bool needs_restart; /* also means that the hardware may still use the DMA buffer */
+  bool has_news;      /* since jobs were last started, so that more may start */
+  bool has_retired_any;
   bool must_abort;    /* at the end of this round */
   bool was_left_idle; /* so the hardware has wiped itself, which is no fault */
   uint64_t deadlines_checked_at;
   bool interrupt_is_lost;  /* and that has been reported */
   uint64_t events_read_at; /* or when a job last completed; 0 until that has been set */
   random_pool* random;     /* a secret */
-  task* spare_tasks;       /* of batches */
-  unsigned spare_task_count;
+  job* spare_jobs;         /* of batches */
+  unsigned spare_job_count;
   key known_keys[PARAMETER_SETS];
 
   pthread_mutex_t lock; /* guards this paragraph */
-  struct order_list incoming, posted;
-  size_t order_count, posted_running;
+  struct call_list incoming, posted;
+  size_t call_count, posted_running;
   TAILQ_HEAD(, sleeper) sleepers;
   bool has_pump;
   pthread_t pump;
   unsigned contended_rounds;
   bool wants_sweep, wants_haste;
-  bool is_closed; /* to new orders */
+  bool is_closed; /* to new calls */
 
   pthread_mutex_t closing; /* held throughout shutting down, and guards this */
   bool has_let_go;

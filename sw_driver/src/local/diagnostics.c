@@ -5,13 +5,13 @@
 #include "local/operations.h"
 #include "local/pump.h"
 
-static falcon_fpga_status read_clock(accelerator* self, task* task) {
-  return in_words(&self->port, falcon_bus_read_clock(&self->port.bus, &task->order->cycles));
+static falcon_fpga_status tell_time(accelerator* self, job* job) {
+  return read_clock(&self->port, &job->call->cycles);
 }
 
 falcon_fpga_status local_clock_cycles(void* backend, uint64_t* cycles) {
-  static const task_steps steps = {.direct = read_clock, .ended = end_task};
-  return run_task(backend, &(task){.steps = &steps}, cycles);
+  static const job_steps steps = {.direct = tell_time, .ended = end_job};
+  return run_job(backend, &(job){.steps = &steps}, cycles);
 }
 
 static falcon_job loopback_job(span in, void* out) {
@@ -25,7 +25,7 @@ falcon_fpga_status local_loopback(void* backend, span in, void* out) {
   uint64_t cycles = 0;
   for (;;) {
     const size_t bytes = in.bytes < MOST ? in.bytes : MOST;
-    TRY(run_task(backend, &(task){.job = loopback_job((span){in.data, bytes}, out)}, &cycles));
+    TRY(run_job(backend, &(job){.wire = loopback_job((span){in.data, bytes}, out)}, &cycles));
     set_last_cycles(cycles);
     if (bytes == in.bytes) return FALCON_FPGA_OK;
     in = (span){(const uint8_t*)in.data + bytes, in.bytes - bytes};
@@ -33,26 +33,26 @@ falcon_fpga_status local_loopback(void* backend, span in, void* out) {
   }
 }
 
-falcon_fpga_status local_run_job(void* backend, span job, void* result, size_t* result_bytes) {
+falcon_fpga_status local_run_job(void* backend, span raw, void* result, size_t* result_bytes) {
   accelerator* const self = backend;
   const size_t room = JOB_OVERHEAD_BYTES + self->channel.piece_bytes;
-  if (job.bytes > room) {
+  if (raw.bytes > room) {
     return fail(FALCON_FPGA_ERROR_ARGUMENT, "a job has at most %zu bytes, not %zu", room,
-                job.bytes);
+                raw.bytes);
   }
-  task task = {.job = {.raw = job, .outputs = {{result, *result_bytes, result_bytes}}},
-               .is_pinned = true};
+  job job = {.wire = {.raw = raw, .outputs = {{result, *result_bytes, result_bytes}}},
+             .is_pinned = true};
   uint64_t first_word = 0;
-  if (job.bytes >= sizeof first_word) memcpy(&first_word, job.data, sizeof first_word);
+  if (raw.bytes >= sizeof first_word) memcpy(&first_word, raw.data, sizeof first_word);
   const falcon_job named = {.opcode = FALCON_GET(&first_word, FALCON_HEADER_OPCODE),
                             .core = FALCON_GET(&first_word, FALCON_HEADER_CORE)};
   /* A job that names no core of this design counts as the loopback's, for the wrapper to refuse. */
   if (kind_of(&named) < KIND_COUNT && named.core < self->counts[kind_of(&named)]) {
-    task.job.opcode = named.opcode;
-    task.job.core = named.core;
+    job.wire.opcode = named.opcode;
+    job.wire.core = named.core;
   }
   uint64_t cycles = 0;
-  const falcon_fpga_status status = run_task(self, &task, &cycles);
+  const falcon_fpga_status status = run_job(self, &job, &cycles);
   set_last_cycles(cycles);
   return status;
 }
@@ -61,7 +61,7 @@ static falcon_fpga_status test_loopback(accelerator* self) {
   const span sent = known_falcon512.public_key;
   uint8_t echo[FALCON_FPGA_PUBLIC_KEY_BYTES(512)];
   self->interrupt_probes++;
-  const falcon_fpga_status status = run_task(self, &(task){.job = loopback_job(sent, echo)}, NULL);
+  const falcon_fpga_status status = run_job(self, &(job){.wire = loopback_job(sent, echo)}, NULL);
   self->interrupt_probes--;
   if (status || memcmp(echo, sent.data, sent.bytes) == 0) return status;
   return fail(FALCON_FPGA_ERROR_INTEGRITY, "self-test: loopback 0 gave a wrong answer");

@@ -5,33 +5,32 @@
 #include "local/health.h"
 #include "local/scheduler.h"
 
+enum { JOBS_IN_A_ROW = 8 };
+
 /* The state of one call of start_jobs. */
 typedef struct {
   accelerator* accelerator;
   falcon_fpga_status fault;
 } dispatch;
 
-falcon_fpga_status take_random(accelerator* self, size_t bytes, size_t jobs_to_come,
-                               const uint8_t** random) {
-  enum { TYPICAL_ROUND = 8 }; /* jobs; the kernel spends more on each call than on their bytes */
+falcon_fpga_status take_random(accelerator* self, size_t jobs_to_come, const uint8_t** random) {
   random_pool* const pool = self->random;
-  if (pool->taken + bytes > pool->drawn) {
-    const size_t most = pool->drawn ? RANDOM_POOL_BYTES / bytes : TYPICAL_ROUND;
-    const size_t wanted = bytes * (jobs_to_come < most ? jobs_to_come + 1 : most);
-    if (wanted > pool->dirty) pool->dirty = wanted;
-    pool->taken = pool->drawn = 0;
-    TRY(fill_random(pool->bytes, wanted));
-    pool->drawn = wanted;
+  wipe_random_pool(self, false);
+  if (!pool->left) {
+    const size_t count = jobs_to_come < RANDOM_POOL_JOBS ? jobs_to_come + 1 : RANDOM_POOL_JOBS;
+    TRY(fill_random(pool->jobs, count * sizeof *pool->jobs));
+    pool->left = count;
   }
-  *random = pool->bytes + pool->taken;
-  pool->taken += bytes;
+  *random = pool->jobs[--pool->left];
   return FALCON_FPGA_OK;
 }
 
-void wipe_random_pool(accelerator* self) {
+void wipe_random_pool(accelerator* self, bool also_unused) {
   random_pool* const pool = self->random;
-  if (pool->dirty) explicit_bzero(pool->bytes, pool->dirty);
-  pool->taken = pool->drawn = pool->dirty = 0;
+  memset(pool->jobs[pool->left], 0, sizeof *pool->jobs); /* the last that was taken */
+  if (!also_unused || !pool->left) return;
+  memset(pool->jobs, 0, pool->left * sizeof *pool->jobs);
+  pool->left = 0;
 }
 
 falcon_job load_key_job(const key* key, void* public_key) {
@@ -41,38 +40,53 @@ falcon_job load_key_job(const key* key, void* public_key) {
                       .outputs = {{.data = public_key, .capacity = key->public_key.bytes}}};
 }
 
-static void name_slot(falcon_job* job, const core* core, const key_slot* slot) {
-  job->flags = (job->flags & ~FALCON_FLAG_KEY_SLOT) | (slot - core->slots)
-                                                          << FALCON_JOB_KEY_SLOT_SHIFT;
+static void name_slot(falcon_job* wire, const core* core, const key_slot* slot) {
+  wire->flags = (wire->flags & ~FALCON_FLAG_KEY_SLOT) | (slot - core->slots)
+                                                            << FALCON_JOB_KEY_SLOT_SHIFT;
 }
 
-static flight* reserve(dispatch* self, task* task) {
-  return self->fault ? NULL : reserve_flight(&self->accelerator->channel, &task->job, task);
+static flight* reserve(dispatch* self, job* job) {
+  return self->fault ? NULL : reserve_flight(&self->accelerator->channel, job);
 }
 
-/* The task has left its queue. False if it ended without its job being sent. */
-static bool launch(dispatch* self, core* core, task* task, flight* flight) {
+/* The verifiers that are in use take turns. There is one, or the job would have been refused. */
+static void choose_checker(accelerator* self, job* job) {
+  core* const verifiers = self->first_core[KIND_VERIFIER];
+  do {
+    if (++self->last_checker >= self->counts[KIND_VERIFIER]) self->last_checker = 0;
+  } while (verifiers[self->last_checker].is_retired);
+  job->checker = (uint8_t)self->last_checker;
+  job->key->was_seen_by_verifier = true;
+  count_use(self, &verifiers[job->checker], job);
+}
+
+/* The job has left its queue. False if it ended without being sent. */
+static bool launch(dispatch* self, core* core, job* job, flight* flight) {
   accelerator* const owner = self->accelerator;
-  task->is_newcomer = false;
-  falcon_fpga_status refusal = objection_to_task(owner, task);
-  if (!refusal && task->steps->starting) refusal = task->steps->starting(owner, task);
+  job->is_newcomer = false;
+  falcon_fpga_status refusal = objection_to_job(owner, job);
+  if (!refusal && job->steps->starting) refusal = job->steps->starting(owner, job);
   if (refusal) {
     release_flight(&owner->channel, flight);
-    task->steps->ended(owner, task, refusal);
+    job->steps->ended(owner, job, refusal);
     return false;
   }
-  task->job.core = core->index;
-  task->started_at = ++owner->placement.clock;
+  job->wire.core = core->index;
+  job->started_at = ++owner->placement.clock;
   if (!core->in_flight++) core->deadline = 0;
-  self->fault = send_job(&owner->channel, flight, &task->job);
-  if (!task->is_pinned) count_use(owner, core, task);
+  if (job->is_checked) choose_checker(owner, job);
+  count_use(owner, core, job);
+  self->fault = send_job(&owner->channel, flight);
+  if (job->call->is_timed && !job->call->began_at && !self->fault) {
+    self->fault = read_clock(&owner->port, &job->call->began_at);
+  }
   return true;
 }
 
-/* A reload that fails costs the task that it was for. */
-static void end_reload(accelerator* self, task* done, falcon_fpga_status status) {
+/* A reload that fails costs the job that it was for. */
+static void end_reload(accelerator* self, job* done, falcon_fpga_status status) {
   key* const key = done->key;
-  core* const core = &self->first_core[KIND_SIGNER][done->job.core];
+  core* const core = &self->first_core[KIND_SIGNER][done->wire.core];
   const span expected = key->public_key;
   /* These bytes have loaded before, so the fault is not the caller's. */
   if (status == FALCON_FPGA_ERROR_KEY) {
@@ -85,43 +99,43 @@ static void end_reload(accelerator* self, task* done, falcon_fpga_status status)
     key_slot* const slot = slot_of(&self->placement, core, key);
     if (slot) vacate(&self->placement, core, slot);
   }
-  task* const pinned = core->pinned.first;
-  task* const victim = done->is_pinned ? pinned : peek_task(&key->waiting);
+  job* const pinned = core->pinned.first;
+  job* const victim = done->is_pinned ? pinned : peek_job(&key->waiting);
   if (status && victim && victim->key == key && signs_with_key(victim)) {
     if (victim == pinned) {
-      take_first_task(&core->pinned);
+      take_first_job(&core->pinned);
     } else {
       stop_waiting(&self->placement, victim);
     }
     victim->steps->ended(self, victim, status);
   }
-  retire_task(self, done);
+  retire_job(self, done);
 }
 
-/* Loads the key for `needy`, which is either the key's first LOAD_KEY or a task that signs. */
-static bool start_load(dispatch* self, move move, task* needy) {
-  static const task_steps reloading = {.ended = end_reload};
+/* Loads the key for `needy`, which is either the key's first LOAD_KEY or a job that signs. */
+static bool start_load(dispatch* self, move move, job* needy) {
+  static const job_steps reloading = {.ended = end_reload};
   accelerator* const owner = self->accelerator;
-  const bool is_first = needy->job.opcode == FALCON_OP_LOAD_KEY;
-  task* load = needy;
+  const bool is_first = needy->wire.opcode == FALCON_OP_LOAD_KEY;
+  job* load = needy;
   if (!is_first) {
     reload* const again = &owner->reloads[move.core->index];
-    load = &again->task;
-    *load = (task){.job = load_key_job(move.key, again->public_key),
-                   .steps = &reloading,
-                   .key = move.key,
-                   .is_pinned = needy->is_pinned,
-                   .is_uncounted = true};
-    load->job.core = move.core->index;
+    load = &again->job;
+    *load = (job){.wire = load_key_job(move.key, again->public_key),
+                  .steps = &reloading,
+                  .key = move.key,
+                  .is_pinned = needy->is_pinned,
+                  .is_uncounted = true};
+    load->wire.core = move.core->index;
   }
   flight* const flight = reserve(self, load);
   if (!flight) return false;
   if (is_first) {
     stop_waiting(&owner->placement, load);
   } else {
-    adopt_task(needy->order, load);
+    adopt_job(needy->call, load);
   }
-  name_slot(&load->job, move.core, move.slot);
+  name_slot(&load->wire, move.core, move.slot);
   if (launch(self, move.core, load, flight)) {
     occupy(&owner->placement, move);
     move.core->load = load;
@@ -131,27 +145,27 @@ static bool start_load(dispatch* self, move move, task* needy) {
 }
 
 static bool start_move(dispatch* self, move move) {
-  return move.core && start_load(self, move, peek_task(&move.key->waiting));
+  return move.core && start_load(self, move, peek_job(&move.key->waiting));
 }
 
-static void use_slot(dispatch* self, const core* core, key_slot* slot, task* task) {
-  name_slot(&task->job, core, slot);
+static void use_slot(dispatch* self, const core* core, key_slot* slot, job* job) {
+  name_slot(&job->wire, core, slot);
   slot->used_at = self->accelerator->placement.clock;
   slot->is_unused = false;
 }
 
 /* Fits a ZEROIZE to where its key has been. False if the key has left no trace on this core. */
-static bool aim_wipe(placement* placement, core* core, task* wipe) {
+static bool aim_wipe(placement* placement, core* core, job* wipe) {
   const key* const key = wipe->key;
   if (key && key->loaded_at[core->index] <= core->wiped_at) return false;
   key_slot* const slot = key ? slot_of(placement, core, key) : NULL;
   /* Another key does not overwrite all of one that it displaces, so that takes a full wipe. */
   if (slot && placement->slot_count > 1 && key->displaced_at[core->index] <= core->wiped_at) {
-    wipe->job.key_handle = key->handle;
-    name_slot(&wipe->job, core, slot);
+    wipe->wire.key_handle = key->handle;
+    name_slot(&wipe->wire, core, slot);
     vacate(placement, core, slot);
   } else {
-    wipe->job.key_handle = wipe->job.flags = 0;
+    wipe->wire.key_handle = wipe->wire.flags = 0;
     vacate_all(placement, core);
   }
   return true;
@@ -161,7 +175,7 @@ static bool aim_wipe(placement* placement, core* core, task* wipe) {
 static bool start_pinned(dispatch* self, core* core) {
   accelerator* const owner = self->accelerator;
   placement* const placement = &owner->placement;
-  task* const head = core->pinned.first;
+  job* const head = core->pinned.first;
   if (signs_with_key(head)) {
     if (core->load) return false;
     key_slot* const slot = slot_of(placement, core, head->key);
@@ -171,9 +185,9 @@ static bool start_pinned(dispatch* self, core* core) {
   }
   flight* const flight = reserve(self, head);
   if (!flight) return false;
-  take_first_task(&core->pinned);
-  const uint8_t opcode = head->job.opcode;
-  if (head->job.raw.data) {
+  take_first_job(&core->pinned);
+  const uint8_t opcode = head->wire.opcode;
+  if (head->wire.raw.data) {
     if (opcode == FALCON_OP_LOAD_KEY || opcode == FALCON_OP_ZEROIZE) vacate_all(placement, core);
   } else if (opcode == FALCON_OP_ZEROIZE && !aim_wipe(placement, core, head)) {
     release_flight(&owner->channel, flight);
@@ -184,36 +198,44 @@ static bool start_pinned(dispatch* self, core* core) {
   return true;
 }
 
-static bool start_from(dispatch* self, core* core, task_queue* queue) {
-  task* const head = peek_task(queue);
+static bool start_from(dispatch* self, core* core, job_queue* queue) {
+  job* const head = peek_job(queue);
   flight* const flight = head ? reserve(self, head) : NULL;
   if (!flight) return false;
-  pop_task(queue, head);
+  pop_job(queue, head);
   launch(self, core, head, flight);
   return true;
 }
 
-static bool start_signature(dispatch* self, core* core) {
+/* A key with work to spare keeps its turn for a few jobs, which saves most of the choosing. */
+static bool start_signatures(dispatch* self, core* core) {
   placement* const placement = &self->accelerator->placement;
   key_slot* const slot = ready_slot(placement, core);
-  task* const head = slot ? peek_task(&slot->key->waiting) : NULL;
-  flight* const flight = head ? reserve(self, head) : NULL;
-  if (!flight) return false;
-  stop_waiting(placement, head);
-  use_slot(self, core, slot, head);
-  launch(self, core, head, flight);
-  return true;
+  if (!slot) return false;
+  const key* const key = slot->key;
+  unsigned started = 0;
+  do {
+    job* const head = peek_job(&key->waiting);
+    flight* const flight = head ? reserve(self, head) : NULL;
+    if (!flight) break;
+    stop_waiting(placement, head);
+    use_slot(self, core, slot, head);
+    started++;
+    if (!launch(self, core, head, flight)) break;
+  } while (started < JOBS_IN_A_ROW && key->backlog > placement->signer_count * JOBS_IN_A_ROW &&
+           core->in_flight < core->depth && !core->pinned.first);
+  return started;
 }
 
 /* The early pieces of long messages need no key. They take turns with signatures. */
 static bool feed_signer(dispatch* self, core* core) {
-  task_queue* const pieces = &self->accelerator->waiting[KIND_SIGNER];
+  job_queue* const pieces = &self->accelerator->waiting[KIND_SIGNER];
   const placement* const placement = &self->accelerator->placement;
-  /* A few tasks that wait for their key must not find a full queue behind its load. */
+  /* A few jobs that wait for their key must not find a full queue behind its load. */
   if (core->load && core->load->key->backlog <= placement->contexts) return false;
   const bool piece_went_last = core->piece_went_last;
   core->piece_went_last = !piece_went_last && start_from(self, core, pieces);
-  if (core->piece_went_last || start_signature(self, core)) return true;
+  if (core->piece_went_last || start_signatures(self, core)) return true;
   if (piece_went_last && start_from(self, core, pieces)) return true;
   return placement->signer_count > 1 && start_move(self, next_copy(placement, core));
 }
@@ -237,34 +259,45 @@ static void feed_cores(dispatch* self, core_kind kind) {
   }
 }
 
-static void run_direct_tasks(dispatch* self) {
+static void run_direct_jobs(dispatch* self) {
   accelerator* const owner = self->accelerator;
-  for (task* each; (each = take_first_task(&owner->direct));) {
+  for (job* each; (each = take_first_job(&owner->direct));) {
     each->steps->ended(owner, each, each->steps->direct(owner, each));
   }
 }
 
 static bool has_work(const accelerator* self, core_kind kind) {
   bool found =
-      peek_task(&self->waiting[kind]) || (kind == KIND_SIGNER && self->placement.waiting_tasks);
+      peek_job(&self->waiting[kind]) || (kind == KIND_SIGNER && self->placement.waiting_jobs);
   for (unsigned i = 0; !found && i < self->counts[kind]; i++)
     found = self->first_core[kind][i].pinned.first;
   return found;
 }
 
+/* Only queues that are deep enough to keep the cores busy meanwhile let completions gather. A
+ * signer needs most of its jobs to fill its contexts. */
+static unsigned company_for(const accelerator* self) {
+  enum { MOST = 24 }; /* for the two system calls of a wait, one in twelve requests */
+  const unsigned all = self->channel.in_flight;
+  unsigned verifying = 0;
+  for (unsigned i = 0; i < self->counts[KIND_VERIFIER]; i++) {
+    verifying += self->first_core[KIND_VERIFIER][i].in_flight;
+  }
+  const unsigned spare = (all + verifying / 2) / 16 * 4;
+  return all < 6 ? 1 : spare < 4 ? 4 : spare > MOST ? MOST : spare;
+}
+
 falcon_fpga_status start_jobs(accelerator* owner) {
   dispatch self = {owner, FALCON_FPGA_OK};
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
-    if (all_are_retired(owner, kind) && has_work(owner, kind)) sweep_tasks(owner);
+    if (all_are_retired(owner, kind) && has_work(owner, kind)) sweep_jobs(owner);
   }
-  run_direct_tasks(&self);
-  if (owner->placement.waiting_tasks) {
+  run_direct_jobs(&self);
+  if (owner->placement.waiting_jobs) {
     while (start_move(&self, next_arrival(&owner->placement))) continue;
   }
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
     if (has_work(owner, kind)) feed_cores(&self, kind);
   }
-  /* GUARD: wipe_random_pool */
-  wipe_random_pool(owner);
-  return self.fault ? self.fault : ring_doorbell(&owner->channel);
+  return self.fault ? self.fault : ring_doorbell(&owner->channel, company_for(owner));
 }

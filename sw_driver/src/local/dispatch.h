@@ -1,4 +1,4 @@
-/* Gives waiting tasks' jobs to the cores. Only the pump calls this. */
+/* Gives waiting jobs to the cores. Only the pump calls this. */
 #ifndef FALCON_DRIVER_LOCAL_DISPATCH_H_
 #define FALCON_DRIVER_LOCAL_DISPATCH_H_
 
@@ -7,11 +7,11 @@
 /* Sends jobs until the cores are full. A failure is one of the whole device. */
 falcon_fpga_status start_jobs(accelerator* accelerator);
 
-/* For a task's `starting` step: bytes that stay valid until its job has been written. */
-falcon_fpga_status take_random(accelerator* accelerator, size_t bytes, size_t jobs_to_come,
+/* For a job's `starting` step: a nonce and a seed, which stay until the next are taken. */
+falcon_fpga_status take_random(accelerator* accelerator, size_t jobs_to_come,
                                const uint8_t** random);
 
-void wipe_random_pool(accelerator* accelerator);
+void wipe_random_pool(accelerator* accelerator, bool also_unused);
 
 falcon_job load_key_job(const key* key, void* public_key);
 

@@ -9,10 +9,6 @@
 #include "local/scheduler.h"
 #include "schemes.h"
 
-/* A lane, a verifier or a key generator gives one known answer for this many results: 0.8% of its
- * time, and four answers within 500 results. */
-enum { USES_FOR_AN_ANSWER = 124 };
-
 /* How often a lane is asked, and how much. Loading the test key makes the core drain, so then the
  * answers are saved up; and with one slot, the user's key must be loaded again each time too. */
 typedef struct {
@@ -23,7 +19,7 @@ static const rhythm steadily = {USES_FOR_AN_ANSWER, 1}, in_pairs = {2 * USES_FOR
                     with_two_loads = {16 * USES_FOR_AN_ANSWER, 6};
 
 /* A count of uses that marks answers which are still owed. */
-enum { OVERDUE = 1 << 30 };
+enum { OVERDUE = (USES_FOR_AN_ANSWER << 20) - 1 };
 
 /* In the order of their bits in a choice of sets. */
 static const known_answers* const known_sets[PARAMETER_SETS] = {
@@ -31,7 +27,7 @@ static const known_answers* const known_sets[PARAMETER_SETS] = {
 
 /* Known answers that a caller waits for. */
 typedef struct {
-  order order;
+  call call;
   unsigned kinds, sets; /* a bit for each */
   bool reinstates;
   unsigned unanswered;
@@ -39,7 +35,7 @@ typedef struct {
 } exam;
 
 typedef struct {
-  task task;
+  job job;
   core* core;
   exam* exam; /* NULL in rotation */
   unsigned set;
@@ -50,6 +46,8 @@ typedef struct {
 } question;
 
 void init_health(accelerator* self) {
+  self->sets = (self->schemes & FALCON_FPGA_SCHEME_FALCON ? self->degrees / 512 : 0) |
+               (self->schemes & FALCON_FPGA_SCHEME_SOLMAE ? self->degrees / 512 << 2 : 0);
   for (unsigned set = 0; set < PARAMETER_SETS; set++) {
     self->known_keys[set] = (key){.private_key = known_sets[set]->private_key,
                                   .public_key = known_sets[set]->public_key,
@@ -60,11 +58,6 @@ void init_health(accelerator* self) {
       self->cores[i].rotations[set].answers = (unsigned)system_microseconds();
     }
   }
-}
-
-static unsigned sets_of_design(const accelerator* self) {
-  return (self->schemes & FALCON_FPGA_SCHEME_FALCON ? self->degrees / 512 : 0) |
-         (self->schemes & FALCON_FPGA_SCHEME_SOLMAE ? self->degrees / 512 << 2 : 0);
 }
 
 static uint64_t digest_of(const uint8_t* bytes, size_t count) {
@@ -78,27 +71,27 @@ static size_t bytes_cut_from_message(const question* asked) {
   return asked->number % 2 ? 1 + asked->number / 2 : 0;
 }
 
-static falcon_job job_of(question* asked) {
+static falcon_job wire_of(question* asked) {
   const known_answers* const known = known_sets[asked->set];
   const span seed = {&asked->number, 1};
-  falcon_job job = {.flags = FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE,
-                    .message = SPAN_OF_TEXT(KNOWN_MESSAGE)};
+  falcon_job wire = {.flags = FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE,
+                     .message = SPAN_OF_TEXT(KNOWN_MESSAGE)};
   switch (asked->core->kind) {
     case KIND_SIGNER:
-      job.opcode = FALCON_OP_SIGN;
-      job.flags |= FALCON_FLAG_NONCE_FROM_SEED;
-      job.format = FALCON_FORMAT_PADDED;
-      job.key_handle = UINT32_MAX - asked->set;
-      job.nonce = job.seed = seed;
-      job.outputs[0] = (falcon_output){asked->outputs[0], FALCON_FPGA_MAX_SIGNATURE_BYTES,
-                                       &asked->signature_bytes};
-      return job;
+      wire.opcode = FALCON_OP_SIGN;
+      wire.flags |= FALCON_FLAG_NONCE_FROM_SEED;
+      wire.format = FALCON_FORMAT_PADDED;
+      wire.key_handle = UINT32_MAX - asked->set;
+      wire.nonce = wire.seed = seed;
+      wire.outputs[0] = (falcon_output){asked->outputs[0], FALCON_FPGA_MAX_SIGNATURE_BYTES,
+                                        &asked->signature_bytes};
+      return wire;
     case KIND_VERIFIER:
-      job.opcode = FALCON_OP_VERIFY;
-      job.key = known->public_key;
-      job.signature = known->first_signature;
-      job.message.bytes -= bytes_cut_from_message(asked);
-      return job;
+      wire.opcode = FALCON_OP_VERIFY;
+      wire.key = known->public_key;
+      wire.signature = known->first_signature;
+      wire.message.bytes -= bytes_cut_from_message(asked);
+      return wire;
     default:
       return keygen_job(known->scheme, known->degree, (span)SPAN_OF_TEXT(KNOWN_SEED),
                         asked->outputs[0], asked->outputs[1]);
@@ -163,14 +156,14 @@ static void note_outcome(accelerator* self, exam* exam, core* core, unsigned set
   if (!exam || !status) return;
   exam->has_failed[core - self->cores] = true;
   /* A core that is retired is dealt with, so any other failure matters more. */
-  if (exam->order.outcome.status == FALCON_FPGA_ERROR_INTEGRITY && !core->is_retired) {
-    exam->order.outcome.status = FALCON_FPGA_OK;
+  if (exam->call.outcome.status == FALCON_FPGA_ERROR_INTEGRITY && !core->is_retired) {
+    exam->call.outcome.status = FALCON_FPGA_OK;
   }
-  keep_first_failure(&exam->order.outcome, status);
+  keep_first_failure(&exam->call.outcome, status);
 }
 
-static void end_question(accelerator* self, task* task, falcon_fpga_status status) {
-  question* const asked = (question*)task;
+static void end_question(accelerator* self, job* job, falcon_fpga_status status) {
+  question* const asked = (question*)job;
   if (is_an_answer(asked, status) && !self->fault.status) {
     /* GUARD: known_answer */
     status = is_right(asked, status) ? FALCON_FPGA_OK
@@ -178,14 +171,14 @@ static void end_question(accelerator* self, task* task, falcon_fpga_status statu
   }
   note_outcome(self, asked->exam, asked->core, asked->set, status);
   if (asked->exam && --asked->exam->unanswered == 0) conclude_exam(self, asked->exam);
-  retire_task(self, task);
+  retire_job(self, job);
   free(asked);
 }
 
 /* Jobs that follow each other go to a signer's contexts in turn, and so to its lanes. */
-static void ask(accelerator* self, order* order, exam* exam, core* core, unsigned set,
+static void ask(accelerator* self, call* call, exam* exam, core* core, unsigned set,
                 unsigned count) {
-  static const task_steps asking = {.ended = end_question};
+  static const job_steps asking = {.ended = end_question};
   rotation* const rotation = &core->rotations[set];
   const bool has_second_chance = !exam && rotation->uses < OVERDUE;
   rotation->uses = 0;
@@ -200,46 +193,32 @@ static void ask(accelerator* self, order* order, exam* exam, core* core, unsigne
     each->exam = exam;
     each->set = set;
     each->has_second_chance = has_second_chance;
-    each->task = (task){.job = job_of(each),
-                        .steps = &asking,
-                        .key = core->kind == KIND_SIGNER ? &self->known_keys[set] : NULL,
-                        .is_pinned = true,
-                        .is_uncounted = true};
-    each->task.job.core = core->index;
+    each->job = (job){.wire = wire_of(each),
+                      .steps = &asking,
+                      .key = core->kind == KIND_SIGNER ? &self->known_keys[set] : NULL,
+                      .is_pinned = true,
+                      .is_uncounted = true};
+    each->job.wire.core = core->index;
     if (exam) exam->unanswered++;
-    adopt_task(order, &each->task);
-    queue_task(self, &each->task);
+    adopt_job(call, &each->job);
+    queue_job(self, &each->job);
   }
 }
 
-/* The parameter set for which the job gives a caller a result, as a choice of one or none. */
-static unsigned sets_of_task(const task* task) {
-  const falcon_job* const job = &task->job;
-  if (kind_of(job) == KIND_KEYGEN) {
-    const bool is_falcon = job->opcode == FALCON_OP_GENERATE_KEYPAIR;
-    return sets_of(is_falcon ? FALCON_FPGA_SCHEME_FALCON : FALCON_FPGA_SCHEME_SOLMAE,
-                   1U << job->logn);
-  }
-  if (!(job->flags & FALCON_FLAG_LAST_PIECE)) return 0;
-  const span key = kind_of(job) == KIND_SIGNER ? task->key->public_key : job->key;
-  return sets_of(scheme_of(key), degree_of(key));
-}
-
-void count_use(accelerator* self, core* core, const task* task) {
-  const unsigned sets = sets_of_task(task) & sets_of_design(self);
-  if (!sets) return;
-  const unsigned set = __builtin_ctz(sets), uses = ++core->rotations[set].uses;
+void ask_if_due(accelerator* self, core* core, const job* job) {
+  const unsigned set = __builtin_ctz(job->sets);
   const unsigned lanes = core->kind == KIND_SIGNER ? self->lanes : 1;
-  if (uses < lanes * USES_FOR_AN_ANSWER) return;
   rhythm due = core->kind == KIND_VERIFIER ? in_pairs : steadily;
   if (core->kind == KIND_SIGNER && !slot_of(&self->placement, core, &self->known_keys[set])) {
     due = self->placement.slot_count > 1 ? with_a_load : with_two_loads;
   }
   /* GUARD: known_answers_in_rotation */
-  if (uses >= lanes * due.uses) ask(self, task->order, NULL, core, set, lanes * due.answers);
+  if (core->rotations[set].uses >= lanes * due.uses) {
+    ask(self, job->call, NULL, core, set, lanes * due.answers);
+  }
 }
 
-static void begin_exam(accelerator* self, order* begun) {
+static void begin_exam(accelerator* self, call* begun) {
   exam* const asked = (exam*)begun;
   const unsigned counts[KIND_COUNT] = {
       [KIND_SIGNER] = self->placement.contexts, [KIND_KEYGEN] = 1, [KIND_VERIFIER] = 2};
@@ -253,13 +232,12 @@ static void begin_exam(accelerator* self, order* begun) {
 }
 
 static falcon_fpga_status run_exam(accelerator* self, exam asked) {
-  asked.order = (order){.begin = begin_exam, .is_patient = true};
-  TRY(run_order(self, &asked.order));
-  return recall(&asked.order.outcome);
+  asked.call = (call){.begin = begin_exam, .is_patient = true};
+  return run_to_end(self, &asked.call, NULL);
 }
 
 falcon_fpga_status test_before_first_use(accelerator* self, core_kind kind, unsigned sets) {
-  sets &= sets_of_design(self) & ~self->tested_sets[kind];
+  sets &= self->sets & ~self->tested_sets[kind];
   if (!sets || !self->counts[kind] || !self->port.transport.register_address) return FALCON_FPGA_OK;
   const falcon_fpga_status status = run_exam(self, (exam){.kinds = 1U << kind, .sets = sets});
   /* GUARD: unfinished_test_fails */
@@ -267,7 +245,6 @@ falcon_fpga_status test_before_first_use(accelerator* self, core_kind kind, unsi
 }
 
 falcon_fpga_status test_all_cores(accelerator* self, bool reinstates) {
-  return run_exam(self, (exam){.kinds = (1U << KIND_COUNT) - 1,
-                               .sets = sets_of_design(self),
-                               .reinstates = reinstates});
+  return run_exam(
+      self, (exam){.kinds = (1U << KIND_COUNT) - 1, .sets = self->sets, .reinstates = reinstates});
 }

@@ -5,6 +5,10 @@
 
 #include "local/accelerator.h"
 
+/* A lane, a verifier or a key generator gives one known answer for this many results: 0.8% of its
+ * time, and four answers within 500 results. */
+enum { USES_FOR_AN_ANSWER = 124 };
+
 /* A choice of parameter sets has a bit for each. */
 enum { ALL_SETS = (1 << PARAMETER_SETS) - 1 };
 
@@ -15,8 +19,14 @@ static inline unsigned sets_of(falcon_fpga_scheme scheme, unsigned degree) {
 
 void init_health(accelerator* accelerator);
 
+void ask_if_due(accelerator* accelerator, core* core, const job* job);
+
 /* For the pump: counts a job that the core was just given, and adds known answers when due. */
-void count_use(accelerator* accelerator, core* core, const task* task);
+static inline void count_use(accelerator* accelerator, core* core, const job* job) {
+  if (job->sets && ++core->rotations[__builtin_ctz(job->sets)].uses % USES_FOR_AN_ANSWER == 0) {
+    ask_if_due(accelerator, core, job);
+  }
+}
 
 /* On a board, tests the cores of a kind unless that has been done. It succeeds only if each of them
  * has passed or is retired. */

@@ -1,6 +1,5 @@
 /* Generating, loading and wiping keys. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "local/dispatch.h"
 #include "local/health.h"
@@ -24,12 +23,13 @@ static falcon_fpga_status load(accelerator* self, key* key, void* public_key, ui
   if (has_private_key_header(key->private_key)) {
     const falcon_fpga_scheme scheme = scheme_of(key->private_key);
     TRY(require_parameters(self, scheme, degree_of(key->private_key)));
+    key->sets = sets_of(scheme, degree_of(key->private_key));
     /* GUARD: known_answers_at_first_load */
-    TRY(test_before_first_use(self, KIND_SIGNER, sets_of(scheme, degree_of(key->private_key))));
+    TRY(test_before_first_use(self, KIND_SIGNER, key->sets));
   }
   key->handle = self->keys_made++ % (UINT32_MAX - PARAMETER_SETS) + 1;
-  task task = {.job = load_key_job(key, public_key), .key = key};
-  const falcon_fpga_status status = run_task(self, &task, cycles);
+  job job = {.wire = load_key_job(key, public_key), .key = key};
+  const falcon_fpga_status status = run_job(self, &job, cycles);
   /* The hardware wipes a core after any load that fails there, but not after a damaged result. */
   return status == FALCON_FPGA_ERROR_INTEGRITY ? wipe_after(self, key, status) : status;
 }
@@ -75,14 +75,15 @@ static falcon_fpga_status try_out(accelerator* self, span private_key, span publ
   uint8_t derived[FALCON_FPGA_PUBLIC_KEY_BYTES(1024)];
   key fresh = {.private_key = private_key, .public_key = {derived, public_key.bytes}};
   TRY(load(self, &fresh, derived, NULL));
-  message_task work;
+  fresh.public_key = public_key;
+  message work;
+  uint8_t signature[FALCON_FPGA_MAX_SIGNATURE_BYTES];
+  size_t bytes;
   /* Padded, so that the counters of words that it leaves in the design are always the same. */
-  prepare_signing(&work, self, &fresh, FALCON_FPGA_FORMAT_PADDED, NULL);
+  falcon_fpga_status status = prepare_signing(&work, self, &fresh, FALCON_FPGA_FORMAT_PADDED, NULL,
+                                              (falcon_output){signature, sizeof signature, &bytes});
   work.wants_check = true;
-  work.check.whole.key = public_key;
-  launch_message(&work, (span)SPAN_OF_TEXT(KNOWN_MESSAGE));
-  const falcon_fpga_status status = run_message(self, &work, NULL);
-  explicit_bzero(work.signature, sizeof work.signature);
+  if (!status) status = run_message(self, &work, (span)SPAN_OF_TEXT(KNOWN_MESSAGE), true, NULL);
   return wipe_after(self, &fresh, status);
 }
 
@@ -108,9 +109,10 @@ falcon_fpga_status local_generate_keypair(void* backend, falcon_fpga_scheme sche
   if (!fresh) return FALCON_FPGA_ERROR_SYSTEM;
   falcon_fpga_status status = seed.data ? FALCON_FPGA_OK : fill_random(fresh, FRESH_SEED_BYTES);
   if (!seed.data) seed = (span){fresh, FRESH_SEED_BYTES};
-  task task = {.job = keygen_job(scheme, degree, seed, private_key, public_key)};
+  job job = {.wire = keygen_job(scheme, degree, seed, private_key, public_key),
+             .sets = sets_of(scheme, degree)};
   uint64_t cycles = 0;
-  if (!status) status = run_task(self, &task, &cycles);
+  if (!status) status = run_job(self, &job, &cycles);
   falcon_fpga_secret_free(fresh);
   set_last_cycles(cycles);
   TRY(status);

@@ -25,7 +25,7 @@ typedef struct {
   /* Signature i is of KNOWN_MESSAGE, with the single byte i as the seed that also gives the nonce.
    * Only the first is kept whole. */
   span first_signature;
-  uint64_t digests[KNOWN_SIGNATURES]; /* 64-bit FNV-1a */
+  const uint64_t* digests; /* 64-bit FNV-1a, of all KNOWN_SIGNATURES */
 } known_answers;
 
 extern const known_answers known_falcon512, known_falcon1024, known_solmae512, known_solmae1024;

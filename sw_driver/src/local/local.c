@@ -14,8 +14,8 @@ enum {
   DEFAULT_TIMEOUT_MS = 2000,
   /* Jobs that a core is given at once: enough to bridge the host's absence between two rounds, and
    * few enough that a newcomer waits under a millisecond behind them. */
-  SIGNER_JOBS_BEYOND_CONTEXTS = 4,
-  VERIFIER_JOBS = 32,
+  FEWEST_JOBS_BEYOND_CONTEXTS = 4,
+  VERIFIER_JOBS = 64,
 };
 
 static unsigned clamp(unsigned value, unsigned least, unsigned most) {
@@ -25,10 +25,11 @@ static unsigned clamp(unsigned value, unsigned least, unsigned most) {
 static unsigned depth_of(const accelerator* self, core_kind kind, unsigned contexts) {
   const unsigned capacity = self->channel.capacity, cores = self->counts[kind];
   if (kind == KIND_SIGNER) {
-    const unsigned wanted = contexts + clamp(contexts, 1, SIGNER_JOBS_BEYOND_CONTEXTS);
-    return clamp(capacity * 3 / 4 / cores, 1, wanted);
+    const unsigned wanted = contexts + clamp(contexts, 1, FEWEST_JOBS_BEYOND_CONTEXTS);
+    /* Some places are always left for the other kinds. */
+    return clamp((capacity - capacity / 14) / cores, 1, clamp(contexts * 3 / 2, wanted, UINT8_MAX));
   }
-  return kind == KIND_VERIFIER ? clamp(capacity / 2 / cores, 1, VERIFIER_JOBS) : 1;
+  return kind == KIND_VERIFIER ? clamp(capacity * 4 / 7 / cores, 1, VERIFIER_JOBS) : 1;
 }
 
 static falcon_fpga_status lay_out(accelerator* self) {
@@ -42,19 +43,21 @@ static falcon_fpga_status lay_out(accelerator* self) {
     self->first_core[kind] = self->cores + self->core_count;
     self->core_count += self->counts[kind];
   }
-  /* Version 1.0 has no such register: it has Falcon, both degrees, one context and one slot. */
-  self->schemes = features ? GET_FIELD(FEATURES__SCHEMES, features) : FALCON_FPGA_SCHEME_FALCON;
-  self->degrees = features ? 512 * GET_FIELD(FEATURES__DEGREES, features) : 512 + 1024;
+  self->schemes = GET_FIELD(FEATURES__SCHEMES, features);
+  self->degrees = 512 * GET_FIELD(FEATURES__DEGREES, features);
   const unsigned contexts = clamp(GET_FIELD(FEATURES__SIGN_CONTEXTS, features), 1, UINT8_MAX);
   const unsigned slots = clamp(GET_FIELD(FEATURES__KEY_SLOTS, features), 1, MAX_KEY_SLOTS);
   init_placement(&self->placement, self->first_core[KIND_SIGNER], self->counts[KIND_SIGNER], slots,
                  contexts);
   self->lanes = clamp(GET_FIELD(FEATURES__SIGN_LANES, features), 1, contexts);
   init_health(self);
-  if (!self->schemes || !self->degrees) {
+  if (!self->sets) {
     return fail(FALCON_FPGA_ERROR_BITSTREAM, "wrong bitstream: it has neither Falcon nor SOLMAE");
   }
-  TRY(lay_out_channel(&self->channel, &self->port, &self->design, self->core_count));
+  /* Any other access would renew the lease of a dead process, whose buffer has been freed. */
+  /* GUARD: abort_comes_first */
+  TRY(in_words(&self->port, falcon_bus_abort(&self->port.bus)));
+  TRY(lay_out_channel(&self->channel, &self->port, self->core_count));
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
     for (unsigned i = 0; i < self->counts[kind]; i++) {
       self->first_core[kind][i] =
@@ -74,8 +77,8 @@ static falcon_fpga_status take_locks(accelerator* self) {
                         "the DMA buffer");
 }
 
-static falcon_fpga_status do_nothing(accelerator* self, task* task) {
-  (void)self, (void)task;
+static falcon_fpga_status do_nothing(accelerator* self, job* job) {
+  (void)self, (void)job;
   return FALCON_FPGA_OK;
 }
 
@@ -92,10 +95,10 @@ static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport*
   self->timeout_microseconds =
       UINT64_C(1000) * (options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS);
   self->skips_check = options->flags & FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
-  /* Any task makes the pump restart the device first, if it needs that. */
-  static const task_steps nothing = {.direct = do_nothing, .ended = end_task};
+  /* Any job makes the pump restart the device first, if it needs that. */
+  static const job_steps nothing = {.direct = do_nothing, .ended = end_job};
   self->needs_restart = true;
-  TRY(run_task(self, &(task){.steps = &nothing}, NULL));
+  TRY(run_job(self, &(job){.steps = &nothing}, NULL));
   /* GUARD: known_verdicts_at_start */
   return test_before_first_use(self, KIND_VERIFIER, ALL_SETS);
 }
@@ -103,6 +106,7 @@ static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport*
 static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
   const accelerator* const self = backend;
   *info = (falcon_fpga_info){
+      .size = sizeof *info,
       .backend = self->name,
       .version_major = GET_FIELD(VERSION__MAJOR, self->design.version),
       .version_minor = GET_FIELD(VERSION__MINOR, self->design.version),
@@ -116,7 +120,7 @@ static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
       .degrees = self->degrees,
       .sign_contexts = self->placement.contexts,
       .key_slots = self->placement.slot_count,
-      .uses_rings = self->channel.rings.depth != 0,
+      .uses_rings = true,
       .retired_signers = self->retired[KIND_SIGNER],
       .retired_keygens = self->retired[KIND_KEYGEN],
       .retired_verifiers = self->retired[KIND_VERIFIER],
@@ -126,7 +130,7 @@ static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
 
 static void destroy(void* backend) {
   accelerator* const self = backend;
-  free_spare_tasks(self);
+  free_spare_jobs(self);
   falcon_fpga_secret_free(self->random);
   pthread_mutex_destroy(&self->lock);
   pthread_mutex_destroy(&self->closing);
@@ -139,7 +143,7 @@ static bool after_fork(void* backend) {
   /* GUARD: child_drops_lock */
   disown_lock_file(&self->register_lock);
   disown_lock_file(&self->buffer_lock);
-  wipe_random_pool(self);
+  wipe_random_pool(self, true);
   return false;
 }
 

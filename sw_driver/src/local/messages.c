@@ -1,11 +1,9 @@
 #include "local/messages.h"
 
-#include <string.h>
-
 #include "local/dispatch.h"
+#include "local/health.h"
 #include "local/pump.h"
 #include "local/scheduler.h"
-#include "local/wiping.h"
 #include "schemes.h"
 
 _Static_assert((int)FALCON_FPGA_FORMAT_ANY == FALCON_FORMAT_ANY &&
@@ -15,13 +13,10 @@ _Static_assert((int)FALCON_FPGA_FORMAT_ANY == FALCON_FORMAT_ANY &&
                "the public formats go into jobs as they are");
 
 falcon_fpga_status require_core(const accelerator* self, core_kind kind) {
-  static const char* const names[KIND_COUNT] = {
-      [KIND_SIGNER] = "signing core (falcon_sign)",
-      [KIND_KEYGEN] = "key generation core (falcon_keygen)",
-      [KIND_VERIFIER] = "verification core (falcon_verify)",
-  };
+  static const char* const modules[KIND_COUNT] = {"", "sign", "keygen", "verify"};
   if (self->counts[kind]) return FALCON_FPGA_OK;
-  return fail(FALCON_FPGA_ERROR_NO_CORE, "this design was built without the %s", names[kind]);
+  return fail(FALCON_FPGA_ERROR_NO_CORE, "this design was built without the %s (falcon_%s)",
+              name_of_kind(kind), modules[kind]);
 }
 
 falcon_fpga_status require_parameters(const accelerator* self, falcon_fpga_scheme scheme,
@@ -34,102 +29,152 @@ falcon_fpga_status require_parameters(const accelerator* self, falcon_fpga_schem
               name_of_scheme(scheme));
 }
 
-falcon_fpga_status require_check(const accelerator* self) {
+static void begin_message(message* work, key* key, uint8_t opcode, falcon_fpga_format format) {
+  work->job = (job){.wire = {.opcode = opcode, .format = format}, .key = key};
+  work->wants_check = work->is_fresh = work->is_in_pieces = false;
+}
+
+falcon_fpga_status prepare_signing(message* work, const accelerator* self, key* key,
+                                   falcon_fpga_format format, const falcon_fpga_seed* seed,
+                                   falcon_output signature) {
   /* GUARD: no_signature_without_check */
-  if (self->counts[KIND_VERIFIER] || self->skips_check) return FALCON_FPGA_OK;
-  return fail(FALCON_FPGA_ERROR_NO_CORE,
-              "this design has no verification core to check signatures with; to sign without "
-              "that check, turn verify-after-sign off");
-}
-
-static void begin_pieces(falcon_pieces* pieces, const accelerator* self, uint8_t opcode,
-                         falcon_fpga_format format) {
-  pieces->whole = (falcon_job){.opcode = opcode, .format = format};
-  pieces->piece_bytes = self->channel.piece_bytes;
-  pieces->started = pieces->ended = false;
-}
-
-static void begin_task(message_task* work, key* key) {
-  memset((void*)&work->task.steps, 0, sizeof work->task - offsetof(task, steps));
-  work->task.key = key;
-  work->wants_check = work->is_checking = work->draws_seed = work->draws_nonce = false;
-}
-
-void prepare_signing(message_task* work, const accelerator* self, key* key,
-                     falcon_fpga_format format, const falcon_fpga_seed* seed) {
-  begin_task(work, key);
-  begin_pieces(&work->pieces, self, FALCON_OP_SIGN, format);
-  falcon_job* const whole = &work->pieces.whole;
-  whole->key_handle = key->handle;
-  whole->outputs[0] =
-      (falcon_output){work->signature, sizeof work->signature, &work->signature_bytes};
-  whole->nonce = (span){seed ? seed->nonce : NULL, FALCON_JOB_NONCE_BYTES};
-  whole->seed = seed ? (span){seed->seed, seed->seed_bytes} : (span){NULL, FRESH_SEED_BYTES};
-  if (seed && !seed->nonce) {
-    whole->flags = FALCON_FLAG_NONCE_FROM_SEED;
-    whole->nonce = whole->seed;
+  if (!self->skips_check && !self->counts[KIND_VERIFIER]) {
+    return fail(FALCON_FPGA_ERROR_NO_CORE,
+                "this design has no verification core to check signatures with; to sign without "
+                "that check, turn verify-after-sign off");
   }
-  work->draws_seed = work->draws_nonce = !seed;
-  work->signature_bytes = 0;
+  begin_message(work, key, FALCON_OP_SIGN, format);
+  falcon_job* const wire = &work->job.wire;
+  work->job.sets = work->sets = key->sets;
+  wire->key_handle = key->handle;
+  wire->outputs[0] = signature;
+  wire->nonce = (span){seed ? seed->nonce : NULL, FALCON_JOB_NONCE_BYTES};
+  wire->seed = seed ? (span){seed->seed, seed->seed_bytes} : (span){NULL, FRESH_SEED_BYTES};
+  if (seed && !seed->nonce) {
+    wire->flags = FALCON_FLAG_NONCE_FROM_SEED;
+    wire->nonce = wire->seed;
+  }
+  work->is_fresh = !seed;
   /* GUARD: verify_after_sign */
   work->wants_check = !self->skips_check;
-  begin_pieces(&work->check, self, FALCON_OP_VERIFY, format);
-  work->check.whole.key = key->public_key;
-  work->check.whole.signature.data = work->signature;
+  return FALCON_FPGA_OK;
 }
 
 static bool is_signature_size(size_t bytes) {
   return bytes >= FALCON_SIGNATURE_PREFIX_BYTES && bytes <= FALCON_FPGA_MAX_SIGNATURE_BYTES;
 }
 
-falcon_fpga_status prepare_verification(message_task* work, const accelerator* self,
+falcon_fpga_status prepare_verification(message* work, const accelerator* self,
                                         falcon_fpga_format format, span public_key,
                                         span signature) {
   /* Stands in for a signature that cannot go into a job, so that the core still judges the key. */
   static const uint8_t no_signature[FALCON_SIGNATURE_PREFIX_BYTES] = {0};
   TRY(require_core(self, KIND_VERIFIER));
-  /* Version 1.0 would take a SOLMAE key for a damaged one of Falcon's. */
-  if (has_public_key_header(public_key)) {
-    TRY(require_parameters(self, scheme_of(public_key), degree_of(public_key)));
+  begin_message(work, NULL, FALCON_OP_VERIFY, format);
+  const falcon_fpga_scheme scheme = scheme_of(public_key);
+  work->job.sets = work->sets = sets_of(scheme, degree_of(public_key)) & self->sets;
+  if (!work->sets && has_public_key_header(public_key)) {
+    TRY(require_parameters(self, scheme, degree_of(public_key)));
   }
-  begin_task(work, NULL);
-  begin_pieces(&work->pieces, self, FALCON_OP_VERIFY, format);
   work->signature_bytes = signature.bytes;
-  work->pieces.whole.key = public_key;
-  work->pieces.whole.signature =
+  work->job.wire.key = public_key;
+  work->job.wire.signature =
       is_signature_size(signature.bytes) ? signature : (span){no_signature, sizeof no_signature};
   return FALCON_FPGA_OK;
 }
 
-void launch_message(message_task* work, span message) {
-  work->message = work->pieces.unsent = work->check.unsent = message;
-  falcon_next_piece(&work->pieces, true, &work->task.job);
+/* The verifier's first piece needs the nonce. So the signer's first is empty, and gives it back. */
+static void begin_pieces(const accelerator* self, message* work) {
+  const uint8_t* const nonce = (uint8_t*)&work->pieces.hash_state[FALCON_CONTEXT_NONCE_WORD];
+  work->twins_pieces =
+      (falcon_pieces){.whole = {.opcode = FALCON_OP_VERIFY,
+                                .signature = {nonce - 1, FALCON_SIGNATURE_PREFIX_BYTES}},
+                      .piece_bytes = self->channel.piece_bytes};
+  work->pieces.started = work->pieces.ended = false;
+  work->failure.status = FALCON_FPGA_OK;
 }
 
-/* A seed goes from the pool straight into its job, so a job that is sent again has a new one. */
-falcon_fpga_status draw_randomness(accelerator* self, task* task) {
-  const message_task* const work = (message_task*)task;
-  falcon_job* const job = &task->job;
-  if (!work->draws_seed || work->is_checking) return FALCON_FPGA_OK;
+static void make_piece(const accelerator* self, message* work) {
+  const bool is_empty = work->wants_check && !work->pieces.started;
+  work->pieces.piece_bytes = is_empty ? 0 : self->channel.piece_bytes;
+  falcon_next_piece(&work->pieces, work->ends, &work->job.wire);
+  work->job.sets = work->pieces.ended ? work->sets : 0;
+  work->job.is_checked = work->wants_check && work->pieces.ended;
+  work->job.checkers_context = work->job.is_checked ? work->twins_pieces.hash_state : NULL;
+  work->jobs_out = 1;
+}
+
+static void end_twin(accelerator* self, job* twin, falcon_fpga_status status) {
+  job* const own = (job*)((char*)twin - offsetof(message, twin));
+  retire_job(self, twin);
+  own->steps->ended(self, own, status);
+}
+
+static void queue_piece(accelerator* self, message* work) {
+  static const job_steps hashing = {.ended = end_twin};
+  make_piece(self, work);
+  queue_job(self, &work->job);
+  if (!work->wants_check || work->pieces.ended || !work->job.wire.message.bytes) return;
+  work->job.key->was_seen_by_verifier = true;
+  work->twin = (job){.steps = &hashing};
+  work->twins_pieces.unsent = work->job.wire.message;
+  falcon_next_piece(&work->twins_pieces, false, &work->twin.wire);
+  work->jobs_out++;
+  adopt_job(work->job.call, &work->twin);
+  queue_job(self, &work->twin);
+}
+
+void start_message(accelerator* self, call* call, message* work, span bytes, bool ends) {
+  job* const job = &work->job;
+  adopt_job(call, job);
+  if (!work->is_in_pieces && ends && bytes.bytes <= self->channel.piece_bytes) {
+    job->wire.flags |= FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE;
+    job->wire.message = bytes;
+    job->is_checked = work->wants_check;
+    return queue_job(self, job);
+  }
+  if (!work->is_in_pieces) {
+    work->is_in_pieces = true;
+    work->whole = ends ? bytes : (span){0};
+    work->pieces.whole = job->wire;
+    begin_pieces(self, work);
+  }
+  work->pieces.unsent = bytes;
+  work->ends = ends;
+  call->is_timed = true;
+  queue_piece(self, work);
+}
+
+/* Both go from the pool straight into the job, so a job that is sent again has new ones. */
+falcon_fpga_status draw_randomness(accelerator* self, job* job) {
+  falcon_job* const wire = &job->wire;
+  if (!((message*)job)->is_fresh || !(wire->nonce.bytes | wire->seed.bytes)) return FALCON_FPGA_OK;
   const uint8_t* random;
-  TRY(take_random(self, FALCON_JOB_NONCE_BYTES + FRESH_SEED_BYTES, task->key->backlog, &random));
-  if (work->draws_nonce) job->nonce.data = random;
-  job->seed.data = random + FALCON_JOB_NONCE_BYTES;
+  TRY(take_random(self, job->key->backlog, &random));
+  wire->nonce.data = random;
+  wire->seed.data = random + FALCON_JOB_NONCE_BYTES;
   return FALCON_FPGA_OK;
 }
 
 /* A new nonce means hashing the message again, which a stream cannot do. It keeps its nonce, under
  * which no signature has been read yet. */
-void rewind_message(task* task) {
-  message_task* const work = (message_task*)task;
-  if (!work->draws_nonce || work->is_checking) return;
-  work->pieces.started = work->pieces.ended = false;
-  launch_message(work, work->message);
+void rewind_message(accelerator* self, job* job) {
+  message* const work = (message*)job;
+  if (!work->is_fresh || !work->is_in_pieces || !work->pieces.ended || !work->whole.bytes) return;
+  begin_pieces(self, work);
+  work->pieces.unsent = work->whole;
+  make_piece(self, work);
 }
 
-static falcon_fpga_status conclude_verification(const message_task* work,
-                                                falcon_fpga_status status) {
-  if (is_signature_size(work->signature_bytes) || status > FALCON_FPGA_INVALID_SIGNATURE) {
+static falcon_fpga_status conclude(accelerator* self, message* work, falcon_fpga_status status) {
+  if (work->job.key) {
+    /* The fault may be in the expanded key or in the wrapper, so both start afresh. */
+    /* GUARD: abort_after_damage */
+    self->must_abort |= status == FALCON_FPGA_ERROR_INTEGRITY && work->job.started_at;
+    return status;
+  }
+  if (is_signature_size(work->signature_bytes) || status > FALCON_FPGA_INVALID_SIGNATURE ||
+      !(work->job.wire.flags & FALCON_FLAG_LAST_PIECE)) {
     return status;
   }
   return fail(FALCON_FPGA_INVALID_SIGNATURE,
@@ -137,46 +182,46 @@ static falcon_fpga_status conclude_verification(const message_task* work,
               work->signature_bytes);
 }
 
-static falcon_fpga_status conclude_signing(accelerator* self, message_task* work,
-                                           falcon_fpga_status status) {
-  if (!status) return status;
-  explicit_bzero(work->signature, sizeof work->signature);
-  const bool was_refused = status == FALCON_FPGA_INVALID_SIGNATURE ||
-                           status == FALCON_FPGA_ERROR_KEY || status == FALCON_FPGA_ERROR_JOB;
-  if (work->is_checking && was_refused) {
-    status = fail(FALCON_FPGA_ERROR_INTEGRITY,
-                  "the new signature failed verification and was withheld: %s",
-                  falcon_fpga_last_error());
+bool continue_message(accelerator* self, message* work, falcon_fpga_status* status) {
+  if (work->is_in_pieces) {
+    keep_first_failure(&work->failure, *status);
+    if (--work->jobs_out) return true;
+    *status = recall(&work->failure);
+    if (!*status && (work->ends ? !work->pieces.ended : work->pieces.unsent.bytes > 0)) {
+      queue_piece(self, work);
+      return true;
+    }
   }
-  /* The fault may be in the expanded key, so the next signature starts from a fresh one. */
-  if (status == FALCON_FPGA_ERROR_INTEGRITY) start_wiping(self, work->task.order, work->task.key);
-  return status;
-}
-
-bool continue_message(accelerator* self, message_task* work, falcon_fpga_status* status) {
-  task* const task = &work->task;
-  if (!*status && signs_with_key(task) && work->wants_check) {
-    work->is_checking = task->is_uncounted = task->key->was_seen_by_verifier = true;
-    work->check.whole.signature.bytes = work->signature_bytes;
-  }
-  falcon_pieces* const pieces = work->is_checking ? &work->check : &work->pieces;
-  if (!*status && !pieces->ended) {
-    falcon_next_piece(pieces, true, &task->job);
-    queue_task(self, task);
-    return true;
-  }
-  *status =
-      task->key ? conclude_signing(self, work, *status) : conclude_verification(work, *status);
+  *status = conclude(self, work, *status);
   return false;
 }
 
-static void end_message_job(accelerator* self, task* task, falcon_fpga_status status) {
-  if (!continue_message(self, (message_task*)task, &status)) end_task(self, task, status);
+typedef struct {
+  call call;
+  message* work;
+  span bytes;
+  bool ends;
+} message_call;
+
+static void end_message_job(accelerator* self, job* job, falcon_fpga_status status) {
+  if (!continue_message(self, (message*)job, &status)) end_job(self, job, status);
 }
 
-falcon_fpga_status run_message(accelerator* self, message_task* work, uint64_t* cycles) {
-  static const task_steps steps = {
+static void begin_message_call(accelerator* self, call* begun) {
+  static const job_steps steps = {
       .starting = draw_randomness, .ended = end_message_job, .rewind = rewind_message};
-  work->task.steps = &steps;
-  return run_task(self, &work->task, cycles);
+  const message_call* const given = (message_call*)begun;
+  job* const job = &given->work->job;
+  if (job->key && job->key->is_closed) {
+    return keep_first_failure(&begun->outcome, fail_as_closed("signer"));
+  }
+  job->steps = &steps;
+  job->is_newcomer = true;
+  start_message(self, begun, given->work, given->bytes, given->ends);
+}
+
+falcon_fpga_status run_message(accelerator* self, message* work, span bytes, bool ends,
+                               uint64_t* cycles) {
+  message_call given = {{.begin = begin_message_call, .is_patient = true}, work, bytes, ends};
+  return run_to_end(self, &given.call, cycles);
 }

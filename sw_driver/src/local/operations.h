@@ -7,7 +7,7 @@
 /* batches.c */
 void local_run(void* backend, falcon_fpga_batch* batch);
 void local_post(void* backend, posted_batch* posted);
-void free_spare_tasks(accelerator* accelerator);
+void free_spare_jobs(accelerator* accelerator);
 
 /* streams.c */
 falcon_fpga_status local_stream_open(void* backend, signing_key* key, falcon_fpga_format format,

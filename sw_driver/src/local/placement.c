@@ -19,7 +19,7 @@ void init_placement(placement* self, core* signers, unsigned signer_count, unsig
 /* Keeps the key in the list that suits it, if any. */
 static void file_key(placement* self, key* key) {
   struct key_list* list = NULL;
-  if (!key->copies && peek_task(&key->waiting)) {
+  if (!key->copies && peek_job(&key->waiting)) {
     const bool is_light = key->waiting.lists[true].first && key->backlog <= self->contexts;
     list = is_light || key->waits_in == &self->light ? &self->light : &self->heavy;
   }
@@ -30,40 +30,40 @@ static void file_key(placement* self, key* key) {
   key->waits_in = list;
 }
 
-void wait_for_key(placement* self, task* task) {
-  push_task(&task->key->waiting, task);
-  task->key->backlog++;
-  self->waiting_tasks++;
-  if (!task->key->copies) file_key(self, task->key);
+void wait_for_key(placement* self, job* job) {
+  push_job(&job->key->waiting, job);
+  job->key->backlog++;
+  self->waiting_jobs++;
+  if (!job->key->copies) file_key(self, job->key);
 }
 
-void stop_waiting(placement* self, task* task) {
-  pop_task(&task->key->waiting, task);
-  task->key->backlog--;
-  self->waiting_tasks--;
-  if (task->key->waits_in) file_key(self, task->key);
+void stop_waiting(placement* self, job* job) {
+  pop_job(&job->key->waiting, job);
+  job->key->backlog--;
+  self->waiting_jobs--;
+  if (job->key->waits_in) file_key(self, job->key);
 }
 
-static void take_tasks_of(placement* self, key* key, task_list* list) {
-  for (task* head; (head = peek_task(&key->waiting));) {
+static void take_jobs_of(placement* self, key* key, job_list* list) {
+  for (job* head; (head = peek_job(&key->waiting));) {
     stop_waiting(self, head);
-    append_task(list, head);
+    append_job(list, head);
   }
 }
 
-void take_waiting_tasks(placement* self, task_list* list) {
-  while (!TAILQ_EMPTY(&self->light)) take_tasks_of(self, TAILQ_FIRST(&self->light), list);
-  while (!TAILQ_EMPTY(&self->heavy)) take_tasks_of(self, TAILQ_FIRST(&self->heavy), list);
+void take_waiting_jobs(placement* self, job_list* list) {
+  while (!TAILQ_EMPTY(&self->light)) take_jobs_of(self, TAILQ_FIRST(&self->light), list);
+  while (!TAILQ_EMPTY(&self->heavy)) take_jobs_of(self, TAILQ_FIRST(&self->heavy), list);
   for (core* each = self->signers; each < self->signers + self->signer_count; each++) {
     for (key_slot* slot = each->slots; slot < each->slots + self->slot_count; slot++) {
-      if (slot->key) take_tasks_of(self, slot->key, list);
+      if (slot->key) take_jobs_of(self, slot->key, list);
     }
   }
 }
 
 static slot_state state_of(const key_slot* slot) {
   if (!slot->key) return EMPTY;
-  if (!peek_task(&slot->key->waiting)) return RESTING;
+  if (!peek_job(&slot->key->waiting)) return RESTING;
   return slot->is_unused ? UNTOUCHABLE : BUSY;
 }
 
@@ -137,7 +137,7 @@ key_slot* slot_of(const placement* self, core* core, const key* key) {
   return NULL;
 }
 
-/* How many of the key's tasks would find no free context on the cores that have it. */
+/* How many of the key's jobs would find no free context on the cores that have it. */
 static ptrdiff_t excess_of(const placement* self, const key* key) {
   ptrdiff_t excess = (ptrdiff_t)key->backlog;
   for (core* each = self->signers; each < self->signers + self->signer_count; each++) {
@@ -149,7 +149,7 @@ static ptrdiff_t excess_of(const placement* self, const key* key) {
 move next_copy(const placement* self, core* idle) {
   move best = {0};
   if (!can_load(idle) || idle->in_flight > self->contexts / 2) return best;
-  ptrdiff_t most = 1; /* one task is done as soon by waiting */
+  ptrdiff_t most = 1; /* one job is done as soon by waiting */
   for (core* each = self->signers; each < self->signers + self->signer_count; each++) {
     for (key_slot* slot = each->slots; slot < each->slots + self->slot_count; slot++) {
       if (state_of(slot) < BUSY || slot_of(self, idle, slot->key)) continue;
@@ -165,7 +165,7 @@ move next_copy(const placement* self, core* idle) {
 key_slot* ready_slot(const placement* self, core* core) {
   key_slot* best = NULL;
   for (key_slot* slot = core->slots; slot < core->slots + self->slot_count; slot++) {
-    if (!slot->key || slot == core->loading || !peek_task(&slot->key->waiting)) continue;
+    if (!slot->key || slot == core->loading || !peek_job(&slot->key->waiting)) continue;
     if (!best || slot->is_unused > best->is_unused ||
         (slot->is_unused == best->is_unused && slot->used_at < best->used_at)) {
       best = slot;

@@ -1,12 +1,12 @@
 /* Which key is in which slot of which signing core, and which should come next. A load makes its
- * core drain and costs about one lone signature, so tasks follow their keys, and a key is copied to
+ * core drain and costs about one lone signature, so jobs follow their keys, and a key is copied to
  * a further core only when there is work for it there. Nothing here depends on how many keys are
- * open or how many tasks wait. */
+ * open or how many jobs wait. */
 #ifndef FALCON_DRIVER_LOCAL_PLACEMENT_H_
 #define FALCON_DRIVER_LOCAL_PLACEMENT_H_
 
+#include "local/job.h"
 #include "local/known_answers.h"
-#include "local/task.h"
 
 enum { MAX_KEY_SLOTS = 4 };
 
@@ -28,12 +28,12 @@ typedef struct {
   bool is_retired;
   rotation rotations[PARAMETER_SETS];
   unsigned in_flight, depth; /* the jobs that it has, and the most that it is given */
-  task_list pinned;
+  job_list pinned;
   uint64_t deadline; /* for its next completion; 0 until that has been set */
 
   /* Of a signing core. */
   key_slot slots[MAX_KEY_SLOTS];
-  const task* load; /* in flight */
+  const job* load; /* in flight */
   key_slot* loading;
   uint64_t wiped_at; /* no job that started before then has left a trace */
   bool piece_went_last;
@@ -42,8 +42,8 @@ typedef struct {
 typedef struct {
   core* signers;
   unsigned signer_count, slot_count, contexts;
-  uint64_t clock;       /* counts jobs */
-  size_t waiting_tasks; /* of all keys */
+  uint64_t clock;      /* counts jobs */
+  size_t waiting_jobs; /* of all keys */
   /* Keys with work that are on no core. One with little work need not wait for a slot's turn. */
   struct key_list light, heavy;
   uint64_t heavy_waits_since;
@@ -58,12 +58,12 @@ typedef struct {
 void init_placement(placement* placement, core* signers, unsigned signer_count, unsigned slot_count,
                     unsigned contexts);
 
-/* Adds a task to its key's queue, or removes the one at its head. */
-void wait_for_key(placement* placement, task* task);
-void stop_waiting(placement* placement, task* task);
+/* Adds a job to its key's queue, or removes the one at its head. */
+void wait_for_key(placement* placement, job* job);
+void stop_waiting(placement* placement, job* job);
 
-/* Moves the waiting tasks of all keys to `list`. */
-void take_waiting_tasks(placement* placement, task_list* list);
+/* Moves the waiting jobs of all keys to `list`. */
+void take_waiting_jobs(placement* placement, job_list* list);
 
 /* The next key that is on no core and can be given a slot now. */
 move next_arrival(const placement* placement);
@@ -71,7 +71,7 @@ move next_arrival(const placement* placement);
 /* A key with more work than its cores can take, for a core that has none. */
 move next_copy(const placement* placement, core* idle);
 
-/* The slot whose key has tasks waiting and has rested longest, or NULL. */
+/* The slot whose key has jobs waiting and has rested longest, or NULL. */
 key_slot* ready_slot(const placement* placement, core* core);
 
 key_slot* slot_of(const placement* placement, core* core, const key* key); /* or NULL */

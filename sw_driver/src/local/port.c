@@ -64,6 +64,8 @@ falcon_fpga_status open_port(port* port, const falcon_fpga_transport* transport)
                            .memory = transport->memory,
                            .memory_bytes = transport->memory_bytes,
                            .memory_bus_address = transport->memory_bus_address};
+  port->memory_is_ordinary =
+      transport->flags & FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY || transport->sync_for_cpu;
   REQUIRE(transport->name && transport->memory &&
               (transport->registers || (transport->read32 && transport->write32)),
           "the transport's name, read32, write32 or memory");
@@ -118,6 +120,10 @@ falcon_fpga_status write_register(const port* port, uint32_t offset, uint32_t va
   return in_words(port, falcon_bus_write(&port->bus, offset, value));
 }
 
+falcon_fpga_status read_clock(const port* port, uint64_t* cycles) {
+  return in_words(port, falcon_bus_read_clock(&port->bus, cycles));
+}
+
 uint64_t system_microseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -160,11 +166,10 @@ falcon_fpga_status identify(const port* port, design* result) {
   }
   if (outcome == FALCON_ERROR_WRONG_VERSION) {
     return fail(FALCON_FPGA_ERROR_BITSTREAM,
-                "wrong bitstream: it has version %u with job format %u, and this driver needs "
-                "version %u with job format %u",
-                GET_FIELD(VERSION__MAJOR, found.version),
-                GET_FIELD(VERSION__JOB_FORMAT, found.version), RESET_VALUE(VERSION__MAJOR),
-                FALCON_JOB_VERSION);
+                "wrong bitstream: it has version %u.%u, and this driver needs its own release's, "
+                "version %u.%u; build the bitstream again",
+                GET_FIELD(VERSION__MAJOR, found.version), GET_FIELD(VERSION__MINOR, found.version),
+                RESET_VALUE(VERSION__MAJOR), RESET_VALUE(VERSION__MINOR));
   }
   TRY(in_words(port, outcome));
   return read_register(port, REGISTER(features), &result->features);

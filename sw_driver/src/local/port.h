@@ -3,6 +3,8 @@
 #ifndef FALCON_DRIVER_LOCAL_PORT_H_
 #define FALCON_DRIVER_LOCAL_PORT_H_
 
+#include <string.h>
+
 #include "errors.h"
 #include "falcon_bus.h"
 #include "falcon_registers.h"
@@ -17,11 +19,12 @@ enum {
 typedef struct {
   falcon_fpga_transport transport;
   falcon_bus bus;
-  int callback_error;     /* what the callback that failed last returned */
-  uint64_t polling_since; /* the first wait after a register was written; 0 until then */
+  bool memory_is_ordinary; /* so that memcpy and memset may touch it */
+  int callback_error;      /* what the callback that failed last returned */
+  uint64_t polling_since;  /* the first wait after a register was written; 0 until then */
 } port;
 
-/* What the registers say of a design. Those that version 1.0 lacks read as zero there. */
+/* What the registers say of a design. */
 typedef struct {
   uint32_t version, capabilities, features;
 } design;
@@ -36,8 +39,17 @@ static inline falcon_fpga_status in_words(const port* port, falcon_outcome outco
   return outcome ? explain(port, outcome) : FALCON_FPGA_OK;
 }
 
+/* Zeroes whole lines of the DMA buffer, all the way to memory. */
+static inline falcon_fpga_status wipe_buffer(const port* port, size_t offset, size_t bytes) {
+  if (!port->memory_is_ordinary) return in_words(port, falcon_bus_wipe(&port->bus, offset, bytes));
+  explicit_bzero((char*)port->bus.memory + offset, bytes);
+  return in_words(port, falcon_bus_flush(&port->bus, offset, bytes));
+}
+
 falcon_fpga_status read_register(const port* port, uint32_t offset, uint32_t* value);
 falcon_fpga_status write_register(const port* port, uint32_t offset, uint32_t value);
+
+falcon_fpga_status read_clock(const port* port, uint64_t* cycles);
 
 /* The system's clock, and the transport's, which may be a simulation's. */
 uint64_t system_microseconds(void);
@@ -46,7 +58,7 @@ uint64_t now_microseconds(const port* port);
 /* `in_vain` is set only by a transport that listens for the interrupt, never by one that polls. */
 falcon_fpga_status wait_for_interrupt(port* port, uint32_t microseconds, bool* in_vain);
 
-/* Refuses, without writing to it, anything but a falcon_accel that this driver knows. */
+/* Refuses, without writing to it, anything but this release's falcon_accel. */
 falcon_fpga_status identify(const port* port, design* found);
 
 /* Drops all jobs and keys, waits until the bus has drained, wipes the DMA buffer and sets the

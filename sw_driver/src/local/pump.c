@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include "batch.h"
+#include "local/dispatch.h"
 #include "local/rounds.h"
 #include "local/scheduler.h"
 
 enum {
   CONTENDED_ROUNDS = 1000,
-  /* Further queued batches wait their turn, which bounds the memory for their tasks. */
+  /* Further queued batches wait their turn, which bounds the memory for their jobs. */
   MAX_POSTED_RUNNING = 1024,
 };
 
@@ -26,26 +27,26 @@ void init_pump(accelerator* self) {
   TAILQ_INIT(&self->sleepers);
 }
 
-static order* take_order(struct order_list* list) {
-  order* const first = STAILQ_FIRST(list);
+static call* take_call(struct call_list* list) {
+  call* const first = STAILQ_FIRST(list);
   if (first) STAILQ_REMOVE_HEAD(list, links);
   return first;
 }
 
 /* These functions are called with the lock held. */
 
-static void admit_orders(accelerator* self, struct order_list* admitted) {
+static void admit_calls(accelerator* self, struct call_list* admitted) {
   STAILQ_CONCAT(admitted, &self->incoming);
-  for (order* each; self->posted_running < MAX_POSTED_RUNNING && (each = take_order(&self->posted));
+  for (call* each; self->posted_running < MAX_POSTED_RUNNING && (each = take_call(&self->posted));
        self->posted_running++) {
     STAILQ_INSERT_TAIL(admitted, each, links);
   }
 }
 
-/* A waiter may return, and free its order, as soon as the lock is released. */
-static void hand_back_orders(accelerator* self) {
-  for (order* each; (each = take_order(&self->finished));) {
-    self->order_count--;
+/* A waiter may return, and free its call, as soon as the lock is released. */
+static void hand_back_calls(accelerator* self) {
+  for (call* each; (each = take_call(&self->finished));) {
+    self->call_count--;
     if (each->deliver) {
       self->posted_running--;
       each->deliver(each);
@@ -56,9 +57,9 @@ static void hand_back_orders(accelerator* self) {
   }
 }
 
-static void pump_once(accelerator* self, order* own) {
-  struct order_list admitted = STAILQ_HEAD_INITIALIZER(admitted);
-  admit_orders(self, &admitted);
+static void pump_once(accelerator* self, call* own) {
+  struct call_list admitted = STAILQ_HEAD_INITIALIZER(admitted);
+  admit_calls(self, &admitted);
   const bool sweeps = self->wants_sweep, hastens = self->wants_haste;
   const bool is_contended = self->contended_rounds || self->posted_running;
   self->wants_sweep = self->wants_haste = false;
@@ -66,23 +67,26 @@ static void pump_once(accelerator* self, order* own) {
   self->is_closing = self->is_closed;
   pthread_mutex_unlock(&self->lock);
 
-  for (order* each; (each = take_order(&admitted));) {
-    hold_order(each);
+  self->has_news |= sweeps || !STAILQ_EMPTY(&admitted);
+  for (call* each; (each = take_call(&admitted));) {
+    hold_call(each);
     each->begin(self, each);
-    release_order(self, each);
+    release_call(self, each);
   }
-  if (sweeps) sweep_tasks(self);
+  if (sweeps) sweep_jobs(self);
   if (hastens && has_unwanted_job_in_flight(self)) abort_jobs(self);
   /* What is done already goes back without waiting for a round. */
   if (STAILQ_EMPTY(&self->finished)) work_one_round(self, own, is_contended);
   if (self->must_abort) abort_jobs(self);
+  /* GUARD: wipe_random_pool */
+  wipe_random_pool(self, self->placement.waiting_jobs == 0);
 
   pthread_mutex_lock(&self->lock);
-  hand_back_orders(self);
+  hand_back_calls(self);
 }
 
 /* False if the deadline came first. */
-static bool sleep_until(accelerator* self, order* own, uint64_t deadline) {
+static bool sleep_until(accelerator* self, call* own, uint64_t deadline) {
   sleeper me = {.wake = PTHREAD_COND_INITIALIZER};
   const struct timespec limit = {(time_t)(deadline / 1000000), (long)(deadline % 1000000 * 1000)};
   if (own) own->waiter = &me.wake;
@@ -94,14 +98,14 @@ static bool sleep_until(accelerator* self, order* own, uint64_t deadline) {
   return error != ETIMEDOUT;
 }
 
-static bool is_served(const accelerator* self, const order* own) {
-  return own ? own->is_done : !self->order_count;
+static bool is_served(const accelerator* self, const call* own) {
+  return own ? own->is_done : !self->call_count;
 }
 
 static bool can_pump(const accelerator* self) { return !self->has_pump && !self->is_stopped; }
 
-/* Pumps or sleeps until `own` is done, or all orders for NULL, or until it is time for progress. */
-static void work_a_while(accelerator* self, order* own) {
+/* Pumps or sleeps until `own` is done, or all calls for NULL, or until it is time for progress. */
+static void work_a_while(accelerator* self, call* own) {
   const uint64_t deadline = system_microseconds() + PROGRESS_MICROSECONDS;
   while (!is_served(self, own) && !can_pump(self) && sleep_until(self, own, deadline)) continue;
   if (!can_pump(self)) return;
@@ -120,10 +124,10 @@ static falcon_fpga_status check_not_in_callback(const accelerator* self) {
   return fail(FALCON_FPGA_ERROR_BUSY, "the accelerator was called from inside its own transport");
 }
 
-static falcon_fpga_status accept(accelerator* self, order* order, struct order_list* list) {
-  if (self->is_closed && !order->is_essential) return fail_as_closed("accelerator");
-  STAILQ_INSERT_TAIL(list, order, links);
-  self->order_count++;
+static falcon_fpga_status accept(accelerator* self, call* call, struct call_list* list) {
+  if (self->is_closed && !call->is_essential) return fail_as_closed("accelerator");
+  STAILQ_INSERT_TAIL(list, call, links);
+  self->call_count++;
   if (self->has_pump) self->contended_rounds = CONTENDED_ROUNDS;
   return FALCON_FPGA_OK;
 }
@@ -137,26 +141,26 @@ static void stop_unwanted_work(accelerator* self, bool is_first_time) {
 
 /* The rest take the lock. */
 
-falcon_fpga_status run_order(accelerator* self, order* order) {
-  falcon_fpga_batch* const batch = order->batch;
+falcon_fpga_status run_call(accelerator* self, call* call) {
+  falcon_fpga_batch* const batch = call->batch;
   /* GUARD: thread_lock */
   pthread_mutex_lock(&self->lock);
   falcon_fpga_status refusal = check_not_in_callback(self);
-  if (!refusal) refusal = accept(self, order, &self->incoming);
+  if (!refusal) refusal = accept(self, call, &self->incoming);
   for (bool was_cancelled = false; !refusal;) {
-    work_a_while(self, order);
-    if (order->is_done) break;
-    if (!batch && !order->is_patient) continue; /* a wipe */
+    work_a_while(self, call);
+    if (call->is_done) break;
+    if (!batch && !call->is_patient) continue; /* a wipe */
     pthread_mutex_unlock(&self->lock);
     if (batch) {
-      batch->done = order->answered;
+      batch->done = call->answered;
       report_progress(batch);
     }
-    if (!order->was_given_up && ((batch && is_cancelled(batch)) || caller_gave_up())) {
-      order->was_given_up = true;
+    if (!call->was_given_up && ((batch && is_cancelled(batch)) || caller_gave_up())) {
+      call->was_given_up = true;
     }
     pthread_mutex_lock(&self->lock);
-    if (!order->was_given_up) continue;
+    if (!call->was_given_up) continue;
     stop_unwanted_work(self, !was_cancelled);
     was_cancelled = true;
   }
@@ -164,9 +168,9 @@ falcon_fpga_status run_order(accelerator* self, order* order) {
   return refusal;
 }
 
-falcon_fpga_status post_order(accelerator* self, order* order) {
+falcon_fpga_status post_call(accelerator* self, call* call) {
   pthread_mutex_lock(&self->lock);
-  const falcon_fpga_status refusal = accept(self, order, &self->posted);
+  const falcon_fpga_status refusal = accept(self, call, &self->posted);
   pthread_mutex_unlock(&self->lock);
   return refusal;
 }
@@ -177,7 +181,7 @@ void drive(accelerator* self) {
   pthread_mutex_unlock(&self->lock);
 }
 
-void close_to_orders(accelerator* self) {
+void close_to_calls(accelerator* self) {
   pthread_mutex_lock(&self->lock);
   self->is_closed = self->wants_sweep = true;
   pthread_mutex_unlock(&self->lock);
@@ -190,9 +194,9 @@ falcon_fpga_status check_outside_transport(accelerator* self) {
   return status;
 }
 
-void finish_orders(accelerator* self) {
+void finish_calls(accelerator* self) {
   pthread_mutex_lock(&self->lock);
-  for (bool is_first_time = true; self->order_count; is_first_time = false) {
+  for (bool is_first_time = true; self->call_count; is_first_time = false) {
     stop_unwanted_work(self, is_first_time);
     work_a_while(self, NULL);
   }
@@ -210,37 +214,32 @@ bool stop_pump_for_good(accelerator* self) {
   return false;
 }
 
+falcon_fpga_status run_to_end(accelerator* self, call* call, uint64_t* cycles) {
+  TRY(run_call(self, call));
+  if (cycles) *cycles += call->cycles;
+  return recall(&call->outcome);
+}
+
 typedef struct {
-  order order;
-  task* const* tasks;
-  size_t count;
-} task_order;
+  call call;
+  job* job;
+} job_call;
 
-void end_task(accelerator* self, task* task, falcon_fpga_status status) {
-  keep_first_failure(&task->order->outcome, status);
-  retire_task(self, task);
+void end_job(accelerator* self, job* job, falcon_fpga_status status) {
+  keep_first_failure(&job->call->outcome, status);
+  retire_job(self, job);
 }
 
-static void begin_tasks(accelerator* self, order* begun) {
-  static const task_steps one_job = {.ended = end_task};
-  const task_order* const given = (task_order*)begun;
-  for (size_t i = 0; i < given->count; i++) {
-    task* const each = given->tasks[i];
-    if (each->key && each->key->is_closed) {
-      keep_first_failure(&begun->outcome, fail_as_closed("signer"));
-      return;
-    }
-    if (!each->steps) each->steps = &one_job;
-    each->is_newcomer = true;
-    adopt_task(begun, each);
-    queue_task(self, each);
-  }
+static void begin_job(accelerator* self, call* begun) {
+  static const job_steps plain = {.ended = end_job};
+  job* const only = ((job_call*)begun)->job;
+  if (!only->steps) only->steps = &plain;
+  only->is_newcomer = true;
+  adopt_job(begun, only);
+  queue_job(self, only);
 }
 
-falcon_fpga_status run_tasks(accelerator* self, task* const* tasks, size_t count,
-                             uint64_t* cycles) {
-  task_order given = {{.begin = begin_tasks, .is_patient = true}, tasks, count};
-  TRY(run_order(self, &given.order));
-  if (cycles) *cycles += given.order.cycles;
-  return recall(&given.order.outcome);
+falcon_fpga_status run_job(accelerator* self, job* job, uint64_t* cycles) {
+  job_call given = {{.begin = begin_job, .is_patient = true}, job};
+  return run_to_end(self, &given.call, cycles);
 }

@@ -11,6 +11,7 @@ enum {
   WAIT_MICROSECONDS = 1000,
   /* While threads share the device, and once the interrupt is known to be lost. */
   SHORT_WAIT_MICROSECONDS = 20,
+  BUSY_COALESCING = 8,
   /* Several waits, so that a host that stalls during one is not taken for a broken wire. */
   /* GUARD: probe_again */
   INTERRUPT_PROBES = 5,
@@ -39,11 +40,6 @@ static falcon_fpga_status explain_events(uint32_t events) {
   /* GUARD: notice_reset */
   if (events & MASK(EVENTS__WAS_RESET)) {
     return fail(FALCON_FPGA_ERROR_RESET, "the accelerator was reset during the job");
-  }
-  /* GUARD: notice_full_queue */
-  if (events & MASK(EVENTS__QUEUE_FULL)) {
-    return fail(FALCON_FPGA_ERROR_BUSY,
-                "the job queue is full: another program is submitting jobs");
   }
   if (events & MASK(EVENTS__BAD_RING_DOORBELL)) {
     return fail(FALCON_FPGA_ERROR_BUSY, "the rings' doorbell was refused: another program rang it");
@@ -121,27 +117,30 @@ static falcon_fpga_status check_deadlines(accelerator* self, uint64_t start, uin
 
 static falcon_fpga_status collect_jobs(accelerator* self, bool probes_interrupt) {
   if (probes_interrupt) TRY(probe_interrupt(self));
-  for (;;) {
-    falcon_completion done;
-    flight* flight;
-    const falcon_fpga_status status = take_completion(&self->channel, &done, &flight);
-    /* What the registers show after a reset is not to be taken for a job's own fate. */
-    if (!self->channel.rings.depth && status != FALCON_FPGA_ERROR_CANCELLED && (status || flight)) {
-      TRY(check_events(self));
-    }
-    if (status || !flight) return status;
-    TRY(complete_job(self, flight, done));
+  self->has_news = true;
+  return complete_jobs(self);
+}
+
+static falcon_fpga_status time_finished_calls(accelerator* self) {
+  uint64_t now = 0;
+  call* each;
+  STAILQ_FOREACH(each, &self->finished, links) {
+    if (each->began_at && !now) TRY(read_clock(&self->port, &now));
+    if (each->began_at && now >= each->began_at) each->cycles = now - each->began_at;
   }
+  return FALCON_FPGA_OK;
 }
 
 static falcon_fpga_status try_round(accelerator* self, uint32_t wait_microseconds) {
+  const bool has_news = self->has_news || !self->channel.in_flight;
   if (!self->channel.in_flight) TRY(make_ready(self));
-  TRY(start_jobs(self));
+  if (has_news) TRY(start_jobs(self));
+  self->has_news = false;
   if (!self->channel.in_flight) return FALCON_FPGA_OK;
-  const uint64_t before = now_microseconds(&self->port);
+  const uint64_t before = has_news ? now_microseconds(&self->port) : self->channel.polled_at;
   /* A short job may be done already, and a wait may sleep. */
-  bool due, waited_in_vain = false;
-  TRY(poll_completions(&self->channel, before, &due));
+  bool due = false, waited_in_vain = false;
+  if (has_news) TRY(poll_completions(&self->channel, before, &due));
   uint64_t now = before;
   if (!due) {
     TRY(wait_for_interrupt(&self->port, wait_microseconds, &waited_in_vain));
@@ -174,13 +173,16 @@ void abort_jobs(accelerator* self) {
   self->needs_restart = true;
   self->must_abort = false;
   take_back_jobs(self);
-  sweep_tasks(self);
+  sweep_jobs(self);
 }
 
-void work_one_round(accelerator* self, order* own, bool is_contended) {
-  const bool is_short = is_contended || self->interrupt_is_lost;
-  const falcon_fpga_status fault =
+void work_one_round(accelerator* self, call* own, bool is_contended) {
+  /* Busy cores end the wait soon enough by themselves. */
+  const bool is_short =
+      (is_contended && self->channel.coalescing < BUSY_COALESCING) || self->interrupt_is_lost;
+  falcon_fpga_status fault =
       try_round(self, is_short ? SHORT_WAIT_MICROSECONDS : WAIT_MICROSECONDS);
+  if (!fault) fault = time_finished_calls(self);
   if (!fault) return;
   const bool costs_only_this_thread =
       fault == FALCON_FPGA_ERROR_CANCELLED && own && own->interruptions++ < MAX_INTERRUPTIONS;

@@ -4,9 +4,9 @@
 
 #include "local/accelerator.h"
 
-/* `own` is the order of the calling thread, or NULL. `is_contended` shortens the wait, so that new
- * orders soon find an idle core. */
-void work_one_round(accelerator* accelerator, order* own, bool is_contended);
+/* `own` is the call of the calling thread, or NULL. `is_contended` shortens the wait, so that new
+ * calls soon find an idle core. */
+void work_one_round(accelerator* accelerator, call* own, bool is_contended);
 
 /* Aborts all jobs. Those that are still wanted wait again, and the next round restarts the device.
  */

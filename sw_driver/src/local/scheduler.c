@@ -1,78 +1,72 @@
 #include "local/scheduler.h"
 
-/* A core loses its keys unasked only through a fault, so a task does not meet that often. */
+/* A core loses its keys unasked only through a fault, so a job does not meet that often. */
 enum { MAX_TIMES_KEY_WAS_MISSING = 3 };
 
-static bool uses_key(const task* task) { return task->key && !task->is_essential; }
-
-void adopt_task(order* order, task* task) {
-  task->order = order;
-  hold_order(order);
-  if (uses_key(task)) task->key->users++;
+void release_call(accelerator* self, call* call) {
+  if (--call->live_jobs == 0) STAILQ_INSERT_TAIL(&self->finished, call, links);
 }
 
-void release_order(accelerator* self, order* order) {
-  if (--order->live_tasks == 0) STAILQ_INSERT_TAIL(&self->finished, order, links);
-}
-
-void retire_task(accelerator* self, task* done) {
+void retire_job(accelerator* self, job* done) {
   if (uses_key(done) && --done->key->users == 0) {
-    for (task* closer; (closer = take_first_task(&done->key->closers));) queue_task(self, closer);
+    for (job* closer; (closer = take_first_job(&done->key->closers));) queue_job(self, closer);
   }
-  release_order(self, done->order);
+  release_call(self, done->call);
 }
 
-falcon_fpga_status objection_to_task(const accelerator* self, const task* task) {
-  if (task->is_essential) return recall(&self->fault);
-  const core_kind kind = kind_of(&task->job);
-  if (all_are_retired(self, kind) && !task->is_pinned) {
+falcon_fpga_status objection_to_job(const accelerator* self, const job* job) {
+  if (job->is_essential) return recall(&self->fault);
+  if (!self->has_retired_any) return objection_to(self, job->call, job->key);
+  const bool lacks_checker = job->is_checked && all_are_retired(self, KIND_VERIFIER);
+  const core_kind kind = lacks_checker ? KIND_VERIFIER : kind_of(&job->wire);
+  if (all_are_retired(self, kind) && !job->is_pinned) {
     return fail(FALCON_FPGA_ERROR_INTEGRITY,
                 "every %s gave a wrong known answer, and is out of use until it passes a self-test",
                 name_of_kind(kind));
   }
-  return objection_to(self, task->order, task->key);
+  return objection_to(self, job->call, job->key);
 }
 
-void queue_task(accelerator* self, task* task) {
-  const core_kind kind = kind_of(&task->job);
-  if (task->steps->direct) {
-    append_task(&self->direct, task);
-  } else if (task->is_pinned) {
-    append_task(&self->first_core[kind][task->job.core].pinned, task);
-  } else if (signs_with_key(task) || task->job.opcode == FALCON_OP_LOAD_KEY) {
-    wait_for_key(&self->placement, task);
+void queue_job(accelerator* self, job* job) {
+  const core_kind kind = kind_of(&job->wire);
+  if (job->steps->direct) {
+    append_job(&self->direct, job);
+  } else if (job->is_pinned) {
+    append_job(&self->first_core[kind][job->wire.core].pinned, job);
+  } else if (signs_with_key(job) || job->wire.opcode == FALCON_OP_LOAD_KEY) {
+    wait_for_key(&self->placement, job);
   } else {
-    push_task(&self->waiting[kind], task);
+    push_job(&self->waiting[kind], job);
   }
 }
 
-static void move_tasks(task_list* from, task_list* to) {
-  for (task* each; (each = take_first_task(from));) append_task(to, each);
+static void move_jobs(job_list* from, job_list* to) {
+  for (job* each; (each = take_first_job(from));) append_job(to, each);
 }
 
-static void take_all_waiting_tasks(accelerator* self, task_list* list) {
-  move_tasks(&self->direct, list);
-  for (unsigned i = 0; i < self->core_count; i++) move_tasks(&self->cores[i].pinned, list);
+static void take_all_waiting_jobs(accelerator* self, job_list* list) {
+  move_jobs(&self->direct, list);
+  for (unsigned i = 0; i < self->core_count; i++) move_jobs(&self->cores[i].pinned, list);
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
-    move_tasks(&self->waiting[kind].lists[true], list);
-    move_tasks(&self->waiting[kind].lists[false], list);
+    move_jobs(&self->waiting[kind].lists[true], list);
+    move_jobs(&self->waiting[kind].lists[false], list);
   }
-  take_waiting_tasks(&self->placement, list);
+  take_waiting_jobs(&self->placement, list);
 }
 
-/* A task that ends may queue others, which must be looked at too. */
-void sweep_tasks(accelerator* self) {
+/* A job that ends may queue others, which must be looked at too. */
+void sweep_jobs(accelerator* self) {
   for (bool has_ended_any = true; has_ended_any;) {
     has_ended_any = false;
-    task_list list = {0};
-    take_all_waiting_tasks(self, &list);
-    for (task* each; (each = take_first_task(&list));) {
-      const falcon_fpga_status objection = objection_to_task(self, each);
+    job_list list = {0};
+    take_all_waiting_jobs(self, &list);
+    for (job* each; (each = take_first_job(&list));) {
+      const falcon_fpga_status objection = objection_to_job(self, each);
       if (objection) {
         has_ended_any = true;
         each->steps->ended(self, each, objection);
       } else {
-        queue_task(self, each);
+        queue_job(self, each);
       }
     }
   }
@@ -80,34 +74,35 @@ void sweep_tasks(accelerator* self) {
 
 bool has_unwanted_job_in_flight(const accelerator* self) {
   for (unsigned i = 0; i < self->channel.capacity; i++) {
-    const task* const flying = self->channel.flights[i].owner;
-    if (flying && objection_to_task(self, flying)) return true;
+    const job* const flying = self->channel.flights[i].job;
+    if (flying && objection_to_job(self, flying)) return true;
   }
   return false;
 }
 
-static void send_again(accelerator* self, task* task) {
-  if (task->steps->rewind) task->steps->rewind(task);
-  if (task == &self->reloads[task->job.core % MAX_CORES_OF_A_KIND].task) {
-    retire_task(self, task); /* whatever needed the key asks for it again */
+static void send_again(accelerator* self, job* job) {
+  if (job->steps->rewind) job->steps->rewind(self, job);
+  if (job == &self->reloads[job->wire.core % MAX_CORES_OF_A_KIND].job) {
+    retire_job(self, job); /* whatever needed the key asks for it again */
   } else {
-    queue_task(self, task);
+    queue_job(self, job);
   }
 }
 
 void take_back_jobs(accelerator* self) {
-  task_list lost = {0};
-  for (unsigned i = 0; i < self->channel.capacity; i++) {
-    if (self->channel.flights[i].owner) append_task(&lost, self->channel.flights[i].owner);
+  job_list lost = {0};
+  for (flight* each = self->channel.flights; self->channel.in_flight; each++) {
+    if (!each->job) continue;
+    append_job(&lost, each->job);
+    release_flight(&self->channel, each);
   }
-  forget_flights(&self->channel);
   for (core* each = self->cores; each < self->cores + self->core_count; each++) {
     each->in_flight = 0;
     each->load = NULL;
     each->loading = NULL;
     vacate_all(&self->placement, each);
   }
-  for (task* each; (each = take_first_task(&lost));) {
+  for (job* each; (each = take_first_job(&lost));) {
     send_again(self, each);
   }
 }
@@ -115,59 +110,83 @@ void take_back_jobs(accelerator* self) {
 void set_retired(accelerator* self, core* core, bool is_retired) {
   if (core->is_retired == is_retired) return;
   core->is_retired = is_retired;
+  self->has_retired_any = true;
   self->retired[core->kind] += is_retired ? 1 : -1;
   if (is_retired) vacate_all(&self->placement, core);
 }
 
-/* Forgets the key, unless it has been loaded again since the task's job started. */
-static void distrust_copy(accelerator* self, core* core, const task* task) {
-  key_slot* const slot = task->key ? slot_of(&self->placement, core, task->key) : NULL;
-  if (slot && task->key->loaded_at[core->index] <= task->started_at) {
+/* Forgets the key, unless it has been loaded again since the job started. */
+static void distrust_copy(accelerator* self, core* core, const job* job) {
+  key_slot* const slot = job->key ? slot_of(&self->placement, core, job->key) : NULL;
+  if (slot && job->key->loaded_at[core->index] <= job->started_at) {
     vacate(&self->placement, core, slot);
   }
 }
 
 /* Brings the record of a signing core up to date. True if the job must be sent again. */
-static bool note_signers_answer(accelerator* self, core* core, task* task, falcon_outcome fate) {
-  if (core->load == task) {
+static bool note_signers_answer(accelerator* self, core* core, job* job, uint8_t fate,
+                                bool has_failed) {
+  if (core->load == job) {
     core->load = NULL;
     core->loading = NULL;
   }
-  if (task->job.opcode == FALCON_OP_ZEROIZE && !task->job.key_handle && !task->job.raw.data) {
-    core->wiped_at = task->started_at;
+  if (job->wire.opcode == FALCON_OP_ZEROIZE && !job->wire.key_handle && !job->wire.raw.data) {
+    core->wiped_at = job->started_at;
   }
   if (fate == FALCON_STATUS_KEY_NOT_LOADED || fate == FALCON_STATUS_KEY_INTEGRITY ||
-      (fate && task->job.opcode == FALCON_OP_LOAD_KEY)) {
-    distrust_copy(self, core, task);
+      (has_failed && job->wire.opcode == FALCON_OP_LOAD_KEY)) {
+    distrust_copy(self, core, job);
   }
-  return signs_with_key(task) && fate == FALCON_STATUS_KEY_NOT_LOADED &&
-         task->times_key_was_missing++ < MAX_TIMES_KEY_WAS_MISSING;
+  return signs_with_key(job) && fate == FALCON_STATUS_KEY_NOT_LOADED &&
+         job->times_key_was_missing++ < MAX_TIMES_KEY_WAS_MISSING;
 }
 
-static bool is_verdict(uint8_t status) {
-  return status >= FALCON_STATUS_SIGNATURE_HEADER && status <= FALCON_STATUS_SIGNATURE_MISMATCH;
-}
-
-falcon_fpga_status complete_job(accelerator* self, flight* flight, falcon_completion done) {
-  task* const task = flight->owner;
+static falcon_fpga_status complete_job(accelerator* self, flight* flight, uint64_t done) {
+  job* const job = flight->job;
+  uint8_t fate = FALCON_GET(&done, FALCON_COMPLETION_STATUS);
   /* A wipe that failed may have wiped nothing. The abort after a fault wipes without memory. */
   /* GUARD: abort_failed_zeroize */
-  if (task->is_essential && done.status && !is_verdict(done.status)) {
-    return explain(&self->port, done.status);
+  if (fate && job->is_essential) return explain(&self->port, fate);
+  /* GUARD: check_must_have_run */
+  if (job->is_checked && !fate && !FALCON_GET(&done, FALCON_COMPLETION_CHECKED)) {
+    fate = FALCON_STATUS_CHECK_FAILED;
   }
-  falcon_outcome fate = done.status;
-  TRY(collect_job(&self->channel, flight, &task->job, &fate));
-  const core_kind kind = kind_of(&task->job);
-  core* const core = &self->first_core[kind][task->job.core];
+  core* const core = &self->first_core[kind_of(&job->wire)][job->wire.core];
+  const bool lacks_trust =
+      core->is_retired ||
+      (job->is_checked && self->first_core[KIND_VERIFIER][job->checker].is_retired);
+  /* GUARD: withhold_from_retired_core */
+  const bool is_void = lacks_trust && !job->is_pinned;
+  falcon_fpga_status status = is_void ? FALCON_FPGA_ERROR_INTEGRITY : in_words(&self->port, fate);
+  TRY(collect_job(&self->channel, flight, &status));
   core->in_flight--;
   core->deadline = 0;
-  const bool lacked_key = kind == KIND_SIGNER && note_signers_answer(self, core, task, fate);
-  /* GUARD: withhold_from_retired_core */
-  if (lacked_key || (core->is_retired && !task->is_pinned)) {
-    send_again(self, task);
+  const bool is_routine = !status && job->wire.flags & FALCON_FLAG_LAST_PIECE;
+  const bool lacked_key = !is_routine && core->kind == KIND_SIGNER &&
+                          note_signers_answer(self, core, job, fate, status);
+  if (lacked_key || is_void) {
+    send_again(self, job);
     return FALCON_FPGA_OK;
   }
-  if (!task->is_uncounted) task->order->cycles += done.cycles;
-  task->steps->ended(self, task, in_words(&self->port, fate));
+  const uint64_t cycles = FALCON_GET(&done, FALCON_COMPLETION_CYCLES);
+  if (cycles > job->call->cycles && !job->is_uncounted) job->call->cycles = cycles;
+  job->steps->ended(self, job, status);
+  return FALCON_FPGA_OK;
+}
+
+falcon_fpga_status complete_jobs(accelerator* self) {
+  while (self->channel.ready) {
+    uint64_t done;
+    flight* const flight = take_completion(&self->channel, &done);
+    /* Its tag could not be read, so no single job can be blamed. */
+    if (FALCON_GET(&done, FALCON_COMPLETION_STATUS) == FALCON_STATUS_BAD_DESCRIPTOR) {
+      return explain(&self->port, FALCON_STATUS_BAD_DESCRIPTOR);
+    }
+    if (!flight) {
+      return fail(FALCON_FPGA_ERROR_BUSY,
+                  "an unknown job completed: another program is submitting jobs");
+    }
+    TRY(complete_job(self, flight, done));
+  }
   return FALCON_FPGA_OK;
 }

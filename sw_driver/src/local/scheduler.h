@@ -1,40 +1,47 @@
-/* The life of a task: waiting, coming back from a core, ending. Only the pump calls this. */
+/* The life of a job: waiting, coming back from a core, ending. Only the pump calls this. */
 #ifndef FALCON_DRIVER_LOCAL_SCHEDULER_H_
 #define FALCON_DRIVER_LOCAL_SCHEDULER_H_
 
 #include "batch.h"
 #include "local/accelerator.h"
 
-/* A task is live from adopt_task until retire_task. Its key must be set before. */
-void adopt_task(order* order, task* task);
-void retire_task(accelerator* accelerator, task* task);
+/* Keeps a call from being done, as a live job does. */
+static inline void hold_call(call* call) { call->live_jobs++; }
+void release_call(accelerator* accelerator, call* call);
 
-/* Keeps an order from being done, as a live task does. */
-static inline void hold_order(order* order) { order->live_tasks++; }
-void release_order(accelerator* accelerator, order* order);
+static inline bool uses_key(const job* job) { return job->key && !job->is_essential; }
 
-/* Makes a live task wait for a core for its job. */
-void queue_task(accelerator* accelerator, task* task);
+/* A job is live from adopt_job until retire_job. Its key must be set before. */
+static inline void adopt_job(call* call, job* job) {
+  job->call = call;
+  hold_call(call);
+  if (uses_key(job)) job->key->users++;
+}
 
-/* Why the order's work with this key, which may be NULL, should not go on. */
-static inline falcon_fpga_status objection_to(const accelerator* self, const order* order,
+void retire_job(accelerator* accelerator, job* job);
+
+/* Makes a live job wait for a core. */
+void queue_job(accelerator* accelerator, job* job);
+
+/* Why the call's work with this key, which may be NULL, should not go on. */
+static inline falcon_fpga_status objection_to(const accelerator* self, const call* call,
                                               const key* key) {
   if (self->fault.status) return recall(&self->fault);
-  if (order->interruptions || order->was_given_up || (order->batch && is_cancelled(order->batch))) {
+  if (call->interruptions || call->was_given_up || (call->batch && is_cancelled(call->batch))) {
     return fail_as_cancelled();
   }
-  if (order->is_patient) return FALCON_FPGA_OK;
+  if (call->is_patient) return FALCON_FPGA_OK;
   if (self->is_closing) return fail_as_closed("accelerator");
   return key && key->is_closed ? fail_as_closed("signer") : FALCON_FPGA_OK;
 }
 
-falcon_fpga_status objection_to_task(const accelerator* accelerator, const task* task);
+falcon_fpga_status objection_to_job(const accelerator* accelerator, const job* job);
 
-/* A failure is one of the whole device. */
-falcon_fpga_status complete_job(accelerator* accelerator, flight* flight, falcon_completion done);
+/* Collects the jobs whose completions are ready. A failure is one of the whole device. */
+falcon_fpga_status complete_jobs(accelerator* accelerator);
 
-/* Ends the waiting tasks to which there is an objection. */
-void sweep_tasks(accelerator* accelerator);
+/* Ends the waiting jobs to which there is an objection. */
+void sweep_jobs(accelerator* accelerator);
 
 bool has_unwanted_job_in_flight(const accelerator* accelerator);
 

@@ -5,111 +5,91 @@
 #include "local/pump.h"
 #include "local/scheduler.h"
 
-/* A verification core holds no key, but it does hold the last signature that it checked, which may
- * be a faulty one that was withheld. Version 1.0 has no job that wipes it, but this signature of
- * zeros overwrites its memories and datapaths. */
-static falcon_job verifier_flush_job(void) {
-  enum { LOGN = 10, CT_SIGNATURE_BYTES = 1577 };
-  static const uint8_t key[FALCON_FPGA_PUBLIC_KEY_BYTES(1024)] = {LOGN};
-  static const uint8_t signature[CT_SIGNATURE_BYTES] = {0x50 + LOGN};
-  return (falcon_job){.opcode = FALCON_OP_VERIFY,
-                      .flags = FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE,
-                      .key = {key, sizeof key},
-                      .signature = {signature, sizeof signature}};
-}
-
-static void end_wipe(accelerator* self, task* wipe, falcon_fpga_status status) {
-  end_task(self, wipe, status == FALCON_FPGA_INVALID_SIGNATURE ? FALCON_FPGA_OK : status);
+static void end_wipe(accelerator* self, job* wipe, falcon_fpga_status status) {
+  end_job(self, wipe, status);
   free(wipe);
 }
 
-static void queue_wipes(accelerator* self, order* order, key* key, falcon_job job) {
-  static const task_steps wiping = {.ended = end_wipe};
-  const core_kind kind = kind_of(&job);
+static void queue_wipes(accelerator* self, call* call, key* key, falcon_job wire) {
+  static const job_steps wiping = {.ended = end_wipe};
+  const core_kind kind = kind_of(&wire);
   for (unsigned index = 0; index < self->counts[kind]; index++) {
-    job.core = (uint8_t)index;
-    task* const wipe = malloc(sizeof *wipe);
+    wire.core = (uint8_t)index;
+    job* const wipe = malloc(sizeof *wipe);
     if (!wipe) {
       /* An abort wipes every core without memory. */
-      keep_first_failure(&order->outcome, fail_for_lack_of_memory());
+      keep_first_failure(&call->outcome, fail_for_lack_of_memory());
       self->must_abort = true;
       return;
     }
-    *wipe = (task){.job = job,
-                   .steps = &wiping,
-                   .key = kind == KIND_SIGNER ? key : NULL,
-                   .is_pinned = true,
-                   .is_essential = true,
-                   .is_uncounted = key || kind != KIND_SIGNER};
-    adopt_task(order, wipe);
-    queue_task(self, wipe);
+    *wipe = (job){.wire = wire,
+                  .steps = &wiping,
+                  .key = kind == KIND_SIGNER ? key : NULL,
+                  .is_pinned = true,
+                  .is_essential = true,
+                  .is_uncounted = key || kind != KIND_SIGNER};
+    adopt_job(call, wipe);
+    queue_job(self, wipe);
   }
 }
 
-void start_wiping(accelerator* self, order* order, key* key) {
-  queue_wipes(self, order, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE});
+/* Wipes the key wherever it has been, or everything for NULL. */
+static void start_wiping(accelerator* self, call* call, key* key) {
+  queue_wipes(self, call, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE});
+  /* A verifier holds the last signature that it checked, which may be one that was withheld. */
   /* GUARD: flush_verifiers */
   const bool wipes_verifiers = !key || key->was_seen_by_verifier;
-  const bool all_can_zeroize = GET_FIELD(VERSION__MINOR, self->design.version) > 0;
   if (wipes_verifiers) {
-    queue_wipes(self, order, key,
-                all_can_zeroize ? (falcon_job){.opcode = FALCON_OP_ZEROIZE_VERIFIER}
-                                : verifier_flush_job());
+    queue_wipes(self, call, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE_VERIFIER});
   }
-  if (!key && all_can_zeroize)
-    queue_wipes(self, order, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE_KEYGEN});
+  if (!key) queue_wipes(self, call, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE_KEYGEN});
 }
 
 typedef struct {
-  order order;
-  task first; /* which runs once the device is ready, and the key has no user */
-} wipe_order;
+  call call;
+  job first; /* which runs once the device is ready, and the key has no user */
+} wipe_call;
 
-static falcon_fpga_status begin_wiping(accelerator* self, task* first) {
-  start_wiping(self, first->order, first->key);
+static falcon_fpga_status begin_wiping(accelerator* self, job* first) {
+  start_wiping(self, first->call, first->key);
   return FALCON_FPGA_OK;
 }
 
-static void begin_order(accelerator* self, order* order) {
-  static const task_steps steps = {.direct = begin_wiping, .ended = end_task};
-  task* const first = &((wipe_order*)order)->first;
+static void begin_wipe_call(accelerator* self, call* call) {
+  static const job_steps steps = {.direct = begin_wiping, .ended = end_job};
+  job* const first = &((wipe_call*)call)->first;
   key* const key = first->key;
   first->steps = &steps;
   first->is_essential = true;
-  adopt_task(order, first);
+  adopt_job(call, first);
   if (key) key->is_closed = true;
   if (key && key->users) {
-    append_task(&key->closers, first);
-    sweep_tasks(self);
+    append_job(&key->closers, first);
+    sweep_jobs(self);
   } else {
-    queue_task(self, first);
+    queue_job(self, first);
   }
 }
 
-static falcon_fpga_status run_to_end(accelerator* self, order* order) {
-  TRY(run_order(self, order));
-  return recall(&order->outcome);
-}
-
 falcon_fpga_status wipe_all_cores(accelerator* self) {
-  wipe_order all = {.order.begin = begin_order};
-  TRY(run_to_end(self, &all.order));
-  set_last_cycles(all.order.cycles);
+  wipe_call all = {.call.begin = begin_wipe_call};
+  TRY(run_to_end(self, &all.call, NULL));
+  set_last_cycles(all.call.cycles);
   return FALCON_FPGA_OK;
 }
 
-static void begin_silencing(accelerator* self, order* order) {
+static void begin_silencing(accelerator* self, call* call) {
   const falcon_bus* const bus = &self->port.bus;
   falcon_outcome outcome = falcon_bus_write(bus, REGISTER(irq_enable), 0);
-  if (!outcome) outcome = falcon_bus_wipe(bus, 0, self->channel.first_block);
-  keep_first_failure(&order->outcome, in_words(&self->port, outcome));
-  keep_first_failure(&order->outcome, stop_timers(&self->port));
+  if (!outcome) outcome = falcon_bus_wipe(bus, 0, bus->memory_bytes);
+  keep_first_failure(&call->outcome, in_words(&self->port, outcome));
+  keep_first_failure(&call->outcome, stop_timers(&self->port));
 }
 
 static falcon_fpga_status wipe_for_good(accelerator* self) {
-  wipe_order all = {.order = {.begin = begin_order, .is_essential = true}};
-  TRY(run_to_end(self, &all.order));
-  return run_to_end(self, &(order){.begin = begin_silencing, .is_essential = true});
+  wipe_call all = {.call = {.begin = begin_wipe_call, .is_essential = true}};
+  TRY(run_to_end(self, &all.call, NULL));
+  return run_to_end(self, &(call){.begin = begin_silencing, .is_essential = true}, NULL);
 }
 
 void let_go(accelerator* self) {
@@ -129,13 +109,13 @@ static falcon_fpga_status as_final(falcon_fpga_status status) {
 
 falcon_fpga_status shut_down_accelerator(accelerator* self) {
   if (self->is_stopped) return FALCON_FPGA_OK;
-  close_to_orders(self);
+  close_to_calls(self);
   TRY(check_outside_transport(self));
   /* This thread holds the lock already if it comes from the transport's `close`. */
   if (pthread_mutex_lock(&self->closing) != 0) return FALCON_FPGA_OK;
   falcon_fpga_status status = FALCON_FPGA_OK;
   if (!self->has_let_go) {
-    finish_orders(self);
+    finish_calls(self);
     status = wipe_for_good(self);
     let_go(self);
   }
@@ -153,8 +133,8 @@ void wipe_at_exit(accelerator* self) {
 falcon_fpga_status close_key(accelerator* self, key* key) {
   if (key->is_wiped || self->is_stopped) return FALCON_FPGA_OK;
   TRY(check_outside_transport(self));
-  wipe_order closing = {.order.begin = begin_order, .first.key = key};
-  falcon_fpga_status status = run_to_end(self, &closing.order);
+  wipe_call closing = {.call.begin = begin_wipe_call, .first.key = key};
+  falcon_fpga_status status = run_to_end(self, &closing.call, NULL);
   if (status == FALCON_FPGA_ERROR_CLOSED) status = shut_down_accelerator(self);
   key->is_wiped = true;
   return as_final(status);

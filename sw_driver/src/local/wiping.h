@@ -4,9 +4,6 @@
 
 #include "local/accelerator.h"
 
-/* For the pump: wipes the key wherever it has been, or everything for NULL, as part of `order`. */
-void start_wiping(accelerator* accelerator, order* order, key* key);
-
 /* Ends the batches' work with the key, waits for other calls that use it, and wipes it. Once
  * this has returned anything but FALCON_FPGA_ERROR_BUSY, the pump has forgotten the key. */
 falcon_fpga_status close_key(accelerator* accelerator, key* key);

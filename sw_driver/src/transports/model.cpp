@@ -180,7 +180,7 @@ falcon_fpga_status open_model(const char* const* settings, falcon_fpga_transport
   }
   std::unique_ptr<Accelerator> accelerator(new Accelerator);
   std::copy(counts, counts + KIND_COUNT, accelerator->engine.counts);
-  transport->flags = FALCON_FPGA_TRANSPORT_NO_CLOCK;
+  transport->flags = FALCON_FPGA_TRANSPORT_NO_CLOCK | FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY;
   transport->memory = accelerator->engine.memory;
   transport->memory_bytes = sizeof accelerator->engine.memory;
   transport->memory_bus_address = SIMULATED_BUS_ADDRESS;

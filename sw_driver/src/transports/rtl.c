@@ -99,6 +99,7 @@ falcon_fpga_status open_rtl(const char* const* settings, falcon_fpga_transport* 
     return status;
   }
   transport->context = rtl;
+  transport->flags = FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY;
   transport->memory = rtl->memory;
   transport->memory_bytes = sizeof rtl->memory;
   transport->memory_bus_address = SIMULATED_BUS_ADDRESS;
