@@ -24,9 +24,6 @@
 #ifndef FALCON_ULTRARAM
 #define FALCON_ULTRARAM 0
 #endif
-#ifndef FALCON_CLOCK_MHZ
-#define FALCON_CLOCK_MHZ 200
-#endif
 #ifndef FALCON_ADD_LATENCY
 #define FALCON_ADD_LATENCY 2
 #endif
@@ -59,7 +56,6 @@ constexpr unsigned kKeySlots = FALCON_KEY_SLOTS;
 constexpr unsigned kVerifyLanes = FALCON_VERIFY_LANES;
 
 constexpr bool kHasUltraRam = FALCON_ULTRARAM != 0;
-constexpr double kClockMhz = FALCON_CLOCK_MHZ;
 
 // The cycles that the compiler is given for each step of a pipeline. The loops space their accesses
 // by these, so a slower step costs a loop its II and never its result.

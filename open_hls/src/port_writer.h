@@ -82,8 +82,13 @@ class PortWriter {
     return stall.empty() ? coming : text("{0} ? {1} : {2}", stall, active_in(user.stage), coming);
   }
 
-  // A unit leaves its operands little of the cycle, too little to decode the stages as well.
-  bool selects_ahead() const { return users_.front()->op == Op::kUnit; }
+  // A unit leaves its operands little of the cycle, too little to decode the stages as well. The
+  // multiplexers of pooled multipliers are too many to hang on a stage's own flip-flop.
+  bool selects_ahead() const {
+    return llvm::all_of(users_, [](const Node* user) {
+      return user->op == Op::kUnit || (user->is_pooled && user->stage > 0);
+    });
+  }
 
   void define_select(const std::string& name, const std::string& value) {
     if (!selects_ahead()) return define(name, 2, value);
@@ -101,7 +106,7 @@ class PortWriter {
       if (index & 2) llvm::append_range(upper, input.when);
     }
     define_select(name + "_pick", "{" + disjunction(upper) + ",\n      " + disjunction(odd) + "}");
-    const bool is_urgent = selects_ahead() && !users_.front()->is_buffered;
+    const bool is_urgent = users_.front()->op == Op::kUnit && !users_.front()->is_buffered;
     define(name, width,
            is_urgent ? as_tree(name + "_pick", group) : as_chain(name + "_pick", group));
     return joined;
