@@ -52,9 +52,7 @@ build/driver/lifetime_test: $(call driver_objects,address,host_tests/driver/life
 build/driver/exit_test: $(call driver_objects,address,host_tests/driver/exit_test.c)
 	@$(CXX) -fsanitize=address,undefined $^ -o $@
 
-# The .rsp checker, with the model where the uio backend expects memory-mapped registers.
-CHECK_RSP_OBJECTS := $(filter-out %/mmio.c.o,\
-  $(call driver_objects,address,$(wildcard sw_driver/tools/*.c) host_tests/driver/mmio_stand_in.c))
+CHECK_RSP_OBJECTS := $(call driver_objects,address,$(wildcard sw_driver/tools/*.c))
 
 $(filter build/driver/address/sw_driver/tools/%,$(CHECK_RSP_OBJECTS)): sw_driver/tools/rsp_file.h
 
@@ -95,11 +93,9 @@ rates: $(DRIVER_LIB) $(if $(filter rtl,$(BACKEND)),$(RTL_BACKEND)) $(VECTOR_FILE
 TEST_NEEDS += $(PACED_DESIGN) $(PACED_TWO)
 SYSTEM_TEST_NEEDS += build/driver/host_cost
 
+include host_tests/boards/rules.mk
+
 # The tests that need Debian packages.
-
-XRT_SOURCES := sw_driver/src/transports/xrt.cpp host_tests/driver/xrt_stand_in.cpp
-XRT_INCLUDE := /usr/include/xrt
-
 test-system: $(DRIVER_LIB) $(KAT_FILES) $(SYSTEM_TEST_NEEDS) ## Run the tests that need the packages in .ci/packages.txt
 	$(RUN) clang-tidy --quiet $(XRT_SOURCES) -- -std=c++17 $(DRIVER_FLAGS) -isystem $(XRT_INCLUDE) \
 	  -idirafter /usr/include

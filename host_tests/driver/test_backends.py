@@ -3,7 +3,6 @@
 import os
 import struct
 import sys
-import time
 
 import pytest
 from falcon_fpga import (
@@ -16,10 +15,10 @@ from falcon_fpga import (
     Transport,
 )
 
+from host_tests.boards.board import write_linux
 from host_tests.driver.support import Observed, run, vector
 from host_tests.support.raw_jobs import ROOT
 from host_tests.wrapper.jobs import Reg
-from kat.vectors import FOLDER
 
 NO_CORES = f"rtl:library={ROOT}/build/sim/libfalcon_sim_s0k0v0.so"
 
@@ -106,27 +105,9 @@ def test_an_unfit_dma_buffer(address, size, error, cause):
 
 @pytest.fixture
 def linux(tmp_path):
-    """What the kernel shows of UIO and u-dma-buf, in plain files. The registers read as zero."""
-    for name, content in {
-        "sys/class/uio/uio0/name": b"axi-pmon\n",
-        "sys/class/uio/uio4/name": b"falcon\n",
-        "sys/class/uio/uio4/maps/map0/addr": b"0x00000000a0000000\n",
-        "sys/class/u-dma-buf/falcon-dma/phys_addr": b"0x0000000800000000\n",
-        "sys/class/u-dma-buf/falcon-dma/size": b"1048576\n",
-        "dev/uio4": bytes(4096),
-        "dev/falcon-dma": bytes(1 << 20),
-    }.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(content)
+    """Its registers read as zero."""
+    write_linux(tmp_path)
     return tmp_path
-
-
-@pytest.mark.parametrize("settings", ["", ",device=/dev/uio4,buffer=falcon-dma"])
-def test_uio_runs_vectors(linux, monkeypatch, settings):
-    monkeypatch.setenv("STAND_IN_BUFFER", str(linux / "dev/falcon-dma"))
-    arguments = f"uio:root={linux}{settings}", FOLDER / "falcon512-KAT.rsp", "2"
-    assert "2 of 2 vectors match on uio" in run(ROOT / "build/driver/check_rsp", *arguments)
-    assert (linux / "dev/falcon-dma").read_bytes() == bytes(1 << 20)
 
 
 def test_uio_reads_the_mapped_registers(linux):
@@ -182,11 +163,28 @@ def test_two_accelerators_cannot_share_a_dma_buffer(linux):
 
 
 @pytest.mark.parametrize("mode", range(8))
-def test_uio_refuses_a_buffer_that_stays_cached(linux, mode):
-    (linux / "sys/class/u-dma-buf/falcon-dma/sync_mode").write_text(f"{mode}\n")
-    cause = f"has sync_mode {mode}.*write 1 to" if mode in (0, 4) else "wrong bitstream"
+def test_uio_refuses_device_memory(linux, mode):
+    cause = "has sync_mode 5.*device memory; write 2 to" if mode == 5 else "wrong bitstream"
     with pytest.raises(BackendError, match=cause):
-        Accelerator(f"uio:root={linux}")
+        Accelerator(write_linux(linux, mode))
+
+
+@pytest.mark.parametrize(
+    ("settings", "error", "cause"),
+    [
+        ({"memory_type": "fast"}, ArgumentError, "memory_type must be one of"),
+        ({"interrupt_device": "/missing/uio9"}, BackendError, "/missing/uio9: No such file"),
+        ({"interrupt_device": "uio9", "interrupt_input": 32}, ArgumentError, "inputs are 0 to 31"),
+    ],
+)
+def test_a_transport_that_describes_itself_wrongly(settings, error, cause):
+    class Wrong(Transport):
+        name, memory, memory_bus_address = "wrong", bytearray(1 << 16), 0
+        read32 = write32 = None
+
+    vars(transport := Wrong()).update(settings)
+    with pytest.raises(error, match=cause):
+        Accelerator(transport)
 
 
 def test_mapped_registers_are_reached_without_python():
@@ -206,8 +204,7 @@ def test_a_job_that_is_done_at_once_is_not_waited_for():
         del sim.wait
 
 
-def test_polling_does_not_sleep_through_a_short_job(monkeypatch):
-    monkeypatch.setattr(time, "sleep", None)
+def test_a_transports_own_wait_may_fall_back_on_polling():
     with Observed("s0k0v0") as sim, Accelerator(sim) as hw:
         sim.wait = lambda seconds: (sim.sim("run", 20), Transport.wait(sim, seconds))[1]
         assert hw.loopback(b"quick") == b"quick"

@@ -9,6 +9,7 @@ import falcon_fpga
 import pytest
 from falcon_fpga import errors
 
+from host_tests.boards.board import write_xclbin
 from host_tests.driver import known_answers
 from host_tests.driver.support import run, vector
 from host_tests.server.running import Server
@@ -137,25 +138,9 @@ def test_the_installed_library_with_xrt(install, tmp_path, monkeypatch):
         source = "-x", language, f"-std={standard}", prefix / "include/falcon_fpga.h"
         run("cc", "-fsyntax-only", *strict, *source)
 
-    bitstream, xclbin = tmp_path / "falcon.bit", tmp_path / "falcon.xclbin"
-    bitstream.write_text("only its digest is used")
-    run(sys.executable, ROOT / "vivado/linux/write_xclbin.py", bitstream, xclbin)
-    stand_in = tmp_path / "stand_in.so"
-    objects = (tmp_path / "build/CMakeFiles").glob("*.dir/**/*.o")
-    run(
-        *("c++", "-std=c++17", "-shared", "-fPIC", "-isystem", "/usr/include/xrt", "-o", stand_in),
-        *(f"-I{DRIVER}/src", f"-I{DRIVER}/include", ROOT / "host_tests/driver/xrt_stand_in.cpp"),
-        *(path for path in objects if "check-rsp" not in str(path)),
-        f"-Wl,--version-script={ROOT}/host_tests/driver/xrt_stand_in.map",
-        *("-lxrt_coreutil", "-luuid"),
-    )
-    monkeypatch.setenv("LD_PRELOAD", str(stand_in))
+    def check(backend):
+        arguments = backend, FOLDER / "falcon1024-KAT.rsp", "3"
+        return run(prefix / "bin/falcon-fpga-check-rsp", *arguments, expect=2)
 
-    def check(settings, expect):
-        arguments = f"xrt:{settings}", FOLDER / "falcon1024-KAT.rsp", "3"
-        return run(prefix / "bin/falcon-fpga-check-rsp", *arguments, expect=expect)
-
-    assert "3 of 3 vectors match on xrt" in check(f"xclbin={xclbin}", 0)
-    assert "XRT: no such device" in check(f"xclbin={xclbin},device=1", 2)
-    assert "lists no IP whose name starts with aes" in check(f"xclbin={xclbin},ip=aes", 2)
-    assert "XRT: " in check(f"xclbin={tmp_path}/missing", 2)
+    assert "lists no IP whose name starts with aes" in check(f"{write_xclbin(tmp_path)},ip=aes")
+    assert "XRT: " in check(f"xrt:xclbin={tmp_path}/missing")

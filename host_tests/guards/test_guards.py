@@ -69,7 +69,10 @@ NEEDS = {
     },
     "faults/": [DRIVER, "build/sim/libfalcon_sim_s1k0v1.so", "build/kat/solmae512.vectors"],
     "driver/": [DRIVER, *SIMULATORS],
-    "package/test_pynq": [DRIVER, *SIMULATORS],
+    "boards/": [
+        *(DRIVER, "build/boards/libfalcon_fpga.so", "build/sim/libfalcon_sim_model.so"),
+        *(*PACED, *SIMULATORS),
+    ],
     "signer/test_signer_core.py::test_part": ["build/signer/core_test"],
     "signer/test_signer_core.py::test_fresh": ["build/signer/fresh_signatures"],
     "signer/test_signer_core.py::test_all_nist": ["build/csim/sign_bench"],

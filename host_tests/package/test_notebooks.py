@@ -18,17 +18,16 @@ import pytest
 from falcon_fpga.notebooks import describe_design
 
 from host_tests.amd_tools import ROOT
-from host_tests.package.pynq_board import write_overlay
+from host_tests.boards.board import preloading
+from host_tests.boards.pynq_board import write_overlay
 from kat.vectors import FOLDER
 
 NOTEBOOKS = ROOT / "sw_driver/python/falcon_fpga/notebooks"
 ON_A_SIMULATED_BOARD = """
-import contextlib, pathlib, falcon_fpga.backends, host_tests.package.pynq_board
+import contextlib, pathlib, falcon_fpga.backends, host_tests.boards.pynq_board
 falcon_fpga.backends._PYNQ_MARKER = pathlib.Path("falcon.hwh")
-# Each poll yields the processor, which a busy machine is slow to give back.
-host_tests.package.pynq_board.CYCLES_PER_STEP = 50_000
 power = contextlib.ExitStack()
-board = power.enter_context(host_tests.package.pynq_board.simulated_board())
+board = power.enter_context(host_tests.boards.pynq_board.simulated_board())
 """
 
 
@@ -46,9 +45,10 @@ def execute(name, folder, before="", after="", **options):
     return text, sum("image/png" in output.get("data", {}) for output in outputs)
 
 
-def test_getting_started_on_a_board(tmp_path):
+def test_getting_started_on_a_board(tmp_path, monkeypatch):
     write_overlay(tmp_path)
-    after = "assert board.interrupts and len(board.downloads) == 2; power.close()"
+    monkeypatch.setenv(*preloading("pynq").popitem())
+    after = "assert board.board.interrupts and len(board.downloads) == 2; power.close()"
     text, _ = execute("1_getting_started", tmp_path, ON_A_SIMULATED_BOARD, after)
     assert "made on pynq" in text and "no cycle count" not in text and text.count("refused: ") == 2
 

@@ -414,6 +414,9 @@ enum falcon_fpga_transport_flag {
   /* The DMA buffer is cached or write-combining, and not device memory, so memcpy may touch it. A
    * `sync_for_cpu` says so too. */
   FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY = 2,
+  /* It is cached, and the driver is to clean and invalidate it with the processor's own
+   * instructions, in place of the two `sync` callbacks. Not on 32-bit Arm. */
+  FALCON_FPGA_TRANSPORT_CACHED = 4,
 };
 
 /* From `wait`: it listened until the time was up, and no interrupt came. Not a failure. */
@@ -457,6 +460,11 @@ typedef struct falcon_fpga_transport {
   const char* (*failure)(void* context);
   /* The registers, mapped into this process; read32 and write32 are then not used. */
   volatile void* registers;
+  /* In place of `wait`: the path of the UIO device that the interrupt reaches. If an axi_intc lies
+   * between, with its master enable on, also its mapped registers and the number of its input. */
+  const char* interrupt_device;
+  volatile void* interrupt_controller;
+  uint32_t interrupt_input;
 } falcon_fpga_transport;
 
 /* Like falcon_fpga_open. Copies the structure, and calls its `close` also when opening fails. */

@@ -116,6 +116,6 @@ build/pynq/%/pynq/__init__.py: | $(TOOLCHAIN)
 	build/toolchain/bin/python $(PIP_INSTALL) --root-user-action=ignore --no-deps --upgrade \
 	  --target build/pynq/$* pynq==$* pycparser==2.23
 
-test-pynq-releases: $(PYNQ_RELEASES:%=build/pynq/%/pynq/__init__.py) $(TEST_PACKAGES) $(DRIVER_LIB) $(RTL_BACKEND) build/sim/libfalcon_sim_s0k0v0.so $(VECTOR_FILES) ## Repeat the PYNQ tests with PYNQ 3.0 and 3.1
+test-pynq-releases: $(PYNQ_RELEASES:%=build/pynq/%/pynq/__init__.py) $(TEST_PACKAGES) ## Repeat the PYNQ tests with PYNQ 3.0 and 3.1
 	for release in $(PYNQ_RELEASES); do \
-	  PYTHONPATH=$(CURDIR)/build/pynq/$$release $(RUN) pytest host_tests/package/test_pynq.py; done
+	  PYTHONPATH=$(CURDIR)/build/pynq/$$release $(RUN) pytest host_tests/boards/test_boards.py -k pynq; done

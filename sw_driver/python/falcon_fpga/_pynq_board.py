@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-import concurrent.futures
 import contextlib
 import fcntl
 import os
 import tempfile
-import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,14 +23,7 @@ except ImportError as error:
         "after `source /etc/profile.d/pynq_venv.sh`"
     ) from error
 
-__all__ = [
-    "IP_TYPES",
-    "CheckedOverlay",
-    "ListeningTransport",
-    "PynqTransport",
-    "open_transport",
-    "pynq",
-]
+__all__ = ["IP_TYPES", "CheckedOverlay", "open_transport", "pynq", "transport_to"]
 
 IP_TYPES = (
     "xilinx.com:module_ref:falcon_accel_bd:1.0",  # make bitstream
@@ -43,6 +34,7 @@ _BUFFER_BYTES = 1 << 20
 # vivado/block_design.tcl makes the core clock from pl_clk0 at this rate.
 _REFERENCE_CLOCK_MHZ = 100
 _CLOCK_TOLERANCE = 0.005
+_INTC_MASTER_ENABLE, _INTC_BYTES = 0x1C, 0x20
 
 
 class CheckedOverlay(pynq.Overlay):
@@ -50,14 +42,7 @@ class CheckedOverlay(pynq.Overlay):
 
     def __init__(self, bitfile: str | os.PathLike[str] | None = None, **options: Any) -> None:
         name = os.fspath(bitfile or os.environ.get("FALCON_FPGA_BITSTREAM") or "falcon.bit")
-        try:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "No devices found")
-                device = options.pop("device", None) or pynq.Device.active_device
-        except RuntimeError as error:
-            raise BackendError(
-                f"PYNQ finds no board ({error}); on one, set XILINX_XRT=/usr"
-            ) from error
+        device = options.pop("device", None) or _find_board()
         try:
             path = Path(pynq.Bitstream(name, device=device).bitfile_name)
         except OSError as error:
@@ -94,6 +79,22 @@ class CheckedOverlay(pynq.Overlay):
         raise BitstreamError(f"{self.bitfile_name} holds no falcon_accel, by its .hwh")
 
 
+def _find_board() -> Any:
+    """PYNQ's probe needs an event loop, and remembers a failure for good. So it is lent one."""
+
+    async def probe() -> Any:
+        return pynq.Device.active_device
+
+    try:
+        with warnings.catch_warnings(), contextlib.closing(asyncio.new_event_loop()) as loop:
+            warnings.filterwarnings("ignore", "No devices found")
+            if asyncio._get_running_loop():
+                return pynq.Device.active_device
+            return loop.run_until_complete(probe())
+    except RuntimeError as error:
+        raise BackendError(f"PYNQ finds no board ({error}); on one, set XILINX_XRT=/usr") from error
+
+
 def _reference_clock_error() -> float:
     return float(pynq.Clocks.fclk0_mhz / _REFERENCE_CLOCK_MHZ - 1)
 
@@ -106,8 +107,7 @@ def open_transport(**settings: str) -> Transport:
         )
     overlay = CheckedOverlay(settings.get("bitstream"))
     block = overlay.ip_dict[overlay._falcon_name()]
-    mmio = pynq.MMIO(block["phys_addr"], block["addr_range"], device=overlay.device)
-    return PynqTransport(mmio)
+    return transport_to(pynq.MMIO(block["phys_addr"], block["addr_range"], device=overlay.device))
 
 
 @contextlib.contextmanager
@@ -144,58 +144,39 @@ def _device_lock(register_address: int) -> Iterator[None]:
             fcntl.flock(file, fcntl.LOCK_UN)  # a child that was forked meanwhile must not keep it
 
 
-class _InterruptWaiter:
-    """Lets a worker thread sleep on an interrupt that PYNQ delivers to an event loop."""
-
-    def __init__(self, pin: str | None) -> None:
-        if pin is None:
-            raise BackendError("irq does not reach pl_ps_irq0 through an axi_intc in this overlay")
-        try:
-            self._loop = asyncio.get_running_loop()
-        except RuntimeError:
-            raise BackendError("interrupts=True needs a running asyncio event loop") from None
-        try:
-            self._interrupt = pynq.Interrupt(pin)
-        except ValueError as error:
-            raise BackendError(f"PYNQ cannot set up the interrupt: {error}") from error
-        self._loop_thread = threading.current_thread()
-        self._pending: concurrent.futures.Future[None] | None = None
-        self._loop_is_free = threading.Event()
-        self._loop_is_free.set()
-
-    def can_wait(self) -> bool:
-        """False if waiting would block the very loop that delivers the interrupt."""
-        return threading.current_thread() is not self._loop_thread and self._loop.is_running()
-
-    def wait(self, seconds: float) -> bool | None:
-        """None if other work kept the loop busy, which says nothing about the interrupt."""
-        if self._loop_is_free.is_set():
-            self._loop_is_free.clear()
-            self._loop.call_soon_threadsafe(self._loop_is_free.set)
-        if self._pending is None:
-            self._pending = asyncio.run_coroutine_threadsafe(self._interrupt.wait(), self._loop)
-        if not concurrent.futures.wait([self._pending], seconds).done:
-            # GUARD: busy_loop
-            return False if self._loop_is_free.is_set() else None
-        pending, self._pending = self._pending, None
-        pending.result()
-        return True
-
-    def close(self) -> None:
-        if self._pending and not self._loop.is_closed():
-            self._pending.cancel()
+def transport_to(mmio: Any) -> _Board:
+    return (_Board if mmio.device.has_capability("MEMORY_MAPPED") else _UnmappedBoard)(mmio)
 
 
-class PynqTransport(Transport):
+class _Board(Transport):
+    """Hands the driver addresses, after which it needs no Python.
+
+    PYNQ's own flush and invalidate are of no use: from 3.1 on, each covers the whole buffer.
+    """
+
     name = "pynq"
 
     def __init__(self, mmio: Any) -> None:
-        self._mmio = mmio
-        self.register_address = mmio.base_addr
+        self._mmio, self.register_address, options = mmio, mmio.base_addr, {}
         if mmio.device.has_capability("MEMORY_MAPPED"):
             self.registers = mmio.array
-        self.memory = pynq.allocate((_BUFFER_BYTES,), dtype="u1", target=mmio.device)
+            options["cacheable"] = cached = pynq.ps.CPU_ARCH != pynq.ps.ZYNQ_ARCH  # 32-bit Arm
+            self.memory_type = "cached" if cached else "write-combining"
+        self.memory = pynq.allocate((_BUFFER_BYTES,), dtype="u1", target=mmio.device, **options)
         self.memory_bus_address = self.memory.device_address
+
+    def listen(self, pin: dict[str, Any]) -> None:
+        """`pin` is irq's entry in PYNQ's description of the IP."""
+        device, name = self._mmio.device, pin.get("controller")
+        controller = device.interrupt_controllers.get(name)
+        if not controller or controller["parent"] or self.registers is None:
+            raise BackendError("irq does not reach pl_ps_irq0 through one axi_intc in this overlay")
+        self.interrupt_device = pynq.interrupt.get_uio_irq(controller["raw_irq"])
+        if not self.interrupt_device:
+            raise BackendError(f"no UIO device has interrupt {controller['raw_irq']}")
+        mmio = pynq.MMIO(device.ip_dict[name]["phys_addr"], _INTC_BYTES, device=device)
+        mmio.write(_INTC_MASTER_ENABLE, 3)
+        self.interrupt_controller, self.interrupt_input = mmio.array, pin["index"]
 
     def read32(self, offset: int) -> int:
         return int(self._mmio.read(offset))
@@ -203,26 +184,15 @@ class PynqTransport(Transport):
     def write32(self, offset: int, value: int) -> None:
         self._mmio.write(offset, value)
 
+    def close(self) -> None:
+        self.memory.freebuffer()
+
+
+class _UnmappedBoard(_Board):
+    """A pynq.Device whose memory is elsewhere, such as a simulator's, and is copied to and fro."""
+
     def sync_for_device(self, offset: int, size: int) -> None:
         self.memory[offset : offset + size].flush()
 
     def sync_for_cpu(self, offset: int, size: int) -> None:
         self.memory[offset : offset + size].invalidate()
-
-    def close(self) -> None:
-        self.memory.freebuffer()
-
-
-class ListeningTransport(PynqTransport):
-    def __init__(self, mmio: Any, pin: str | None) -> None:
-        self._interrupt = _InterruptWaiter(pin)
-        super().__init__(mmio)
-
-    def wait(self, seconds: float) -> bool | None:
-        if self._interrupt.can_wait():
-            return self._interrupt.wait(seconds)
-        return super().wait(seconds)
-
-    def close(self) -> None:
-        self._interrupt.close()
-        super().close()

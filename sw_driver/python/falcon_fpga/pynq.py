@@ -4,16 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from falcon_fpga._pynq_board import (
-    IP_TYPES,
-    CheckedOverlay,
-    ListeningTransport,
-    PynqTransport,
-    open_transport,
-    pynq,
-)
+from falcon_fpga._pynq_board import IP_TYPES, CheckedOverlay, open_transport, pynq, transport_to
 from falcon_fpga.accelerator import Accelerator
-from falcon_fpga.transport import Transport
 
 __all__ = ["FalconIP", "FalconOverlay", "open_transport"]
 
@@ -24,22 +16,19 @@ class FalconIP(pynq.DefaultIP):
     bindto = IP_TYPES
 
     def __init__(self, description: dict[str, Any]) -> None:
-        # PYNQ ties an interrupt to the event loop that exists when it is made, so open() makes it.
-        self._irq_pin = description.get("interrupts", {}).get("irq", {}).get("fullpath")
+        # The C driver serves the interrupt. PYNQ would tie it to an event loop.
+        self._irq_pin = description.get("interrupts", {}).get("irq", {})
         super().__init__({**description, "interrupts": {}})
 
     def open(self, *, interrupts: bool = False, **options: Any) -> Accelerator:
         """The Accelerator on this IP; `options` are those of its constructor.
 
-        It polls, unless `interrupts` is set. For that, call this in a running event loop (a
-        notebook has one), and await the operations' `_async` forms or `asyncio.to_thread(...)`.
+        Between completions it sleeps on a timer or, with `interrupts`, until the interrupt.
         """
-        return Accelerator(self._transport(interrupts), **options)
-
-    def _transport(self, interrupts: bool) -> Transport:
+        transport = transport_to(self.mmio)
         if interrupts:
-            return ListeningTransport(self.mmio, self._irq_pin)
-        return PynqTransport(self.mmio)
+            transport.listen(self._irq_pin)
+        return Accelerator(transport, **options)
 
 
 class FalconOverlay(CheckedOverlay):

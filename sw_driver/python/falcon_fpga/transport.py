@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import abc
-import os
 import time
-from typing import Any
+from typing import Any, Literal
 
 from falcon_fpga import _native
 
@@ -21,12 +20,19 @@ class Transport(abc.ABC):
     #: A writable, contiguous buffer, 64-byte aligned. 1 MiB suits any design.
     memory: Any
     memory_bus_address: int
+    #: How it is mapped. The driver keeps a "cached" buffer coherent by itself.
+    memory_type: Literal["device", "write-combining", "cached"] = "device"
     #: The registers' physical address, which names the lock that keeps other processes out.
     #: 0 for a private simulation.
     register_address: int = 0
     #: The registers as a writable buffer, if they are mapped into this process. The driver then
     #: reaches them itself, and does not call read32 and write32.
     registers: Any = None
+    #: In place of wait(): the UIO device that the interrupt reaches. If an axi_intc lies between,
+    #: its registers as a writable buffer, and the number of its input.
+    interrupt_device: str | None = None
+    interrupt_controller: Any = None
+    interrupt_input: int = 0
 
     @abc.abstractmethod
     def read32(self, offset: int) -> int: ...
@@ -45,7 +51,7 @@ class Transport(abc.ABC):
 
         One that listens returns whether the interrupt came, so that a lost one is reported.
         """
-        os.sched_yield()  # the shortest sleep would outlast a verification several times
+        time.sleep(min(seconds, 1e-5))
         return None
 
     def now(self) -> float:

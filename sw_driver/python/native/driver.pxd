@@ -9,6 +9,7 @@ cdef extern from "falcon_fpga.h" nogil:
         FALCON_FPGA_FORMAT_ANY, FALCON_FPGA_FORMAT_COMPRESSED, FALCON_FPGA_FORMAT_PADDED
         FALCON_FPGA_FORMAT_CT, FALCON_FPGA_SCHEME_FALCON, FALCON_FPGA_SCHEME_SOLMAE
         FALCON_FPGA_NO_INTERRUPT, FALCON_FPGA_CALLER_INTERRUPTED, FALCON_FPGA_NONCE_BYTES
+        FALCON_FPGA_TRANSPORT_CACHED, FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY
     size_t FALCON_FPGA_PRIVATE_KEY_BYTES(int)
     size_t FALCON_FPGA_PUBLIC_KEY_BYTES(int)
     size_t FALCON_FPGA_COMPRESSED_MAX_BYTES(int)
@@ -59,6 +60,9 @@ cdef extern from "falcon_fpga.h" nogil:
         void* context
         void* memory
         void* registers
+        const char* interrupt_device
+        void* interrupt_controller
+        uint32_t interrupt_input
         uint64_t flags, register_address, memory_bus_address
         int (*read32)(void*, uint32_t, uint32_t*) noexcept nogil
         int (*write32)(void*, uint32_t, uint32_t) noexcept nogil

@@ -2,13 +2,15 @@
 
 # Those whose buffer a timed-out job may still write to. They live as long as the process.
 cdef list quarantine = []
+cdef dict MEMORY_TYPES = {"device": 0, "cached": FALCON_FPGA_TRANSPORT_CACHED,
+                          "write-combining": FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY}
 
 
 @cython.final
 @cython.no_gc
 cdef class Bridge:
     cdef falcon_fpga_transport c
-    cdef object transport, name
+    cdef object transport, name, interrupt_device
     cdef bytes cause
     cdef uint64_t microseconds
     cdef int owed  # by the clock, which cannot fail, to the next wait
@@ -24,6 +26,16 @@ cdef class Bridge:
         if transport.registers is not None:
             registers = Loan(transport.registers, PyBUF_WRITABLE)
             self.c.registers = registers.view.buf
+        if transport.memory_type not in MEMORY_TYPES:
+            raise ArgumentError(f"memory_type must be one of {', '.join(MEMORY_TYPES)}")
+        self.c.flags = MEMORY_TYPES[transport.memory_type]
+        if transport.interrupt_device is not None:
+            self.interrupt_device = transport.interrupt_device.encode()
+            self.c.interrupt_device = self.interrupt_device
+        if transport.interrupt_controller is not None:
+            controller = Loan(transport.interrupt_controller, PyBUF_WRITABLE)
+            self.c.interrupt_controller = controller.view.buf
+        self.c.interrupt_input = transport.interrupt_input
         self.c.read32, self.c.write32 = on_read32, on_write32
         self.c.close, self.c.failure = on_close, on_failure
         self.c.sync_for_device = &on_sync_for_device if "sync_for_device" in overridden else NULL

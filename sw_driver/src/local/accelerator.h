@@ -8,6 +8,7 @@
 #define FALCON_DRIVER_LOCAL_ACCELERATOR_H_
 
 #include "local/channel.h"
+#include "local/forecast.h"
 #include "local/known_answers.h"
 #include "local/lock_file.h"
 #include "local/placement.h"
@@ -53,6 +54,7 @@ struct accelerator {
 
   /* The pump's. */
   channel channel;
+  forecast forecast;
   core cores[MAX_CORES];
   placement placement;
   job_queue waiting[KIND_COUNT]; /* jobs that any core of the kind can take */

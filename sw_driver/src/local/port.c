@@ -1,7 +1,6 @@
 #include "local/port.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -11,8 +10,6 @@
 
 enum {
   RESTART_POLL_MICROSECONDS = 10,
-  /* A sleep takes 60 µs at least. So polling spins through anything as short as a signature. */
-  SPIN_MICROSECONDS = 500,
   SLOWEST_CLOCK_MHZ = 25,
   FASTEST_CLOCK_MHZ = 1000,
 };
@@ -32,7 +29,6 @@ static int read32(void* context, uint32_t offset, uint32_t* value) {
 
 static int write32(void* context, uint32_t offset, uint32_t value) {
   port* const self = context;
-  self->polling_since = 0;
   if (self->transport.registers) {
     mmio_write(self->transport.registers, offset, value);
     return 0;
@@ -54,8 +50,17 @@ static int sync_for_cpu(void* context, size_t offset, size_t bytes) {
              self->transport.sync_for_cpu(self->transport.context, offset, bytes);
 }
 
+static int clean(void* context, size_t offset, size_t bytes) {
+  return clean_cache((char*)((port*)context)->bus.memory + offset, bytes);
+}
+
+static int invalidate(void* context, size_t offset, size_t bytes) {
+  return invalidate_cache((char*)((port*)context)->bus.memory + offset, bytes);
+}
+
 falcon_fpga_status open_port(port* port, const falcon_fpga_transport* transport) {
   port->transport = *transport;
+  TRY(open_waiter(&port->waiter, transport));
   port->bus = (falcon_bus){.context = port,
                            .read32 = read32,
                            .write32 = write32,
@@ -64,13 +69,19 @@ falcon_fpga_status open_port(port* port, const falcon_fpga_transport* transport)
                            .memory = transport->memory,
                            .memory_bytes = transport->memory_bytes,
                            .memory_bus_address = transport->memory_bus_address};
+  const bool is_cached = transport->flags & FALCON_FPGA_TRANSPORT_CACHED;
+  if (is_cached && !can_maintain_cache()) {
+    return fail(FALCON_FPGA_ERROR_BACKEND, "the driver cannot maintain this processor's cache");
+  }
+  if (is_cached) port->bus.sync_for_device = clean, port->bus.sync_for_cpu = invalidate;
   port->memory_is_ordinary =
-      transport->flags & FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY || transport->sync_for_cpu;
+      transport->flags & FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY || port->bus.sync_for_cpu;
   REQUIRE(transport->name && transport->memory &&
               (transport->registers || (transport->read32 && transport->write32)),
           "the transport's name, read32, write32 or memory");
   /* GUARD: buffer_address */
-  if ((uintptr_t)transport->memory % 8 || transport->memory_bus_address % FALCON_CACHE_LINE_BYTES ||
+  if ((uintptr_t)transport->memory % (is_cached ? FALCON_CACHE_LINE_BYTES : 8) ||
+      transport->memory_bus_address % FALCON_CACHE_LINE_BYTES ||
       transport->memory_bytes - 1 > UINT64_MAX - transport->memory_bus_address) {
     return fail(FALCON_FPGA_ERROR_ARGUMENT,
                 "the DMA buffer at bus address 0x%" PRIX64 " is misaligned, empty or overflows",
@@ -136,20 +147,12 @@ uint64_t now_microseconds(const port* port) {
                                      : system_microseconds();
 }
 
-static void pause_between_polls(port* port) {
-  const uint64_t now = system_microseconds();
-  if (!port->polling_since) port->polling_since = now;
-  if (now - port->polling_since < SPIN_MICROSECONDS) {
-    sched_yield();
-  } else {
-    nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
-  }
-}
-
 falcon_fpga_status wait_for_interrupt(port* port, uint32_t microseconds, bool* in_vain) {
   const falcon_fpga_transport* const transport = &port->transport;
-  if (!transport->wait) pause_between_polls(port);
-  port->callback_error = transport->wait ? transport->wait(transport->context, microseconds) : 0;
+  *in_vain = false;
+  if (polls(port)) return sleep_on_timer(&port->waiter, microseconds);
+  if (!transport->wait) return sleep_on_interrupt(&port->waiter, transport, microseconds, in_vain);
+  port->callback_error = transport->wait(transport->context, microseconds);
   *in_vain = port->callback_error == FALCON_FPGA_NO_INTERRUPT;
   return port->callback_error && !*in_vain ? transport_failed(port, "wait") : FALCON_FPGA_OK;
 }

@@ -8,6 +8,7 @@
 #include "errors.h"
 #include "falcon_bus.h"
 #include "falcon_registers.h"
+#include "local/waiter.h"
 
 enum {
   /* For a process that is killed. The hardware wipes its cores this long after the last job, */
@@ -21,7 +22,7 @@ typedef struct {
   falcon_bus bus;
   bool memory_is_ordinary; /* so that memcpy and memset may touch it */
   int callback_error;      /* what the callback that failed last returned */
-  uint64_t polling_since;  /* the first wait after a register was written; 0 until then */
+  waiter waiter;
 } port;
 
 /* What the registers say of a design. */
@@ -55,7 +56,9 @@ falcon_fpga_status read_clock(const port* port, uint64_t* cycles);
 uint64_t system_microseconds(void);
 uint64_t now_microseconds(const port* port);
 
-/* `in_vain` is set only by a transport that listens for the interrupt, never by one that polls. */
+static inline bool polls(const port* port) { return port->waiter.timer >= 0; }
+
+/* A port that polls sleeps for all that time, which is below a second, and never sets `in_vain`. */
 falcon_fpga_status wait_for_interrupt(port* port, uint32_t microseconds, bool* in_vain);
 
 /* Refuses, without writing to it, anything but this release's falcon_accel. */

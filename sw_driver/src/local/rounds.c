@@ -5,6 +5,7 @@
 
 #include "local/dispatch.h"
 #include "local/scheduler.h"
+#include "transports/transports.h"
 
 enum {
   /* Completions and events are looked at this often, so a lost interrupt is soon noticed. */
@@ -116,9 +117,13 @@ static falcon_fpga_status check_deadlines(accelerator* self, uint64_t start, uin
 }
 
 static falcon_fpga_status collect_jobs(accelerator* self, bool probes_interrupt) {
-  if (probes_interrupt) TRY(probe_interrupt(self));
+  if (probes_interrupt && !polls(&self->port)) TRY(probe_interrupt(self));
   self->has_news = true;
-  return complete_jobs(self);
+  const falcon_fpga_status status = complete_jobs(self);
+  /* The wipes reach memory now, and not at a next doorbell that may be another processor's. */
+  /* GUARD: wipe_reaches_memory */
+  memory_barrier();
+  return status;
 }
 
 static falcon_fpga_status time_finished_calls(accelerator* self) {
@@ -132,23 +137,28 @@ static falcon_fpga_status time_finished_calls(accelerator* self) {
 }
 
 static falcon_fpga_status try_round(accelerator* self, uint32_t wait_microseconds) {
-  const bool has_news = self->has_news || !self->channel.in_flight;
-  if (!self->channel.in_flight) TRY(make_ready(self));
+  const bool was_idle = !self->channel.in_flight, has_news = self->has_news || was_idle;
+  if (was_idle) TRY(make_ready(self));
   if (has_news) TRY(start_jobs(self));
   self->has_news = false;
   if (!self->channel.in_flight) return FALCON_FPGA_OK;
   const uint64_t before = has_news ? now_microseconds(&self->port) : self->channel.polled_at;
+  if (was_idle) begin_forecast(&self->forecast, &self->channel, before);
   /* A short job may be done already, and a wait may sleep. */
   bool due = false, waited_in_vain = false;
   if (has_news) TRY(poll_completions(&self->channel, before, &due));
   uint64_t now = before;
   if (!due) {
+    if (polls(&self->port)) {
+      wait_microseconds = time_to_sleep(&self->forecast, &self->channel, before, wait_microseconds);
+    }
     TRY(wait_for_interrupt(&self->port, wait_microseconds, &waited_in_vain));
     /* The clock is read first, so that a host that was slow is not taken for slow hardware. */
     now = now_microseconds(&self->port);
     TRY(poll_completions(&self->channel, now, &due));
   }
   if (due) {
+    if (polls(&self->port)) learn_from_completions(&self->forecast, &self->channel, now);
     /* The job may just have ended after the wait, which the probe tells apart. */
     const bool suspicious = waited_in_vain && !self->interrupt_is_lost;
     /* GUARD: notice_lost_interrupt */

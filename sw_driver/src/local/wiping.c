@@ -98,6 +98,7 @@ void let_go(accelerator* self) {
   /* GUARD: keep_buffer */
   const bool memory_in_use = self->needs_restart;
   if (transport->close) transport->close(transport->context, memory_in_use);
+  close_waiter(&self->port.waiter);
   release_lock_file(&self->buffer_lock);
   release_lock_file(&self->register_lock);
 }

@@ -2,6 +2,8 @@
 #ifndef FALCON_DRIVER_TRANSPORTS_H_
 #define FALCON_DRIVER_TRANSPORTS_H_
 
+#include <stdbool.h>
+
 #include "errors.h"
 
 #ifdef __cplusplus
@@ -29,6 +31,12 @@ uint32_t mmio_read(const volatile void* registers, uint32_t offset);
 void mmio_write(volatile void* registers, uint32_t offset, uint32_t value);
 /* That order, for registers that are reached in another way. */
 void memory_barrier(void);
+
+/* The other two may be called only after this has said yes. They take whole lines, and return 0 as
+ * a bus's callbacks do. A clean is complete at the next barrier or write to a register. */
+bool can_maintain_cache(void);
+int clean_cache(const char* start, size_t bytes);
+int invalidate_cache(const char* start, size_t bytes);
 
 #ifdef __cplusplus
 }

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
-#include <poll.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,42 +12,20 @@
 #include "transports/transports.h"
 
 enum { REGISTER_BYTES = 4096 };
+/* u-dma-buf's sync_mode. Its low bits say how O_SYNC maps; with ALWAYS, how every open does. */
+enum { SYNC_KIND = 3, SYNC_CACHED = 0, SYNC_DEVICE_MEMORY = 1, SYNC_ALWAYS = 4 };
 
 typedef struct {
-  int interrupt; /* the UIO device */
+  char path[PATH_MAX]; /* of the UIO device */
   void *registers, *memory;
   size_t memory_bytes;
 } uio;
-
-/* The kernel masks the interrupt each time it fires, and a write of 1 unmasks it. */
-static bool unmask(const uio* device) {
-  const uint32_t enable = 1;
-  return write(device->interrupt, &enable, sizeof enable) == sizeof enable;
-}
-
-static int uio_wait(void* context, uint32_t microseconds) {
-  const uio* device = context;
-  if (!unmask(device)) return -1;
-  struct pollfd interrupt = {.fd = device->interrupt, .events = POLLIN};
-  const struct timespec limit = {microseconds / 1000000, microseconds % 1000000 * 1000L};
-  const int ready = ppoll(&interrupt, 1, &limit, NULL);
-  if (ready == 0) return FALCON_FPGA_NO_INTERRUPT;
-  if (ready < 0) return errno != EINTR;
-  uint32_t count;
-  return read(device->interrupt, &count, sizeof count) < 0 && errno != EINTR && errno != EAGAIN;
-}
-
-static const char* uio_failure(void* context) {
-  (void)context;
-  return strerror(errno);
-}
 
 static void uio_close(void* context, int memory_in_use) {
   (void)memory_in_use; /* u-dma-buf keeps the memory, and the next opener waits for the bus */
   uio* device = context;
   if (device->memory) munmap(device->memory, device->memory_bytes);
   if (device->registers) munmap(device->registers, REGISTER_BYTES);
-  if (device->interrupt >= 0) close(device->interrupt);
   free(device);
 }
 
@@ -93,31 +69,41 @@ static falcon_fpga_status find_device(const char* root, char* name, size_t capac
                       "uio_pdrv_genirq.of_id=generic-uio");
 }
 
-static falcon_fpga_status map(const char* root, const char* name, size_t bytes, int* file,
-                              void** mapping) {
-  char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/dev/%s", root, name);
-  *file = open(path, O_RDWR | O_SYNC | O_CLOEXEC | O_NONBLOCK);
+static falcon_fpga_status map(const char* path, int flags, size_t bytes, void** mapping) {
+  const int file = open(path, O_RDWR | O_CLOEXEC | flags);
   void* mapped =
-      *file < 0 ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, *file, 0);
+      file < 0 ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  const int cause = errno;
+  if (file >= 0) close(file);
   if (mapped == MAP_FAILED) {
-    return fail(FALCON_FPGA_ERROR_BACKEND, "cannot map %s: %s", path, strerror(errno));
+    return fail(FALCON_FPGA_ERROR_BACKEND, "cannot map %s: %s", path, strerror(cause));
   }
   *mapping = mapped;
   return FALCON_FPGA_OK;
 }
 
-/* O_SYNC makes u-dma-buf's mapping uncached, so that no cache maintenance is needed, unless the two
- * low bits of its sync_mode are 0. */
-static falcon_fpga_status check_sync_mode(const char* root, const char* buffer) {
-  uint64_t mode = 1; /* the default, where the attribute cannot be read */
-  (void)read_number(root, "u-dma-buf", buffer, "sync_mode", &mode);
-  /* GUARD: uncached_buffer */
-  if (mode % 4) return FALCON_FPGA_OK;
-  return fail(FALCON_FPGA_ERROR_BACKEND,
-              "the DMA buffer has sync_mode %u, which leaves the processor's cache on; write 1 to "
-              "/sys/class/u-dma-buf/%s/sync_mode",
-              (unsigned)mode, buffer);
+/* Cached if the driver can maintain the cache, and otherwise write-combining. Where u-dma-buf maps
+ * it write-combining unasked, as without its quirk-mmap, the maintenance does no harm. */
+static falcon_fpga_status map_buffer(uio* device, const char* root, const char* buffer,
+                                     falcon_fpga_transport* transport) {
+  uint64_t bytes = 0, mode = 0;
+  TRY(read_number(root, "u-dma-buf", buffer, "phys_addr", &transport->memory_bus_address));
+  TRY(read_number(root, "u-dma-buf", buffer, "size", &bytes));
+  TRY(read_number(root, "u-dma-buf", buffer, "sync_mode", &mode));
+  const bool cached = can_maintain_cache();
+  const unsigned kind = cached && !(mode & SYNC_ALWAYS) ? SYNC_CACHED : mode & SYNC_KIND;
+  /* GUARD: buffer_kind */
+  if (kind == SYNC_DEVICE_MEMORY || (kind == SYNC_CACHED && !cached)) {
+    return fail(FALCON_FPGA_ERROR_BACKEND,
+                "the DMA buffer has sync_mode %u, which maps it %s; write 2 to "
+                "/sys/class/u-dma-buf/%s/sync_mode",
+                (unsigned)mode, kind ? "as device memory" : "cached", buffer);
+  }
+  transport->flags = kind ? FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY : FALCON_FPGA_TRANSPORT_CACHED;
+  device->memory_bytes = bytes < DMA_BUFFER_BYTES ? bytes : DMA_BUFFER_BYTES;
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/dev/%s", root, buffer);
+  return map(path, cached ? 0 : O_SYNC, device->memory_bytes, &device->memory);
 }
 
 static falcon_fpga_status attach(uio* device, const char* const* settings,
@@ -127,25 +113,15 @@ static falcon_fpga_status attach(uio* device, const char* const* settings,
   char found[NAME_MAX + 1];
   if (!settings[0]) TRY(find_device(root, found, sizeof found));
   const char* name = settings[0] ? basename(settings[0]) : found;
-
-  uint64_t buffer_bytes = 0;
   TRY(read_number(root, "uio", name, "maps/map0/addr", &transport->register_address));
-  TRY(read_number(root, "u-dma-buf", buffer, "phys_addr", &transport->memory_bus_address));
-  TRY(read_number(root, "u-dma-buf", buffer, "size", &buffer_bytes));
-  TRY(check_sync_mode(root, buffer));
-  device->memory_bytes = buffer_bytes < DMA_BUFFER_BYTES ? buffer_bytes : DMA_BUFFER_BYTES;
-  TRY(map(root, name, REGISTER_BYTES, &device->interrupt, &device->registers));
-  int buffer_file;
-  const falcon_fpga_status status =
-      map(root, buffer, device->memory_bytes, &buffer_file, &device->memory);
-  if (buffer_file >= 0) close(buffer_file);
-  return status;
+  TRY(map_buffer(device, root, buffer, transport));
+  snprintf(device->path, sizeof device->path, "%s/dev/%s", root, name);
+  return map(device->path, 0, REGISTER_BYTES, &device->registers);
 }
 
 falcon_fpga_status open_uio(const char* const* settings, falcon_fpga_transport* transport) {
   uio* device = calloc(1, sizeof *device);
-  if (!device) return fail(FALCON_FPGA_ERROR_SYSTEM, "out of memory");
-  device->interrupt = -1;
+  if (!device) return fail_for_lack_of_memory();
   const falcon_fpga_status status = attach(device, settings, transport);
   if (status) {
     uio_close(device, 0);
@@ -155,8 +131,7 @@ falcon_fpga_status open_uio(const char* const* settings, falcon_fpga_transport* 
   transport->memory = device->memory;
   transport->memory_bytes = device->memory_bytes;
   transport->registers = device->registers;
-  transport->wait = unmask(device) ? uio_wait : NULL; /* a node with no interrupt is polled */
+  transport->interrupt_device = device->path;
   transport->close = uio_close;
-  transport->failure = uio_failure;
   return FALCON_FPGA_OK;
 }

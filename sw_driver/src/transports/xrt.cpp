@@ -33,11 +33,6 @@ int guarded(void* context, Action action) {
   }
 }
 
-template <xclBOSyncDirection kDirection>
-int synchronize(void* context, size_t offset, size_t bytes) {
-  return guarded(context, [&](Connection& to) { to.buffer.sync(kDirection, bytes, offset); });
-}
-
 xrt::xclbin::ip find_ip(const xrt::xclbin& xclbin, const std::string& prefix) {
   for (const auto& ip : xclbin.get_ips()) {
     if (ip.get_name().rfind(prefix, 0) == 0) return ip;
@@ -60,8 +55,12 @@ falcon_fpga_status open_xrt(const char* const* settings, falcon_fpga_transport* 
   connection->device = xrt::device(device_index);
   const xrt::uuid loaded = connection->device.load_xclbin(xclbin);
   connection->registers = xrt::ip(connection->device, loaded, ip.get_name());
-  connection->buffer = xrt::bo(connection->device, DMA_BUFFER_BYTES, xrt::bo::flags::normal, 0);
+  // zocl maps a normal buffer write-combining. Neither kind needs bo::sync, which is a system call.
+  const bool cached = can_maintain_cache();
+  connection->buffer = xrt::bo(connection->device, DMA_BUFFER_BYTES,
+                               cached ? xrt::bo::flags::cacheable : xrt::bo::flags::normal, 0);
 
+  transport->flags = cached ? FALCON_FPGA_TRANSPORT_CACHED : FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY;
   transport->register_address = ip.get_base_address();
   transport->memory = connection->buffer.map();
   transport->memory_bytes = DMA_BUFFER_BYTES;
@@ -72,8 +71,6 @@ falcon_fpga_status open_xrt(const char* const* settings, falcon_fpga_transport* 
   transport->write32 = [](void* context, uint32_t offset, uint32_t value) {
     return guarded(context, [&](Connection& to) { to.registers.write_register(offset, value); });
   };
-  transport->sync_for_device = synchronize<XCL_BO_SYNC_BO_TO_DEVICE>;
-  transport->sync_for_cpu = synchronize<XCL_BO_SYNC_BO_FROM_DEVICE>;
   transport->close = [](void* context, int memory_in_use) {
     // Leaking the connection keeps the buffer from being given to anyone else.
     if (!memory_in_use) delete static_cast<Connection*>(context);
