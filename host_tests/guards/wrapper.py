@@ -40,7 +40,7 @@ GUARDS = {
     "memory_lease": Guard(term("held", False), [LEASE]),
     "identity_renews_no_lease": Guard(term("IDENTITY_BYTES", True), ["test_a_new_program_can_abort_without_waking_a_dead_ones_jobs"]),
     "abort_ends_lease": Guard(value(False), ["test_a_reset_or_abort_turns_both_off"]),
-    "idle_timeout": Guard(value(False), [IDLE_TIMER]),
+    "idle_timeout": Guard(term("restarts", "idle_cycles_i == 0"), [IDLE_TIMER]),
     "idle_timeout_needs_a_job": Guard(term("has_had_a_job", True), [IDLE_TIMER]),
     "idle_spares_work": Guard(term("idle_i", False), ["test_the_idle_timer_spares_a_long_job_and_a_steady_trickle"]),
     "idle_ends_held_work": Guard(term("held_o", "!idle_i"), [DEAD_PROGRAM]),
