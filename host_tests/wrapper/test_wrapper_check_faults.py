@@ -247,9 +247,11 @@ def test_no_flipped_bit_gives_a_signature_the_verdict_of_its_neighbour():
 
 
 def test_words_that_slip_into_a_verifier_shift_no_verdict():
-    """A jump of the buffer's count feeds the core zeros, which it answers as further jobs."""
-    with ToyDevice(cores="s1k1v2r") as device:
-        index = list(device.state()).index("wrapper.engine.ports[3].port.received")
-    outcomes = [passed_after_flip(index, 4, moment) for moment in range(150, 700, 4)]
-    assert all(passed <= {0, 2, 4} for passed in outcomes)
-    assert {0} in outcomes
+    """The core answers three zeros as a job, so the bad signature meets the good one's verdict."""
+    with ToyDevice() as device:
+        rings = CheckingRings(device).appoint_judge()
+        for count in "granted", "received":
+            device.view(VERIFIER_PORT + count)[0] += 3
+        tickets = [rings.add_checked(SHORT, is_valid=is_valid) for is_valid in (True, False)]
+        rings.drain()
+        assert list(map(outcome, tickets)) == [REFUSED, REFUSED]
