@@ -104,6 +104,7 @@ void streams() {
   const std::string text(100'003, 'x');
   for (const Algorithm algorithm : kAlgorithms) {
     const Signer signer = signer_on(device, algorithm);
+    expect(!device.sign_batch({{{signer, kMessage}, {signer, {}, Format::kPadded}}}).status);
     SignStream signing = signer.stream();
     signing.update(bytes_of(text).first(5));
     signing.update(bytes_of(text).subspan(5));

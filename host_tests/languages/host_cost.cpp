@@ -8,6 +8,7 @@ namespace {
 using namespace falcon_fpga;
 
 bool run(std::string_view operation, size_t jobs, size_t open_keys, size_t keys_in_batch) {
+  if (!keys_in_batch || keys_in_batch > open_keys) return false;
   const Device device("");
   std::vector<Signer> signers;
   for (PrivateKey key(kFalcon512.private_key_bytes()); signers.size() < open_keys;) {
@@ -15,13 +16,13 @@ bool run(std::string_view operation, size_t jobs, size_t open_keys, size_t keys_
     signers.push_back(device.load(key));
   }
   const std::uint8_t message[50] = {};
-  const PublicKey key = signers.at(0).public_key();
+  const PublicKey key = signers[0].public_key();
   const Signature signature = signers[0].sign(message, Format::kPadded);
   if (operation == "sign") {
     std::vector<SignRequest> requests;
     requests.reserve(jobs);
     for (size_t i = 0; i < jobs; i++) {
-      requests.push_back({signers.at(i % keys_in_batch), message, Format::kPadded});
+      requests.push_back({signers[i % keys_in_batch], message, Format::kPadded});
     }
     return !device.sign_batch(requests).status;
   }
@@ -31,7 +32,7 @@ bool run(std::string_view operation, size_t jobs, size_t open_keys, size_t keys_
   const bool signs = operation == "sign-each";
   bool is_right = signs || operation == "verify-each";
   for (size_t i = 0; i < jobs && is_right; i++) {
-    is_right = signs ? !signers.at(i % keys_in_batch).sign(message, Format::kPadded).empty()
+    is_right = signs ? !signers[i % keys_in_batch].sign(message, Format::kPadded).empty()
                      : device.verify(key, message, signature);
   }
   return is_right;

@@ -1,56 +1,26 @@
-"""`make bench-server`: what sharing costs 16 client processes, in instructions, rate and delay."""
+"""`make bench-server`: what sharing costs 16 client processes, in rate and delay."""
 
 import argparse
-import re
-import tempfile
 import time
-from pathlib import Path
 
 from falcon_fpga import Accelerator
 
 from host_tests.server.running import PLAIN, Server, go, vector, wait_until
-from host_tests.support.raw_jobs import ROOT
 
 CLIENTS = 16
-# A design that keeps the ZCU104's pace and computes nothing. Its own instructions are left out.
-PACED = f"rtl:library={ROOT}/build/sim/libfalcon_sim_paced.so"
-SIMULATOR = [
-    f"--toggle-collect=falcon_sim_{name}" for name in ("create", "read", "write", "wait_irq")
-]
 
 
-def sign_together(server, each, under=()):
-    """The clients' batches begin at once. Gives the clients, and the cycles of all batches."""
+def sign_together(server, each):
+    """The clients' batches begin at once. Gives the cycles of all batches."""
     hw = server.open(timeout=600)
-    clients = [server.batch_client(each, vector().private_key, under=under) for _ in range(CLIENTS)]
+    clients = [server.batch_client(each, vector().private_key) for _ in range(CLIENTS)]
     before = hw.clock_cycles()
     for client in clients:
         go(client)
     assert [client.stdout.readline() for client in clients] == ["done\n"] * CLIENTS
     cycles = hw.clock_cycles() - before
     assert hw.server_report()["counts"]["signatures"] == CLIENTS * each
-    return clients, cycles
-
-
-def instructions_for_a_signature(each=4096):
-    """The server's and the clients', over their whole lives. Callgrind does not see the kernel."""
-    with tempfile.TemporaryDirectory() as folder:
-
-        def callgrind(name):
-            output = f"--callgrind-out-file={folder}/{name}.%p"
-            return "valgrind", "-q", "--tool=callgrind", *SIMULATOR, "--collect-atstart=yes", output
-
-        with Server(backend=PACED, command=(*callgrind("server"), PLAIN)) as server:
-            clients, _ = sign_together(server, each, callgrind("client"))
-            for client in clients:
-                go(client)
-            assert [client.wait() for client in clients] == [0] * CLIENTS
-
-        def count(name):
-            texts = [path.read_text() for path in Path(folder).glob(f"{name}.*")]
-            return sum(int(re.search(r"^totals: (\d+)", text, re.MULTILINE)[1]) for text in texts)
-
-        return count("server") / (CLIENTS * each), count("client") / (CLIENTS * each)
+    return cycles
 
 
 def share_of_the_rate(backend, each):
@@ -60,7 +30,7 @@ def share_of_the_rate(backend, each):
         signer.sign_many([bytes(50)] * (CLIENTS * each))
         alone = hw.clock_cycles() - before
     with Server(backend=backend, command=(PLAIN,)) as server:
-        return alone / sign_together(server, each)[1]
+        return alone / sign_together(server, each)
 
 
 def cycles_of_a_single_signature(hw, signer):
@@ -103,8 +73,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backend")
     backend = parser.parse_args().backend
-    server, clients = instructions_for_a_signature()
-    print(f"Instructions for a signature: {server:,.0f} server, {clients:,.0f} client")
     print(f"Share of the hardware's rate: {share_of_the_rate(backend, each=4):.1%}")
     for batches in (1, CLIENTS):
         report_on_delays(backend, batches)

@@ -69,11 +69,11 @@ class Server(contextlib.ExitStack):
         with Accelerator(self.backend) as observer:
             return observer.server_report()
 
-    def batch_client(self, count, private_key, *, under=()):
+    def batch_client(self, count, private_key):
         """A process that has loaded the key. Give it to `go`."""
         key_file = self.folder / "key"
         key_file.write_bytes(private_key)
-        command = [*under, ROOT / "build/server/batch_client", self.backend, key_file, str(count)]
+        command = [ROOT / "build/server/batch_client", self.backend, key_file, str(count)]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         client = self.enter_context(subprocess.Popen(command, **pipes))
         self.callback(client.kill)

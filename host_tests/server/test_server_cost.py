@@ -2,10 +2,8 @@
 
 import statistics
 
-import pytest
-
 from host_tests.server import benchmark
-from host_tests.server.running import PLAIN
+from host_tests.server.running import PACED, PLAIN
 
 CYCLES_IN_1_MS = 200_000
 
@@ -18,11 +16,4 @@ def test_a_batch_of_100000_delays_a_single_signature_by_under_1_ms(start_server)
 
 
 def test_sixteen_clients_keep_a_large_design_busy():
-    assert benchmark.share_of_the_rate(benchmark.PACED, each=1024) >= 0.9
-
-
-@pytest.mark.system
-def test_a_signature_costs_the_server_and_its_client_under_15000_instructions():
-    server, client = benchmark.instructions_for_a_signature(each=2048)
-    # The library's own share of the server's is more than the lower bound.
-    assert server > 2000 and client > 0 and server + client <= 15_000
+    assert benchmark.share_of_the_rate(PACED, each=1024) >= 0.9

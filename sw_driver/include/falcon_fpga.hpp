@@ -224,10 +224,22 @@ class Signer : public detail::Owner<falcon_fpga_signer> {
   Signer(falcon_fpga_device* device, Bytes key)
       : Owner(std::in_place,
               [&](auto* out) { return falcon_fpga_load_key(device, key.data(), key.size(), out); }),
-        signature_room_((key.size() == kFalcon512.private_key_bytes() ? kFalcon512 : kFalcon1024)
-                            .max_signature_bytes()) {}
+        room_(room_for(key)) {}
 
-  std::size_t signature_room_;
+  struct Room {
+    std::size_t padded, longest;
+  };
+
+  static Room room_for(Bytes key) {
+    const unsigned degree = key.size() == kFalcon512.private_key_bytes() ? 512 : 1024;
+    const bool is_solmae =
+        falcon_fpga_key_scheme(key.data(), key.size()) == FALCON_FPGA_SCHEME_SOLMAE;
+    return {
+        is_solmae ? FALCON_FPGA_SOLMAE_SIGNATURE_BYTES(degree) : FALCON_FPGA_PADDED_BYTES(degree),
+        FALCON_FPGA_LONGEST_SIGNATURE_BYTES(degree)};
+  }
+
+  Room room_;  // for a signature of a batch
 };
 
 struct SignRequest {
@@ -325,10 +337,10 @@ class Device : public detail::Owner<falcon_fpga_device> {
     const auto raw = std::make_unique_for_overwrite<falcon_fpga_sign_request[]>(requests.size());
     falcon_fpga_sign_request* next = raw.get();
     for (const auto& [signer, message, format] : requests) {
-      Signature& room = results.emplace_back().signature;
-      Signature(signer.signature_room_).swap(room);
+      Signature room(format == Format::kPadded ? signer.room_.padded : signer.room_.longest);
       *next++ = {signer.get(), message.data(),      message.size(), room.data(),
                  room.size(),  detail::raw(format), kUnanswered};
+      results.push_back({kUnanswered, std::move(room)});
     }
     const falcon_fpga_batch batch = run(raw.get(), nullptr, requests.size(), stop);
     next = raw.get();

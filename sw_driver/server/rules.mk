@@ -57,7 +57,7 @@ BENCH_BACKEND ?= rtl
 SERVER_BENCH_NEEDS := $(SERVER) build/server/batch_client build/sim/libfalcon_sim_paced.so
 TEST_NEEDS += $(SERVER_BENCH_NEEDS)
 
-bench-server: $(SERVER_BENCH_NEEDS) $(RTL_BACKEND) $(VECTOR_FILES) ## Measure the server's instructions, rate and fairness with 16 clients (needs valgrind)
+bench-server: $(SERVER_BENCH_NEEDS) $(RTL_BACKEND) $(VECTOR_FILES) ## Measure the server's rate and fairness with 16 clients
 	@$(PYTHON) -m host_tests.server.benchmark '$(BENCH_BACKEND)'
 
 LINTS += lint-server
