@@ -57,7 +57,7 @@ static uint64_t in_cycles(const struct timespec* time) {
   return (time->tv_sec * UINT64_C(1000000) + time->tv_nsec / 1000) * CYCLES_PER_MICROSECOND;
 }
 
-__attribute__((noinline)) static void board_await(int events, uint64_t cycles) {
+static void await(int events, uint64_t cycles) {
   enter_kernel();
   if (!cycles || poll(&(struct pollfd){.fd = events, .events = POLLIN}, 1, 0)) return;
   pass_time(cycles, true);
@@ -125,20 +125,20 @@ ssize_t __wrap_write(int file, const void* data, size_t bytes) {
   return file == uio ? board_unmask(data, bytes) : __real_write(file, data, bytes);
 }
 
-__attribute__((noinline)) static int board_take_events(int events, struct epoll_event* found,
-                                                       int most) {
+__attribute__((noinline, disable_tail_calls)) static int board_wait_for_events(
+    int events, struct epoll_event* found, int most, int milliseconds) {
+  await(events, UINT64_C(1000) * CYCLES_PER_MICROSECOND * milliseconds);
   return __real_epoll_wait(events, found, most, 0);
 }
 
 int __wrap_epoll_wait(int events, struct epoll_event* found, int most, int milliseconds) {
-  board_await(events, UINT64_C(1000) * CYCLES_PER_MICROSECOND * milliseconds);
-  return board_take_events(events, found, most);
+  return board_wait_for_events(events, found, most, milliseconds);
 }
 
 /* The thread's timer slack makes this one 50 µs late. A timerfd has none. */
 int __wrap_ppoll(struct pollfd* files, nfds_t count, const struct timespec* limit,
                  const sigset_t* signals) {
-  board_await(files->fd, in_cycles(limit) + UINT64_C(50) * CYCLES_PER_MICROSECOND);
+  await(files->fd, in_cycles(limit) + UINT64_C(50) * CYCLES_PER_MICROSECOND);
   return __real_ppoll(files, count, &(struct timespec){0}, signals);
 }
 

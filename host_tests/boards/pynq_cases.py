@@ -37,8 +37,9 @@ def bitstream(tmp_path_factory):
 
 
 @pytest.fixture
-def board():
+def board(tmp_path, monkeypatch):
     """Has no cores, which makes it quick."""
+    monkeypatch.chdir(tmp_path)  # for PYNQ's loaded.xclbin
     with simulated_board("s0k0v0") as board:
         yield board
 
