@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "falcon_registers.h"
-#include "local/local.h"
+#include "service.h"
 #include "transports/transports.h"
 
 enum { CYCLES_BETWEEN_STIRS = 500, CYCLES_TO_READ_THE_CLOCK = 100 };

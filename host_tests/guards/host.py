@@ -20,7 +20,7 @@ LOST = "test_a_lost_interrupt_is_named_once_and_later_jobs_are_polled"
 GUARDS = {
     "zeroize_on_close": Guard(value("FALCON_FPGA_OK"), ["test_which_calls_zeroize", no_trace("close_signer")]),
     "track_copies": Guard(instead("move.key->loaded_at[0] = self->clock"), ["test_one_key_spreads_to_idle_signers_only_for_a_batch"]),
-    "flush_verifiers": Guard(value(False), [no_trace("close_signer"), no_trace("zeroize_at_degree_1024")]),
+    "flush_verifiers": Guard(condition(False), [no_trace("close_signer"), no_trace("zeroize_at_degree_1024")]),
     "abort_failed_zeroize": Guard(condition(False), [no_trace("close_signer_over_a_faulty_bus")]),
     "wipe_job": Guard(value("((void)public_bytes, area->result)"), ["test_no_message_or_hash_state_stays_in_the_dma_buffer", "test_the_dma_buffer_holds_a_key_only_during_its_job", "test_an_error_on_any_beat"]),
     "wipe_result": Guard(value("((void)result_is_public, area->result)"), ["test_no_message_or_hash_state_stays_in_the_dma_buffer"]),

@@ -31,8 +31,9 @@ PROGRAMS = {
     "Python": [sys.executable, f"{ROOT}/host_tests/driver/host_cost.py"],
     SERVER: [f"{ROOT}/build/driver/host_cost"],
 }
-# Valgrind cannot follow Go's signals, and Python's hashes would vary its counts.
-SETTINGS = {"GODEBUG": "asyncpreemptoff=1", "PYTHONHASHSEED": "0"}
+# Valgrind cannot follow Go's signals, and runs one thread at a time, so a second would only spin.
+# Python's hashes would vary its counts.
+SETTINGS = {"GODEBUG": "asyncpreemptoff=1", "GOMAXPROCS": "1", "PYTHONHASHSEED": "0"}
 
 # One Cortex-A53, by assumption.
 INSTRUCTIONS_A_MICROSECOND = 840

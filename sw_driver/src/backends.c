@@ -1,10 +1,9 @@
-#include "backends.h"
-
+/* Backends by name. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "local/local.h"
 #include "remote/remote.h"
+#include "service.h"
 #include "transports/transports.h"
 
 typedef struct {
@@ -38,6 +37,17 @@ static const backend backends[] = {
     {"pynq", open_pynq, {NULL}, NULL},
     {"server", NULL, {"socket", "owner"}, open_server},
 };
+
+falcon_fpga_status parse_setting(const char* text, unsigned most, unsigned* value) {
+  if (!text) return FALCON_FPGA_OK;
+  char* end;
+  const unsigned long number = strtoul(text, &end, 10);
+  if (end == text || *end || number > most) {
+    return fail(FALCON_FPGA_ERROR_ARGUMENT, "'%s' is not a number from 0 to %u", text, most);
+  }
+  *value = (unsigned)number;
+  return FALCON_FPGA_OK;
+}
 
 static falcon_fpga_status assign(const backend* backend, char* setting, const char** values) {
   const char* name = strsep(&setting, "=");

@@ -24,18 +24,6 @@ void settle_pending_requests(falcon_fpga_batch* batch, falcon_fpga_status status
   }
 }
 
-void settle_with_signature(falcon_fpga_batch* batch, size_t index, const void* signature,
-                           size_t bytes) {
-  falcon_fpga_sign_request* const request = &batch->sign_requests[index];
-  const falcon_fpga_status status =
-      check_output(request->signature, &request->signature_bytes, bytes, "the signature");
-  if (!status) {
-    memcpy(request->signature, signature, bytes);
-    request->signature_bytes = bytes;
-  }
-  settle_request(batch, index, status);
-}
-
 void falcon_fpga_cancel(falcon_fpga_batch* batch) {
   if (batch) __atomic_store_n(&batch->cancelled, 1, __ATOMIC_RELAXED);
 }

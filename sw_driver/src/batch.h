@@ -27,10 +27,6 @@ void settle_request(falcon_fpga_batch* batch, size_t index, falcon_fpga_status s
 /* The same for all that are still pending. */
 void settle_pending_requests(falcon_fpga_batch* batch, falcon_fpga_status status);
 
-/* Copies a signature to its request, if it fits, and settles that. */
-void settle_with_signature(falcon_fpga_batch* batch, size_t index, const void* signature,
-                           size_t bytes);
-
 /* Calls `progress`, if there is one, and cancels the batch if it says so. Hold no lock. */
 void report_progress(falcon_fpga_batch* batch);
 

@@ -1,7 +1,5 @@
 /* The public calls on a whole device. */
-#include "backends.h"
 #include "handles.h"
-#include "local/local.h"
 
 static const falcon_fpga_options default_options = {.size = sizeof default_options};
 

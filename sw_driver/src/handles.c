@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "secrets.h"
-
 /* Guards the lists of devices and signers, and the wiping of a signer's key. It is held only for
  * moments, and across fork(), so a child never finds it taken. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

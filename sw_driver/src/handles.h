@@ -59,4 +59,14 @@ falcon_fpga_status make_signer(falcon_fpga_device* device, span private_key,
 /* Closes the signer. An earlier failure, `status`, is kept with its cause. */
 falcon_fpga_status close_signer_after(falcon_fpga_signer* signer, falcon_fpga_status status);
 
+/* Around a service's work on a batch. First, an error if the batch as a whole is malformed. It is
+ * then left untouched. */
+falcon_fpga_status check_batch(const falcon_fpga_batch* batch);
+
+/* Clears the outputs, refuses bad requests, makes the others pending and holds their signers. */
+void open_batch(const falcon_fpga_device* device, falcon_fpga_batch* batch);
+
+/* Lets go of the signers, and counts the answers. */
+void close_batch(falcon_fpga_batch* batch);
+
 #endif /* FALCON_DRIVER_HANDLES_H_ */

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "batch.h"
-#include "signatures.h"
+#include "handles.h"
 
 typedef struct entry {
   posted_batch posted;

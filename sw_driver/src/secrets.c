@@ -1,12 +1,12 @@
 /* Each secret has pages of its own, since dumping and locking are settings of whole pages. */
-#include "secrets.h"
-
 #include <errno.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/queue.h>
+
+#include "service.h"
 
 typedef struct mapping {
   size_t bytes;

@@ -34,6 +34,12 @@ typedef struct {
 
 static inline signing_key* key_of(falcon_fpga_signer* signer) { return (signing_key*)signer; }
 
+/* An error unless this memory from falcon_fpga_secret_alloc is locked against swapping. */
+falcon_fpga_status require_locked(const void* secret);
+
+/* Unlike memcpy, it leaves nothing in vector registers, which signals and dumps save. */
+void copy_secret(void* to, const void* from, size_t bytes);
+
 /* A batch that nobody waits for. `finished` is called once, from any thread. */
 typedef struct posted_batch {
   falcon_fpga_batch* batch;
@@ -98,6 +104,15 @@ typedef struct {
   const service* service;
   void* backend;
 } connection;
+
+/* Drives an accelerator from this process. Copies the transport, and calls its `close` also when it
+ * fails. */
+falcon_fpga_status open_local(const falcon_fpga_transport* transport,
+                              const falcon_fpga_options* options, connection* connected);
+
+/* Parses NAME[:SETTING=VALUE,...], and opens that backend. */
+falcon_fpga_status open_backend(const char* description, const falcon_fpga_options* options,
+                                connection* connected);
 
 #ifdef __cplusplus
 }

@@ -1,9 +1,8 @@
 /* The public calls that sign and verify whole messages. A single one is a batch of one. */
-#include "signatures.h"
-
 #include <string.h>
 
 #include "batch.h"
+#include "handles.h"
 #include "schemes.h"
 
 static falcon_fpga_status check_signing(const falcon_fpga_device* device,

@@ -73,8 +73,8 @@ struct accelerator {
   bool interrupt_is_lost;  /* and that has been reported */
   uint64_t events_read_at; /* or when a job last completed; 0 until that has been set */
   random_pool* random;     /* a secret */
-  job* spare_jobs;         /* of batches */
-  unsigned spare_job_count;
+  void* own_jobs;          /* for batches */
+  job* spare_jobs;         /* among those */
   key known_keys[PARAMETER_SETS];
 
   pthread_mutex_t lock; /* guards this paragraph */

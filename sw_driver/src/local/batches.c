@@ -11,8 +11,8 @@
 #include "local/scheduler.h"
 
 enum {
-  MAX_RUNS = 16, /* of one batch at a time */
-  MAX_SPARE_JOBS = 256,
+  MAX_RUNS = 16,                     /* of one batch at a time */
+  OWN_JOBS = MAX_FLIGHTS + MAX_RUNS, /* so that one batch allocates none */
 };
 
 typedef struct {
@@ -100,26 +100,26 @@ static void free_groups(batch_call* self) {
   free(self->next_in_group);
 }
 
+falcon_fpga_status make_spare_jobs(accelerator* self) {
+  request_job* const jobs = self->own_jobs = calloc(OWN_JOBS, sizeof *jobs);
+  if (!jobs) return fail_for_lack_of_memory();
+  for (size_t i = 1; i < OWN_JOBS; i++) jobs[i - 1].work.job.next = &jobs[i].work.job;
+  self->spare_jobs = &jobs->work.job;
+  return FALCON_FPGA_OK;
+}
+
 static request_job* allocate_job(accelerator* self) {
   job* const spare = self->spare_jobs;
   if (!spare) return malloc(sizeof(request_job));
   self->spare_jobs = spare->next;
-  self->spare_job_count--;
   return (request_job*)spare;
 }
 
 static void free_job(accelerator* self, job* done) {
-  if (self->spare_job_count == MAX_SPARE_JOBS) {
-    free(done);
-    return;
-  }
+  if ((uintptr_t)done - (uintptr_t)self->own_jobs >= OWN_JOBS * sizeof(request_job))
+    return free(done);
   done->next = self->spare_jobs;
   self->spare_jobs = done;
-  self->spare_job_count++;
-}
-
-void free_spare_jobs(accelerator* self) {
-  while (self->spare_jobs) free(allocate_job(self));
 }
 
 static void count_answer(call* call, falcon_fpga_status status) {

@@ -1,5 +1,4 @@
-#include "local/dispatch.h"
-
+/* Gives waiting jobs to the cores. */
 #include <string.h>
 
 #include "local/health.h"

@@ -1,12 +1,11 @@
 /* Generating, loading and wiping keys. */
 #include <stdlib.h>
 
-#include "local/dispatch.h"
 #include "local/health.h"
 #include "local/messages.h"
 #include "local/operations.h"
 #include "local/pump.h"
-#include "local/wiping.h"
+#include "local/scheduler.h"
 #include "schemes.h"
 
 /* An earlier failure, `status`, is kept with its cause. */

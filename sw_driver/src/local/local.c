@@ -1,14 +1,11 @@
 /* Opening an accelerator, and the table of the local service. */
-#include "local/local.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "local/dispatch.h"
 #include "local/health.h"
 #include "local/operations.h"
 #include "local/pump.h"
-#include "local/wiping.h"
+#include "local/scheduler.h"
 
 enum {
   DEFAULT_TIMEOUT_MS = 2000,
@@ -77,11 +74,6 @@ static falcon_fpga_status take_locks(accelerator* self) {
                         "the DMA buffer");
 }
 
-static falcon_fpga_status do_nothing(accelerator* self, job* job) {
-  (void)self, (void)job;
-  return FALCON_FPGA_OK;
-}
-
 static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport* transport,
                                  const falcon_fpga_options* options) {
   TRY(open_port(&self->port, transport));
@@ -89,6 +81,7 @@ static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport*
   if (!self->random) return FALCON_FPGA_ERROR_SYSTEM;
   snprintf(self->name, sizeof self->name, "%s", transport->name);
   self->port.transport.name = self->name;
+  TRY(make_spare_jobs(self));
   TRY(take_locks(self));
   TRY(identify(&self->port, &self->design));
   TRY(lay_out(self));
@@ -96,9 +89,8 @@ static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport*
       UINT64_C(1000) * (options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS);
   self->skips_check = options->flags & FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
   /* Any job makes the pump restart the device first, if it needs that. */
-  static const job_steps nothing = {.direct = do_nothing, .ended = end_job};
   self->needs_restart = true;
-  TRY(run_job(self, &(job){.steps = &nothing}, NULL));
+  TRY(local_clock_cycles(self, NULL));
   /* GUARD: known_verdicts_at_start */
   return test_before_first_use(self, KIND_VERIFIER, ALL_SETS);
 }
@@ -130,7 +122,7 @@ static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
 
 static void destroy(void* backend) {
   accelerator* const self = backend;
-  free_spare_jobs(self);
+  free(self->own_jobs);
   falcon_fpga_secret_free(self->random);
   pthread_mutex_destroy(&self->lock);
   pthread_mutex_destroy(&self->closing);
@@ -146,11 +138,6 @@ static bool after_fork(void* backend) {
   wipe_random_pool(self, true);
   return false;
 }
-
-static falcon_fpga_status local_shut_down(void* backend) { return shut_down_accelerator(backend); }
-static falcon_fpga_status local_zeroize(void* backend) { return wipe_all_cores(backend); }
-static void local_at_exit(void* backend) { wipe_at_exit(backend); }
-static void local_drive(void* backend) { drive(backend); }
 
 static const service local_service = {
     .describe = describe,
@@ -169,7 +156,7 @@ static const service local_service = {
     .free_key = local_free_key,
     .run = local_run,
     .post = local_post,
-    .drive = local_drive,
+    .drive = drive,
     .stream_open = local_stream_open,
     .stream_update = local_stream_update,
     .stream_final = local_stream_final,

@@ -1,6 +1,5 @@
 #include "local/messages.h"
 
-#include "local/dispatch.h"
 #include "local/health.h"
 #include "local/pump.h"
 #include "local/scheduler.h"

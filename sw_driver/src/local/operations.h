@@ -7,7 +7,7 @@
 /* batches.c */
 void local_run(void* backend, falcon_fpga_batch* batch);
 void local_post(void* backend, posted_batch* posted);
-void free_spare_jobs(accelerator* accelerator);
+falcon_fpga_status make_spare_jobs(accelerator* accelerator);
 
 /* streams.c */
 falcon_fpga_status local_stream_open(void* backend, signing_key* key, falcon_fpga_format format,
@@ -30,5 +30,17 @@ falcon_fpga_status local_clock_cycles(void* backend, uint64_t* cycles);
 falcon_fpga_status local_loopback(void* backend, span in, void* out);
 falcon_fpga_status local_run_job(void* backend, span job, void* result, size_t* result_bytes);
 falcon_fpga_status local_self_test(void* backend, bool reinstates);
+
+/* wiping.c */
+/* Ends the batches' work with the key, waits for other calls that use it, and wipes it. Once
+ * this has returned anything but FALCON_FPGA_ERROR_BUSY, the pump has forgotten the key. */
+falcon_fpga_status close_key(accelerator* accelerator, key* key);
+
+falcon_fpga_status local_zeroize(void* backend);
+falcon_fpga_status local_shut_down(void* backend);
+void local_at_exit(void* backend);
+
+/* Closes the transport and releases the locks. */
+void let_go(accelerator* accelerator);
 
 #endif /* FALCON_DRIVER_LOCAL_OPERATIONS_H_ */

@@ -208,14 +208,12 @@ static falcon_fpga_status abort_and_drain(port* port, uint64_t timeout_microseco
   }
 }
 
-static falcon_fpga_status set_timers(const port* port, double clock_mhz) {
+falcon_fpga_status set_timers(const port* port, double clock_mhz) {
   /* GUARD: idle_timer_is_set */
   TRY(write_register(port, REGISTER(idle_timer), (uint32_t)(clock_mhz * IDLE_MICROSECONDS)));
   /* GUARD: lease_is_set */
   return write_register(port, REGISTER(memory_lease), (uint32_t)(clock_mhz * LEASE_MICROSECONDS));
 }
-
-falcon_fpga_status stop_timers(const port* port) { return set_timers(port, 0); }
 
 /* No register knows the clock's rate, so it is measured meanwhile. Any error shortens the timers.
  */

@@ -68,7 +68,7 @@ falcon_fpga_status identify(const port* port, design* found);
  * timers. Until this succeeds, the hardware may still use the buffer. */
 falcon_fpga_status restart(port* port, uint64_t timeout_microseconds);
 
-falcon_fpga_status stop_timers(const port* port);
+falcon_fpga_status set_timers(const port* port, double clock_mhz); /* 0 turns them off */
 
 /* Starts an abort, and wipes the DMA buffer as it is now. */
 falcon_fpga_status abandon_jobs(const port* port);

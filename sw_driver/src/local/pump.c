@@ -4,8 +4,6 @@
 #include <unistd.h>
 
 #include "batch.h"
-#include "local/dispatch.h"
-#include "local/rounds.h"
 #include "local/scheduler.h"
 
 enum {
@@ -175,20 +173,16 @@ falcon_fpga_status post_call(accelerator* self, call* call) {
   return refusal;
 }
 
-void drive(accelerator* self) {
+void drive(void* backend) {
+  accelerator* const self = backend;
   pthread_mutex_lock(&self->lock);
   work_a_while(self, NULL);
   pthread_mutex_unlock(&self->lock);
 }
 
-void close_to_calls(accelerator* self) {
+falcon_fpga_status check_outside_transport(accelerator* self, bool closes) {
   pthread_mutex_lock(&self->lock);
-  self->is_closed = self->wants_sweep = true;
-  pthread_mutex_unlock(&self->lock);
-}
-
-falcon_fpga_status check_outside_transport(accelerator* self) {
-  pthread_mutex_lock(&self->lock);
+  if (closes) self->is_closed = self->wants_sweep = true;
   const falcon_fpga_status status = check_not_in_callback(self);
   pthread_mutex_unlock(&self->lock);
   return status;

@@ -11,13 +11,11 @@ falcon_fpga_status run_call(accelerator* accelerator, call* call);
 
 /* Unless it fails, the call is delivered later, by a thread that runs a call or drives. */
 falcon_fpga_status post_call(accelerator* accelerator, call* call);
-void drive(accelerator* accelerator);
+void drive(void* backend);
 
-/* FALCON_FPGA_ERROR_BUSY inside a transport's callback, where no call can be run. */
-falcon_fpga_status check_outside_transport(accelerator* accelerator);
-
-/* Refuses new calls, but for essential ones. */
-void close_to_calls(accelerator* accelerator);
+/* FALCON_FPGA_ERROR_BUSY inside a transport's callback, where no call can be run. Either way, with
+ * `closes`, new calls are refused from now on, but for essential ones. */
+falcon_fpga_status check_outside_transport(accelerator* accelerator, bool closes);
 
 /* After that: ends the batches, and waits for the other calls. */
 void finish_calls(accelerator* accelerator);
@@ -34,5 +32,14 @@ falcon_fpga_status run_job(accelerator* accelerator, job* job, uint64_t* cycles)
 
 /* The `ended` step of such a job. */
 void end_job(accelerator* accelerator, job* job, falcon_fpga_status status);
+
+/* `own` is the call of the
+ * calling thread, or NULL. `is_contended` shortens the wait, so that new calls soon find an idle
+ * core. */
+void work_one_round(accelerator* accelerator, call* own, bool is_contended);
+
+/* Aborts all jobs. Those that are still wanted wait again, and the next round restarts the device.
+ */
+void abort_jobs(accelerator* accelerator);
 
 #endif /* FALCON_DRIVER_LOCAL_PUMP_H_ */

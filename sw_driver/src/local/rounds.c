@@ -1,9 +1,8 @@
-#include "local/rounds.h"
-
+/* One round of the pump: start jobs, wait, collect, and recover from faults. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "local/dispatch.h"
+#include "local/pump.h"
 #include "local/scheduler.h"
 #include "transports/transports.h"
 

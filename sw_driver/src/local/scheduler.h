@@ -1,4 +1,5 @@
-/* The life of a job: waiting, coming back from a core, ending. Only the pump calls this. */
+/* The life of a job: waiting, being sent, coming back from a core, ending. Only the pump calls
+ * this. */
 #ifndef FALCON_DRIVER_LOCAL_SCHEDULER_H_
 #define FALCON_DRIVER_LOCAL_SCHEDULER_H_
 
@@ -59,5 +60,16 @@ static inline const char* name_of_kind(core_kind kind) {
 
 /* Takes a core out of use, or puts it back. */
 void set_retired(accelerator* accelerator, core* core, bool is_retired);
+
+/* Sends jobs until the cores are full. A failure is one of the whole device. */
+falcon_fpga_status start_jobs(accelerator* accelerator);
+
+/* For a job's `starting` step: a nonce and a seed, which stay until the next are taken. */
+falcon_fpga_status take_random(accelerator* accelerator, size_t jobs_to_come,
+                               const uint8_t** random);
+
+void wipe_random_pool(accelerator* accelerator, bool also_unused);
+
+falcon_job load_key_job(const key* key, void* public_key);
 
 #endif /* FALCON_DRIVER_LOCAL_SCHEDULER_H_ */

@@ -1,7 +1,7 @@
-#include "local/wiping.h"
-
+/* Clearing the cores of a key, or of everything. */
 #include <stdlib.h>
 
+#include "local/operations.h"
 #include "local/pump.h"
 #include "local/scheduler.h"
 
@@ -38,8 +38,7 @@ static void start_wiping(accelerator* self, call* call, key* key) {
   queue_wipes(self, call, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE});
   /* A verifier holds the last signature that it checked, which may be one that was withheld. */
   /* GUARD: flush_verifiers */
-  const bool wipes_verifiers = !key || key->was_seen_by_verifier;
-  if (wipes_verifiers) {
+  if (!key || key->was_seen_by_verifier) {
     queue_wipes(self, call, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE_VERIFIER});
   }
   if (!key) queue_wipes(self, call, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE_KEYGEN});
@@ -71,19 +70,17 @@ static void begin_wipe_call(accelerator* self, call* call) {
   }
 }
 
-falcon_fpga_status wipe_all_cores(accelerator* self) {
+falcon_fpga_status local_zeroize(void* backend) {
   wipe_call all = {.call.begin = begin_wipe_call};
-  TRY(run_to_end(self, &all.call, NULL));
+  TRY(run_to_end(backend, &all.call, NULL));
   set_last_cycles(all.call.cycles);
   return FALCON_FPGA_OK;
 }
 
 static void begin_silencing(accelerator* self, call* call) {
-  const falcon_bus* const bus = &self->port.bus;
-  falcon_outcome outcome = falcon_bus_write(bus, REGISTER(irq_enable), 0);
-  if (!outcome) outcome = falcon_bus_wipe(bus, 0, bus->memory_bytes);
-  keep_first_failure(&call->outcome, in_words(&self->port, outcome));
-  keep_first_failure(&call->outcome, stop_timers(&self->port));
+  keep_first_failure(&call->outcome, write_register(&self->port, REGISTER(irq_enable), 0));
+  keep_first_failure(&call->outcome, wipe_buffer(&self->port, 0, self->port.bus.memory_bytes));
+  keep_first_failure(&call->outcome, set_timers(&self->port, 0));
 }
 
 static falcon_fpga_status wipe_for_good(accelerator* self) {
@@ -108,10 +105,10 @@ static falcon_fpga_status as_final(falcon_fpga_status status) {
   return status == FALCON_FPGA_ERROR_BUSY ? FALCON_FPGA_ERROR_BACKEND : status;
 }
 
-falcon_fpga_status shut_down_accelerator(accelerator* self) {
+falcon_fpga_status local_shut_down(void* backend) {
+  accelerator* const self = backend;
   if (self->is_stopped) return FALCON_FPGA_OK;
-  close_to_calls(self);
-  TRY(check_outside_transport(self));
+  TRY(check_outside_transport(self, true));
   /* This thread holds the lock already if it comes from the transport's `close`. */
   if (pthread_mutex_lock(&self->closing) != 0) return FALCON_FPGA_OK;
   falcon_fpga_status status = FALCON_FPGA_OK;
@@ -124,7 +121,9 @@ falcon_fpga_status shut_down_accelerator(accelerator* self) {
   return as_final(status);
 }
 
-void wipe_at_exit(accelerator* self) {
+/* It waits for no call, since one may never return. */
+void local_at_exit(void* backend) {
+  accelerator* const self = backend;
   const falcon_fpga_transport* const transport = &self->port.transport;
   if (!transport->register_address || self->has_let_go) return;
   /* Mapped registers can be written in the middle of anything, but callbacks cannot be called. */
@@ -133,10 +132,10 @@ void wipe_at_exit(accelerator* self) {
 
 falcon_fpga_status close_key(accelerator* self, key* key) {
   if (key->is_wiped || self->is_stopped) return FALCON_FPGA_OK;
-  TRY(check_outside_transport(self));
+  TRY(check_outside_transport(self, false));
   wipe_call closing = {.call.begin = begin_wipe_call, .first.key = key};
   falcon_fpga_status status = run_to_end(self, &closing.call, NULL);
-  if (status == FALCON_FPGA_ERROR_CLOSED) status = shut_down_accelerator(self);
+  if (status == FALCON_FPGA_ERROR_CLOSED) status = local_shut_down(self);
   key->is_wiped = true;
   return as_final(status);
 }

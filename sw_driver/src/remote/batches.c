@@ -43,10 +43,13 @@ static void settle(falcon_fpga_batch* batch, size_t index, falcon_fpga_status st
                    span signature) {
   batch->done += status != FALCON_FPGA_ERROR_CANCELLED;
   if (!status && batch->sign_requests) {
-    settle_with_signature(batch, index, signature.data, signature.bytes);
-  } else {
-    settle_request(batch, index, status);
+    falcon_fpga_sign_request* const request = &batch->sign_requests[index];
+    status = check_output(request->signature, &request->signature_bytes, signature.bytes,
+                          "the signature");
+    if (!status)
+      memcpy(request->signature, signature.data, request->signature_bytes = signature.bytes);
   }
+  settle_request(batch, index, status);
 }
 
 /* ---- Receiving ------------------------------------------------------------------------------ */

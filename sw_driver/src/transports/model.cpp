@@ -1,9 +1,8 @@
-// The model backend: the cores' C++ behind an imitation of the wrapper's registers and rings. A job
-// runs within the write to its doorbell. There is no clock, so no timer ever runs out.
+// The model backend: the cores' C++ behind an imitation of the wrapper's rings. A job runs within
+// the write to their doorbell. There is no clock, so no timer ever runs out.
 #include <pthread.h>
 
 #include <algorithm>
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <new>
@@ -17,7 +16,7 @@
 namespace model {
 namespace {
 
-constexpr unsigned kQueueDepth = 16, kRingDepth = 128, kRingWindow = 112;
+constexpr unsigned kRingDepth = 128, kRingWindow = 112;
 
 // Held while a core runs, and across fork(), so that a child finds no core half-way through a job.
 std::mutex cores_in_use;
@@ -49,8 +48,7 @@ class Accelerator {
       case REGISTER(capabilities):
         return PUT_FIELD(CAPABILITIES__SIGNERS, engine.counts[KIND_SIGNER]) |
                PUT_FIELD(CAPABILITIES__KEYGENS, engine.counts[KIND_KEYGEN]) |
-               PUT_FIELD(CAPABILITIES__VERIFIERS, engine.counts[KIND_VERIFIER]) |
-               PUT_FIELD(CAPABILITIES__QUEUE_DEPTH, kQueueDepth);
+               PUT_FIELD(CAPABILITIES__VERIFIERS, engine.counts[KIND_VERIFIER]);
       case REGISTER(features):
         return PUT_FIELD(FEATURES__SCHEMES, FALCON_SCHEMES) |
                PUT_FIELD(FEATURES__DEGREES, FALCON_DEGREES) |
@@ -61,10 +59,7 @@ class Accelerator {
         return PUT_FIELD(RING_CAPABILITIES__DEPTH, kRingDepth) |
                PUT_FIELD(RING_CAPABILITIES__WINDOW, kRingWindow);
       case REGISTER(status):
-        return MASK(STATUS__IDLE) | MASK(STATUS__BUS_IDLE) |
-               PUT_FIELD(STATUS__FREE_SLOTS, kQueueDepth - completions_.size());
-      case REGISTER(done):
-        return completions_.empty() ? 0 : completions_.front();
+        return MASK(STATUS__IDLE) | MASK(STATUS__BUS_IDLE);
       default:
         return stored_[offset / 4];
     }
@@ -78,15 +73,9 @@ class Accelerator {
       case REGISTER(control):
         if (value & MASK(CONTROL__ABORT)) abort();
         break;
-      case REGISTER(doorbell):
-        run_from_registers(value);
-        break;
       case REGISTER(ring_doorbell):
         run_from_ring(GET_FIELD(RING_DOORBELL__SUBMITTED, value),
                       GET_FIELD(RING_DOORBELL__COLLECTED, value));
-        break;
-      case REGISTER(done_pop):
-        if (value & MASK(DONE_POP__POP) && !completions_.empty()) completions_.pop_front();
         break;
       default:
         stored_[offset / 4] = value;
@@ -100,25 +89,10 @@ class Accelerator {
   uint64_t address_in(uint32_t low) const { return uint64_t{read(low + 4)} << 32 | read(low); }
 
   void abort() {
-    completions_.clear();
     stored_[REGISTER(ring_control) / 4] = completed_ = collected_ = 0;
     stored_[REGISTER(idle_timer) / 4] = stored_[REGISTER(memory_lease) / 4] = 0;
     engine.wipe();
     events() |= MASK(EVENTS__WAS_RESET);
-  }
-
-  void run_from_registers(uint16_t tag) {
-    if (completions_.size() == kQueueDepth) {
-      events() |= MASK(EVENTS__QUEUE_FULL);
-      return;
-    }
-    const uint8_t status = engine.run({address_in(REGISTER(job_address_low)),
-                                       address_in(REGISTER(result_address_low)),
-                                       read(REGISTER(job_bytes)),
-                                       read(REGISTER(result_bytes)),
-                                       {}});
-    completions_.push_back(MASK(DONE__VALID) | PUT_FIELD(DONE__TAG, tag) |
-                           PUT_FIELD(DONE__STATUS, status));
   }
 
   void run_from_ring(uint16_t submitted, uint16_t collected) {
@@ -148,22 +122,18 @@ class Accelerator {
   uint64_t run_descriptor(const uint64_t* words) {
     uint64_t completion = 0;
     FALCON_PUT(&completion, FALCON_COMPLETION_PHASE, completed_ / kRingDepth % 2 == 0);
-    const Check check = words ? Check::of(words) : Check{};
-    if (!words || (!check.key_bytes && (check.core || check.key_offset))) {
+    const Request request = words ? Request(words) : Request();
+    if (!words || (!request.key_bytes && (request.verifier || request.key_offset))) {
       FALCON_PUT(&completion, FALCON_COMPLETION_TAG, completed_);
       return FALCON_PUT(&completion, FALCON_COMPLETION_STATUS, FALCON_STATUS_BAD_DESCRIPTOR);
     }
     FALCON_PUT(&completion, FALCON_COMPLETION_TAG, FALCON_GET(words, FALCON_DESCRIPTOR_TAG));
-    const uint8_t status = engine.run({FALCON_GET(words, FALCON_DESCRIPTOR_JOB_ADDRESS),
-                                       FALCON_GET(words, FALCON_DESCRIPTOR_RESULT_ADDRESS),
-                                       FALCON_GET(words, FALCON_DESCRIPTOR_JOB_BYTES),
-                                       FALCON_GET(words, FALCON_DESCRIPTOR_RESULT_BYTES), check});
-    FALCON_PUT(&completion, FALCON_COMPLETION_CHECKED, check.key_bytes && !status);
+    const uint8_t status = engine.run(request);
+    FALCON_PUT(&completion, FALCON_COMPLETION_CHECKED, request.key_bytes && !status);
     return FALCON_PUT(&completion, FALCON_COMPLETION_STATUS, status);
   }
 
   uint32_t stored_[sizeof(falcon_regs_t) / 4] = {};
-  std::deque<uint32_t> completions_;
   uint16_t completed_ = 0, collected_ = 0;  // the rings' running counts
 };
 

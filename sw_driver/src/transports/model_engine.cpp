@@ -47,7 +47,7 @@ uint8_t Engine::refusal_of(const uint64_t* job, const Request& request) const {
   const uint64_t message_bytes = FALCON_GET(job, FALCON_HEADER_MESSAGE_BYTES);
   const bool loopback = opcode == FALCON_OP_LOOPBACK;
   const bool ends_signature = opcode == FALCON_OP_SIGN && flags & FALCON_FLAG_LAST_PIECE;
-  const bool is_checked = request.check.key_bytes != 0;
+  const bool is_checked = request.key_bytes != 0;
 
   if (FALCON_GET(job, FALCON_HEADER_VERSION) != FALCON_JOB_VERSION)
     return FALCON_STATUS_BAD_VERSION;
@@ -72,7 +72,7 @@ uint8_t Engine::check_signature(const uint64_t* job, const uint64_t* result,
   FALCON_PUT(header, FALCON_HEADER_OPCODE, FALCON_OP_VERIFY);
   FALCON_PUT(header, FALCON_HEADER_FLAGS, pieces);
   FALCON_PUT(header, FALCON_HEADER_FORMAT, FALCON_GET(job, FALCON_HEADER_FORMAT));
-  FALCON_PUT(header, FALCON_HEADER_KEY_BYTES, request.check.key_bytes);
+  FALCON_PUT(header, FALCON_HEADER_KEY_BYTES, request.key_bytes);
   FALCON_PUT(header, FALCON_HEADER_SIGNATURE_BYTES, FALCON_GET(result, FALCON_RESULT_FIRST_BYTES));
   FALCON_PUT(header, FALCON_HEADER_CONTEXT_BYTES,
              pieces & FALCON_FLAG_FIRST_PIECE ? 0 : FALCON_JOB_CONTEXT_BYTES);
@@ -83,7 +83,7 @@ uint8_t Engine::check_signature(const uint64_t* job, const uint64_t* result,
   };
   const std::initializer_list<Words> parts = {
       {header, FALCON_JOB_HEADER_WORDS},
-      section(FALCON_HEADER_KEY_BYTES, request.job_address + request.check.key_offset),
+      section(FALCON_HEADER_KEY_BYTES, request.job_address + request.key_offset),
       section(FALCON_HEADER_SIGNATURE_BYTES, request.result_address + 8),
       section(FALCON_HEADER_CONTEXT_BYTES, request.job_address + request.job_bytes),
       section(FALCON_HEADER_MESSAGE_BYTES, request.job_address + 8 * words_before_message(job))};
@@ -97,14 +97,14 @@ uint8_t Engine::check_signature(const uint64_t* job, const uint64_t* result,
 }
 
 uint8_t Engine::run(const Request& request) {
-  const Check& check = request.check;
   const uint64_t job_words = request.job_bytes / 8, room = request.result_bytes / 8;
-  if ((request.job_address | request.result_address | check.key_offset) % 8) {
+  if ((request.job_address | request.result_address | request.key_offset) % 8) {
     return FALCON_STATUS_BAD_ADDRESS;
   }
   if (job_words < FALCON_JOB_HEADER_WORDS || request.job_bytes % 8) return FALCON_STATUS_JOB_LENGTH;
   if (!room) return FALCON_STATUS_RESULT_TOO_LARGE;
-  if (check.key_bytes && check.core >= counts[KIND_VERIFIER]) return FALCON_STATUS_NO_SUCH_CORE;
+  if (request.key_bytes && request.verifier >= counts[KIND_VERIFIER])
+    return FALCON_STATUS_NO_SUCH_CORE;
   const uint64_t* const job = find(request.job_address, job_words);
   if (!job) return FALCON_STATUS_BUS_READ_ERROR;
   if (const uint8_t refusal = refusal_of(job, request)) return refusal;
@@ -127,7 +127,7 @@ uint8_t Engine::run(const Request& request) {
     if (opcode == FALCON_OP_LOAD_KEY) signer.reset();
     return result.size() > room ? FALCON_STATUS_RESULT_TOO_LARGE : FALCON_STATUS_BUS_WRITE_ERROR;
   }
-  if (result.status() != FALCON_STATUS_OK || !check.key_bytes) return result.status();
+  if (result.status() != FALCON_STATUS_OK || !request.key_bytes) return result.status();
   return check_signature(job, out, request);
 }
 

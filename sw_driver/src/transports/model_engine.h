@@ -8,20 +8,19 @@
 
 namespace model {
 
-struct Check {
-  unsigned core, key_bytes;  // no key, no check
-  int64_t key_offset;
-
-  static Check of(const uint64_t* descriptor) {
-    return {unsigned(FALCON_GET(descriptor, FALCON_DESCRIPTOR_CHECK_CORE)),
-            unsigned(FALCON_GET(descriptor, FALCON_DESCRIPTOR_CHECK_KEY_BYTES)),
-            int32_t(FALCON_GET(descriptor, FALCON_DESCRIPTOR_CHECK_KEY_OFFSET))};
-  }
-};
-
 struct Request {
   uint64_t job_address, result_address, job_bytes, result_bytes;
-  Check check;
+  uint64_t verifier, key_bytes, key_offset;  // of the check; no key, no check
+
+  Request() = default;
+  explicit Request(const uint64_t* descriptor)
+      : job_address(FALCON_GET(descriptor, FALCON_DESCRIPTOR_JOB_ADDRESS)),
+        result_address(FALCON_GET(descriptor, FALCON_DESCRIPTOR_RESULT_ADDRESS)),
+        job_bytes(FALCON_GET(descriptor, FALCON_DESCRIPTOR_JOB_BYTES)),
+        result_bytes(FALCON_GET(descriptor, FALCON_DESCRIPTOR_RESULT_BYTES)),
+        verifier(FALCON_GET(descriptor, FALCON_DESCRIPTOR_CHECK_CORE)),
+        key_bytes(FALCON_GET(descriptor, FALCON_DESCRIPTOR_CHECK_KEY_BYTES)),
+        key_offset(int32_t(FALCON_GET(descriptor, FALCON_DESCRIPTOR_CHECK_KEY_OFFSET))) {}
 };
 
 class Engine {
