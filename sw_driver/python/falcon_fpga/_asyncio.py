@@ -1,35 +1,12 @@
-"""Batches for asyncio: each event loop has a queue, and watches its descriptor."""
+"""The `_async` calls return this coroutine, since Cython's own are not Python's in every way."""
 
-from __future__ import annotations
-
-import sys
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    import asyncio
-
-    from falcon_fpga._native import Batch, Queue
+from typing import Any
 
 
-async def awaited(batch: Batch) -> Any:
-    # asyncio is slow to import, and whoever awaits this has done so.
-    loop: asyncio.AbstractEventLoop = sys.modules["asyncio"].get_running_loop()
-    queue = batch.device.queue_for(loop)
-    done = loop.create_future()
-    if not queue.pending:
-        loop.add_reader(queue.descriptor, _collect, queue, loop)
+async def awaited(batch: Any) -> Any:
     try:
-        queue.submit(batch, done)
-        await done
+        await batch.submit()
     except BaseException:
         batch.cancel()
-        _collect(queue, loop)
         raise
     return batch.conclude()
-
-
-def _collect(queue: Queue, loop: asyncio.AbstractEventLoop) -> None:
-    if not loop.is_closed():
-        queue.collect()
-        if not queue.pending:
-            loop.remove_reader(queue.descriptor)

@@ -10,6 +10,7 @@ from libc.stdlib cimport free, realloc
 from posix.unistd cimport getpid
 
 import os
+import sys
 from _thread import _local
 
 from falcon_fpga._asyncio import awaited

@@ -12,15 +12,10 @@ cdef inline bint is_settled(container) noexcept:
     return type(container) is list or type(container) is tuple
 
 
-cdef inline void* with_room_for(size_t index, void* array, size_t item_bytes) except NULL:
-    if index % 4096 == 4095:  # millions of requests take longer than Ctrl-C may
-        PyErr_CheckSignals()
-    if index & (index - 1):  # it doubles at each power of two
-        return array
-    array = realloc(array, (2 * index + 1) * item_bytes)
-    if not array:
+cdef void* resized(const void* array, size_t size) except NULL:
+    if not (array := realloc(<void*>array, size)):
         raise MemoryError
-    return array
+    return <void*>array
 
 
 @cython.final
@@ -29,11 +24,12 @@ cdef class Batch:
     """Holds all that the library reads and writes, from the moment that it is handed over."""
 
     cdef falcon_fpga_batch c
-    cdef readonly Device device
+    cdef Device device
     cdef list kept, results
     cdef object progress
     cdef Signer last_signer
     cdef int manner
+    cdef size_t expected, next_stop  # counts of requests
     cdef Holding holding
     cdef bint keeps_all  # `kept` has a tuple of the requests, and so every bytes object in them
 
@@ -54,7 +50,7 @@ cdef class Batch:
         if not is_settled(requests):
             return requests
         self.kept.append(requests := tuple(requests))
-        self.keeps_all = True
+        self.keeps_all, self.expected = True, len(requests)
         for request in <tuple>requests if are_nested else ():
             self.keeps_all &= type(request) is tuple
             if not is_settled(request):
@@ -63,6 +59,12 @@ cdef class Batch:
             watched = self.progress is not None
             self.holding = BORROW_IF_LARGE_READ_ONLY_MMAP if watched else BORROW_IF_LARGE
         return requests
+
+    cdef void* with_room(self, void* requests, size_t item_bytes) except NULL:
+        PyErr_CheckSignals()  # collecting millions of requests takes longer than Ctrl-C may
+        cdef size_t room = self.expected or 2 * self.c.count + 1
+        self.next_stop = min(room, self.c.count + 4096)
+        return resized(requests, room * item_bytes)
 
     cdef inline int input(self, data, str what, const void** at, size_t* size) except -1:
         cdef span held
@@ -75,17 +77,19 @@ cdef class Batch:
         return 0
 
     cdef inline int add_signing(self, signer, message, int format) except -1:
-        if type(signer) is not Signer or (<Signer>signer).device is not self.device:
-            raise ArgumentError(f"request {self.c.count}: not a signer of this accelerator")
-        if signer is not self.last_signer:
+        if signer is not self.last_signer or signer is None:
+            if type(signer) is not Signer or (<Signer>signer).device is not self.device:
+                raise ArgumentError(f"request {self.c.count}: not a signer of this accelerator")
             self.last_signer = signer
             self.kept.append(signer)
-        self.c.sign_requests = <falcon_fpga_sign_request*>with_room_for(
-            self.c.count, self.c.sign_requests, sizeof(falcon_fpga_sign_request))
+        if self.c.count == self.next_stop:
+            self.c.sign_requests = <falcon_fpga_sign_request*>self.with_room(
+                self.c.sign_requests, sizeof(falcon_fpga_sign_request))
         request = &self.c.sign_requests[self.c.count]
         self.input(message, "the message", &request.message, &request.message_bytes)
         request.signature_bytes = FALCON_FPGA_LONGEST_SIGNATURE_BYTES(self.last_signer.degree)
-        self.results.append(signature := blank(request.signature_bytes))
+        signature = blank(request.signature_bytes)
+        self.results.append(signature)
         request.signature, request.signer = start(signature), self.last_signer.c.signer
         request.format, request.status = format, FALCON_FPGA_ERROR_BUSY  # until answered
         self.c.count += 1
@@ -113,8 +117,8 @@ cdef class Batch:
                 nonce_given = hold(self.kept, nonce, "the nonce", COPY)
             if nonce_given.size != NONCE_BYTES:
                 raise ArgumentError(f"a nonce has {NONCE_BYTES} bytes, not {nonce_given.size}")
-            self.c.seeds = seeds = <falcon_fpga_seed*>with_room_for(
-                self.c.count, <void*>self.c.seeds, sizeof(falcon_fpga_seed))
+            self.c.seeds = seeds = <falcon_fpga_seed*>resized(
+                self.c.seeds, (self.c.count + 1) * sizeof(falcon_fpga_seed))
             seeds[self.c.count] = falcon_fpga_seed(
                 seed=given.data, seed_bytes=given.size, nonce=nonce_given.data)
             self.add_signing(signer, message, code)
@@ -123,8 +127,9 @@ cdef class Batch:
     def verify(self, triples, format):
         cdef int code = format_code(format, True)
         for key, message, signature in self.take(triples, True):
-            self.c.verify_requests = <falcon_fpga_verify_request*>with_room_for(
-                self.c.count, self.c.verify_requests, sizeof(falcon_fpga_verify_request))
+            if self.c.count == self.next_stop:
+                self.c.verify_requests = <falcon_fpga_verify_request*>self.with_room(
+                    self.c.verify_requests, sizeof(falcon_fpga_verify_request))
             request = &self.c.verify_requests[self.c.count]
             self.input(key, "the public key", &request.public_key, &request.public_key_bytes)
             self.input(message, "the message", &request.message, &request.message_bytes)
@@ -174,6 +179,10 @@ cdef class Batch:
         error.__cause__ = failure
         return error
 
+    def submit(self):
+        # asyncio is slow to import, and whoever awaits a batch has done so.
+        return self.device.queue_for(sys.modules["asyncio"].get_running_loop()).submit(self)
+
     def cancel(self):
         falcon_fpga_cancel(&self.c)
 
@@ -189,29 +198,33 @@ cdef int report_progress(falcon_fpga_batch* batch) noexcept with gil:
 
 @cython.no_gc_clear
 cdef class Queue(Handle):
-    #: Each Batch with its future, until the library is done with it, even if cancelled.
-    cdef readonly dict pending
-    cdef readonly int descriptor
+    """An event loop's, which is its owner and watches its descriptor while a batch is pending."""
 
-    def __cinit__(self, Device device, owner):
+    cdef dict pending  # each Batch's future, until the library is done with it, even if cancelled
+
+    def __cinit__(self, Device device, loop):
         self.pending = self.c.in_use = {}
         with nogil: status = falcon_fpga_queue_open(device.c, &self.c.queue)
         device.check(status)
-        self.descriptor = falcon_fpga_queue_descriptor(self.c.queue)
 
-    def submit(self, Batch batch not None, future):
-        self.pending[batch] = future
+    cdef submit(self, Batch batch):
+        if not self.pending:
+            self.owner.add_reader(falcon_fpga_queue_descriptor(self.c.queue), self.collect)
+        future = self.pending[batch] = self.owner.create_future()
         with nogil: status = falcon_fpga_submit(self.c.queue, &batch.c)
         if status:
+            error = error_for(status, falcon_fpga_last_error())
             del self.pending[batch]
-        self.device.check(status)
+            self.collect()
+            raise error
+        return future
 
     def collect(self):
-        cdef falcon_fpga_batch* done
         while True:
             with nogil: done = falcon_fpga_collect(self.c.queue)
             if not done:
-                return
-            future = self.pending.pop(<Batch>done.context)
-            if not future.done():
+                break
+            if not (future := self.pending.pop(<Batch>done.context)).done():
                 future.set_result(None)
+        if not self.pending:
+            self.owner.remove_reader(falcon_fpga_queue_descriptor(self.c.queue))

@@ -67,10 +67,10 @@ cdef class Device:
             self.queues = {}  # one with batches under way lasts until its loop has them
             self.tidy_up()
 
-    def queue_for(self, loop):
+    cdef Queue queue_for(self, loop):
         if (queue := self.queues.get(key := (getpid(), loop))) is None:
             self.queues = {k: v for k, v in list(self.queues.items()) if not k[1].is_closed()}
-            queue = self.queues[key] = Queue(self, None)
+            queue = self.queues[key] = Queue(self, loop)
         return queue
 
     def info(self):
