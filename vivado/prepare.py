@@ -26,7 +26,7 @@ class Area(NamedTuple):
 
 
 # `make estimate-wrapper`, rounded up, and 5,000 LUTs for the interconnect.
-AROUND_THE_CORES = Area(10_000, 0, 6, 0)
+AROUND_THE_CORES = Area(10_500, 0, 8, 0)
 USABLE_SHARE = 0.8
 PARAMETERS = {"sign": "SIGNERS", "keygen": "KEYGENS", "verify": "VERIFIERS"}
 

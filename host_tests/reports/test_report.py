@@ -52,6 +52,11 @@ def report(tmp_path_factory):
         write_estimate(folder / f"falcon_{top}.txt", 58_560, period)
     write_board(folder, "large", luts=200_000, used_luts=95_000, period=4.5)
     write_board(folder, "small", luts=100_000, used_luts=45_000, period=9.0)
+    # 25 µs from Python to sign, and 1 µs for the rest. A short batch costs more, and is left out.
+    costs = {("C", "sign", 1000): 840, ("C", "verify", 1000): 840, ("C", "sign", 10): 84_000}
+    costs["Python", "sign", 1000] = 21_000
+    host = [(case, (instructions, 0, 0, 0)) for case, instructions in costs.items()]
+    (folder / "host.json").write_text(json.dumps(host))
     shutil.copy(ROOT / "build/report/time_native", folder)
     subprocess.run([sys.executable, "-m", "scripts.reports.report", folder], check=True, cwd=ROOT)
     return folder
@@ -91,6 +96,18 @@ def test_a_boards_rates_follow_from_its_cycles_and_the_clock_that_it_meets(repor
     assert first[f"{rates.DELAY}, ms"] == ["0.200", "0.400"]
     assert first["Falcon-512 signatures a second for each LUT"] == ["0.500", "0.500"]
     assert first["cuFalcon (ePrint 2025/249)"] == ["A GPU, as published", "201,000", ""]
+
+
+def test_a_program_gets_the_lower_of_the_hardwares_rate_and_the_hosts(report):
+    table = (report / "report.md").read_text().split("\n\n")[0].splitlines()
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table]
+    assert rows[0] == ["Falcon-512, batches of 50-byte messages", "large", "small"]
+    assert rows[2:5] == [
+        ["Signatures a second, the hardware's", "50,000", "25,000"],
+        ["Delivered to C", "50,000", "25,000"],
+        ["Delivered to Python", "40,000", "25,000"],
+    ]
+    assert rows[-1] == ["The fullest resource", "LUTs, 50%", "LUTs, 50%"]
 
 
 def test_a_design_is_synthesized_again_only_when_its_text_changes(tmp_path, monkeypatch):

@@ -159,15 +159,15 @@ def longest_delay(hw: Accelerator) -> float:
 # Each takes the length of a batch, and gives cycles by the name of its figure.
 MEASUREMENTS: dict[str, Callable[[Accelerator, int], dict[str, float]]] = {
     "sign-512": lambda hw, batch: {"sign-512": sign_batch(hw, 512, 1, batch)},
-    "sign-1024": lambda hw, batch: {"sign-1024": sign_batch(hw, 1024, 1, batch // 4)},
-    "mixed": lambda hw, batch: {"mixed": sign_batch(hw, 512, MIXED_KEYS, batch)},
-    "threads": lambda hw, _: {"threads": sign_from_threads(hw)},
     "verify": lambda hw, batch: {"verify": verify_batch(hw, batch)},
     "long": lambda hw, _: {"long": sign_long_message(hw)},
-    "keys": lambda hw, _: {"keys": keys_that_stay_loaded(hw)},
-    "delay": lambda hw, _: {"delay": longest_delay(hw)},
+    "sign-1024": lambda hw, batch: {"sign-1024": sign_batch(hw, 1024, 1, batch // 4)},
+    "mixed": lambda hw, batch: {"mixed": sign_batch(hw, 512, MIXED_KEYS, batch)},
     "latency-512": lambda hw, _: latencies(hw, 512),
     "latency-1024": lambda hw, _: latencies(hw, 1024),
+    "keys": lambda hw, _: {"keys": keys_that_stay_loaded(hw)},
+    "threads": lambda hw, _: {"threads": sign_from_threads(hw)},
+    "delay": lambda hw, _: {"delay": longest_delay(hw)},
 }
 RATES = {
     "sign-512": "Falcon-512 signatures, one key, each verified",

@@ -63,7 +63,7 @@ lint-baselines: compiler-rust
 
 SYSTEM_TEST_NEEDS += lint-baselines
 
-report: measure-boards $(REPORT_AREAS) $(REPORT)/cycles.json $(REFERENCE_TIMERS) $(RUST_TIMERS) $(TEST_PACKAGES) ## Each board's rates and area, beside published designs and this CPU (REPORT_BOARDS=)
+report: measure-boards host-cost $(REPORT_AREAS) $(REPORT)/cycles.json $(REFERENCE_TIMERS) $(RUST_TIMERS) $(TEST_PACKAGES) ## Each board's rates and area, beside published designs and this CPU (REPORT_BOARDS=)
 	@$(PYTHON) -m scripts.reports.report $(REPORT)
 
 LINTS += lint-report

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from scripts.reports import boards, chip
+from scripts.reports import boards, chip, delivered, host_cost
 from scripts.reports.figures import (
     BUDGET_NS,
     CORES,
@@ -83,6 +83,8 @@ def main() -> None:
     software, designs = time_software(folder), boards.read_boards(folder)
     entries = collect(folder, software)
     sections = [
+        table(list(delivered.rows(designs, host_cost.load(folder / "host.json")))),
+        host_cost.ASSUMPTIONS,
         table(list(boards.rows(designs))),
         f"A board's LUTs include {chip.INTERCONNECT_LUTS:,} for the interconnect.",
         table(list(other_rates(software))),
