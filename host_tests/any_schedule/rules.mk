@@ -34,12 +34,13 @@ $(foreach seed,$(sort 1 $(SCHEDULES)),\
 LOOSE_SAMPLER := $(ANY_SCHEDULE)/loose/sign/sampler.h
 $(eval $(call hostile_core,sign,loose_sign,1,-I $(ANY_SCHEDULE)/loose))
 $(ANY_SCHEDULE)/loose_sign.v: $(LOOSE_SAMPLER)
+build/cosim/loose_sign.o: MODEL_CXXFLAGS := -O0  # it does not run for long
 $(LOOSE_SAMPLER): hls/sign/sampler.h
 	@mkdir -p $(@D) && grep -vF 'hls::fence({doubts}, {limits});' $< > $@
 
 hostile_benches = $(foreach seed,$(1),$(foreach name,$(CORE_KINDS) company,build/cosim/hostile_$(name)_$(seed)_bench))
 ANY_SCHEDULE_VECTORS := vectors-for-benches build/kat/solmae512.vectors build/kat/solmae1024.vectors
-TEST_NEEDS += $(call hostile_benches,1) $(ANY_SCHEDULE_VECTORS)
+TEST_NEEDS += $(filter-out %keygen_1_bench,$(call hostile_benches,1)) $(ANY_SCHEDULE_VECTORS)
 
 .PHONY: test-any-schedule
 test-any-schedule: $(call hostile_benches,$(SCHEDULES)) build/cosim/loose_sign_bench $(ANY_SCHEDULE_VECTORS) ## Run the cores on RTL with hostile schedules (SCHEDULES=1 2 3 4)

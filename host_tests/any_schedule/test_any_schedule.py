@@ -26,10 +26,11 @@ def run(bench, *arguments, stall_seed="0"):
     "bench",
     [
         "verify",
-        "keygen",
-        "sign 1",  # with the rare paths
+        "sign",
         "company 1 0",
         "company 1 0 solmae512 solmae1024",
+        pytest.param("keygen", marks=pytest.mark.slow),
+        pytest.param("sign 1", marks=pytest.mark.slow),  # with the rare paths
         pytest.param("company 4 25", marks=pytest.mark.slow),
     ],
 )
