@@ -38,6 +38,7 @@ void hash(WordStream& job, WordStream& result, CheckedStream& to_shake, CheckedS
   write_result_header(result, FALCON_STATUS_OK, 8 * header.key_handle);
   for (uint32_t word = 0; word < header.key_handle; ++word) {
     shake::squeeze(to_shake, 1);
+    hls::fence({to_shake}, {from_shake});
     result.write(from_shake.read().value);
   }
 }
@@ -57,11 +58,13 @@ void send_point(WordStream& job, WordStream& result, CheckedStream& to_shake,
   shake::absorb_section(to_shake, job, header.message_bytes, header.last_piece());
   if (header.last_piece()) {
     shake::squeeze(to_shake, point_words(header.logn));
+    hls::fence({to_shake}, {from_shake});
     hash_to_point(from_shake, header.logn,
                   [](unsigned index, Residue value) { coefficients[index] = value; });
     send_as_public_key(result, header.logn);
   } else {
     shake::save(to_shake);
+    hls::fence({to_shake}, {from_shake});
     write_result_header(result, FALCON_STATUS_OK, FALCON_JOB_CONTEXT_BYTES);
     write_context(from_shake, load_nonce, [&](uint64_t word) { result.write(word); });
   }

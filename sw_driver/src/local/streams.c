@@ -10,14 +10,15 @@ typedef struct {
   accelerator* accelerator;
   message work;
   uint64_t cycles;
+  size_t signature_bytes, capacity, held_bytes, most_held;
   uint8_t public_key[MAX_KEY_BYTES], signature[FALCON_FPGA_MAX_SIGNATURE_BYTES];
-  size_t signature_bytes, capacity, held_bytes;
   uint8_t held[];
 } stream;
 
 void local_stream_free(void* state) {
   stream* const self = state;
-  explicit_bzero(self, sizeof *self + self->capacity);
+  explicit_bzero(self->held, self->most_held);
+  explicit_bzero(&self->work, sizeof self->work); /* the hash states */
   free(self);
 }
 
@@ -36,9 +37,10 @@ static falcon_fpga_status begin_verifying(stream* self, falcon_fpga_format forma
 falcon_fpga_status local_stream_open(void* backend, signing_key* key, falcon_fpga_format format,
                                      span public_key, span signature, void** opened) {
   accelerator* const owner = backend;
-  stream* const self = calloc(1, sizeof *self + owner->channel.piece_bytes);
+  stream* const self = malloc(sizeof *self + owner->channel.piece_bytes);
   if (!self) return fail_for_lack_of_memory();
   self->accelerator = owner;
+  self->cycles = self->held_bytes = self->most_held = 0;
   self->capacity = owner->channel.piece_bytes;
   const falcon_output made = {self->signature, sizeof self->signature, &self->signature_bytes};
   const falcon_fpga_status status =
@@ -70,6 +72,7 @@ falcon_fpga_status local_stream_update(void* state, span data) {
     } else {
       memcpy(self->held + self->held_bytes, next, taken);
       self->held_bytes += taken;
+      if (self->held_bytes > self->most_held) self->most_held = self->held_bytes;
     }
     next += taken;
     data.bytes -= taken;
