@@ -6,7 +6,7 @@ from scripts.reports.host_cost import SERVER, Case, measure
 
 pytestmark = pytest.mark.system
 MOST_INSTRUCTIONS = {"sign": 1700, "verify": 1500}
-REQUESTS = 4096
+REQUESTS = 8192
 
 
 @pytest.mark.parametrize("operation", MOST_INSTRUCTIONS)
@@ -23,4 +23,6 @@ def test_a_request_costs_little_whatever_the_open_keys(operation):
     [("C++", 2200), ("Go", 2200), ("Rust", 2200), ("Python", 2600), (SERVER, 5000)],
 )
 def test_other_interfaces_add_little_to_a_signature(interface, most):
-    assert 1000 < measure(Case(interface, "sign", REQUESTS)).instructions <= most
+    # Go's collector runs once in some thousands, so a short batch has all of a run or none of it.
+    requests = 5 * REQUESTS if interface == "Go" else REQUESTS
+    assert 1000 < measure(Case(interface, "sign", requests)).instructions <= most

@@ -89,10 +89,9 @@ CASES = (
 
 
 def counted(folder: Path) -> list[str]:
-    # Reading the time is a system call only under Valgrind.
-    options = [f"--toggle-collect={name}*" for name in ("falcon_sim_", "clock_gettime")]
-    options += ["--collect-atstart=yes", "--collect-systime=yes"]
-    return ["valgrind", "-q", "--tool=callgrind", *options, f"--callgrind-out-file={folder}/%p.out"]
+    options = ["--toggle-collect=falcon_sim_*", "--collect-atstart=yes", "--trace-syscalls=yes"]
+    files = f"--callgrind-out-file={folder}/%p.out", f"--log-file={folder}/%p.log"
+    return ["valgrind", "-q", "--tool=callgrind", *options, *files]
 
 
 @contextlib.contextmanager
@@ -120,12 +119,14 @@ def totals(case: Case) -> list[int]:
             environment = {**os.environ, **SETTINGS, "FALCON_FPGA_BACKEND": backend}
             command = [*counted(folder), *PROGRAMS[case.interface], *arguments]
             subprocess.run(command, check=True, env=environment, timeout=600)
-        profiles = "".join(path.read_text() for path in folder.glob("*.out"))
-    found = re.findall(r"^totals: (\d+) (\d+)", profiles, re.MULTILINE)
+        written = "".join(path.read_text(errors="replace") for path in folder.glob("*.*"))
+    instructions = sum(map(int, re.findall(r"^totals: (\d+)", written, re.MULTILINE)))
+    # Reading the time is a system call only under Valgrind.
+    system_calls = len(re.findall(r"\) sys_(?!clock_gettime)", written))
     del environment["FALCON_FPGA_BACKEND"]
     arguments[0] = arguments[0].removesuffix("-async")
     on_board = subprocess.check_output([*PROGRAMS["C"], *arguments], env=environment)
-    return [sum(int(each[i]) for each in found) for i in (0, 1)] + [*map(int, on_board.split())]
+    return [instructions, system_calls, *map(int, on_board.split())]
 
 
 def measure(case: Case) -> Cost:
