@@ -78,6 +78,7 @@ class Workstation:
         environment |= {
             "PATH": os.pathsep.join(map(str, self._path)),
             "STAND_IN_LOG": str(log),
+            "STAND_IN_COMPILER": shutil.which("clang++"),
             "STAND_IN_FAULT": fault,
             "STAND_IN_PATH_NS": str(path_ns),
             "STAND_IN_VERSION": version,

@@ -31,9 +31,9 @@ command csim_design {-clean -O -argv=} {
   set macros {-D__VITIS_HLS__ -D__HLS_COSIM__ -D__HLS_CSIM__}
   dict for {path flags} $::files {
     lappend objects $build/[file tail $path].o
-    exec clang++ {*}$flags {*}$macros -isystem $::env(STAND_IN_INCLUDE) -c $path -o [lindex $objects end] 2>@1
+    exec $::env(STAND_IN_COMPILER) {*}$flags {*}$macros -isystem $::env(STAND_IN_INCLUDE) -c $path -o [lindex $objects end] 2>@1
   }
-  exec clang++ {*}$objects -pthread -o $build/csim.exe
+  exec $::env(STAND_IN_COMPILER) {*}$objects -pthread -o $build/csim.exe
   puts [exec env -C $build ./csim.exe {*}[dict get $options -argv] 2>@1]
 }
 
