@@ -33,7 +33,7 @@ def test_the_schedule_follows_a_faster_clock_but_not_a_slower_one(tmp_path):
     def compilation(*settings):
         arguments = "--dry-run", "design-rtl", "CORES=verify", "VERIFY_LANES=1", *settings
         plan = machine.succeed(*arguments, "--what-if=hls/verify/reader.h")
-        period, folder = re.search(r"--period (\S+) -o (\S+)", plan).groups()
+        period, folder = re.search(r"--period (\S+) +-o (\S+)", plan).groups()
         return float(period), folder
 
     assert compilation("CLOCK_MHZ=100") == compilation()
