@@ -147,6 +147,22 @@ class Observed(Simulator):
         return {left[i : i + 8] for i in range(0, len(left), 8)} <= {bytes(8), *words, *headers}
 
 
+def damage_before_the_check(sim, byte):
+    """Flips a bit of the next signature in memory, as soon as the wrapper has written it."""
+
+    def watch(job):
+        if job.checker is None:
+            return
+        sim.after_doorbell, place = lambda job: None, job.result_offset + 8
+        for _ in range(5000):
+            if any(sim.memory[place + 600 : place + 608]):
+                break
+            sim.sim("run", 20)
+        sim.memory[place + byte] ^= 4
+
+    sim.after_doorbell = watch
+
+
 @contextlib.contextmanager
 def observed(cores="s1k1v1", seed=None, stalls=0, prepare=None, **options):
     """prepare(sim) runs before the driver opens it."""

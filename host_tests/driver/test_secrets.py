@@ -15,7 +15,14 @@ from falcon_fpga import (
     InvalidSignatureError,
 )
 
-from host_tests.driver.support import Observed, flipped, observed, resign, vector
+from host_tests.driver.support import (
+    Observed,
+    damage_before_the_check,
+    flipped,
+    observed,
+    resign,
+    vector,
+)
 from host_tests.support.raw_jobs import JOB, WHOLE, pack_job
 from host_tests.wrapper.jobs import Op
 from host_tests.wrapper.toy_device import Fault
@@ -80,22 +87,6 @@ def corrupt(sim, byte):
         sim.memory[job.result_offset + 8 + byte] ^= 4
 
     return action
-
-
-def damage_before_the_check(sim, byte):
-    """Flips a bit of the next signature in memory, as soon as the wrapper has written it."""
-
-    def watch(job):
-        if job.checker is None:
-            return
-        sim.after_doorbell, place = lambda job: None, job.result_offset + 8
-        for _ in range(5000):
-            if any(sim.memory[place + 600 : place + 608]):
-                break
-            sim.sim("run", 20)
-        sim.memory[place + byte] ^= 4
-
-    sim.after_doorbell = watch
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@
 import pytest
 from falcon_fpga import IntegrityError
 
-from host_tests.driver.support import observed
-from host_tests.wrapper.jobs import Op
+from host_tests.driver.support import damage_before_the_check, observed
 from kat.solmae import judge
 from kat.solmae.outside import outside_cases
 from kat.vectors import nist_vectors, solmae_vectors
@@ -40,10 +39,6 @@ def test_neither_scheme_accepts_the_others_signatures(model):
 def test_a_damaged_solmae_signature_is_withheld():
     with observed() as (sim, hw):
         signer = hw.load_key(solmae_vectors(512)[0].private_key)
-
-        def damage(job):
-            sim.memory[job.result_offset + 300] ^= 4
-
-        sim.once("on_done", Op.SIGN, damage)
+        damage_before_the_check(sim, 300)
         with pytest.raises(IntegrityError, match="failed verification and was withheld"):
             signer.sign(b"")
