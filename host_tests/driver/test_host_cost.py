@@ -22,7 +22,8 @@ def test_a_request_costs_little_whatever_the_open_keys(operation):
     ("interface", "most"),
     [("C++", 2200), ("Go", 2200), ("Rust", 2200), ("Python", 2600), (SERVER, 5000)],
 )
-def test_other_interfaces_add_little_to_a_signature(interface, most):
-    # Go's collector runs once in some thousands, so a short batch has all of a run or none of it.
-    requests = 5 * REQUESTS if interface == "Go" else REQUESTS
-    assert 1000 < measure(Case(interface, "sign", requests)).instructions <= most
+def test_other_interfaces_add_little_to_a_signature(interface, most, monkeypatch):
+    # Go's collector runs once in some thousands of requests, so a batch of this length has a whole
+    # run or none. `make host-cost` counts it; this budget is for the binding's own work.
+    monkeypatch.setenv("GOGC", "off")
+    assert 1000 < measure(Case(interface, "sign", REQUESTS)).instructions <= most
