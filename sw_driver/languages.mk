@@ -78,9 +78,9 @@ lint-rust: $(CHECKOUT_PC) compiler-rust
 # An installation such as a user has, for the projects outside the checkout.
 .PHONY: installed-for-tests
 installed-for-tests: | $(TOOLCHAIN)
-	@$(DRIVER_CMAKE) -B build/driver/release
-	+@build/toolchain/bin/cmake --build build/driver/release > /dev/null
-	@build/toolchain/bin/cmake --install build/driver/release --prefix $(CURDIR)/build/installed > /dev/null
+	@$(DRIVER_CMAKE) -B $(DRIVER_RELEASE)
+	@$(DRIVER_CMAKE_BUILD) $(DRIVER_RELEASE) > /dev/null
+	@build/toolchain/bin/cmake --install $(DRIVER_RELEASE) --prefix $(CURDIR)/build/installed > /dev/null
 
 LINTS += lint-cpp
 TEST_NEEDS += build/languages/cpp_test build/examples/sign-cpp

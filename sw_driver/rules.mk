@@ -34,12 +34,15 @@ driver: $(DRIVER_LIB) ## Build the C library and the model, for the checkout's P
 # The host's compilers, so that the result does not depend on the toolchain's run-time libraries.
 DRIVER_CMAKE = build/toolchain/bin/cmake -S sw_driver --log-level=WARNING \
   -DPython_EXECUTABLE=$(CURDIR)/build/toolchain/bin/python
+# CMake runs the host's make, which may be too old for the job server of the make that runs this.
+DRIVER_CMAKE_BUILD = env -u MAKEFLAGS CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) build/toolchain/bin/cmake --build
+DRIVER_RELEASE := build/driver/release
 PREFIX ?= /usr/local
 
 install-driver: | $(TOOLCHAIN) ## Install the C library under PREFIX, with pkg-config and CMake files
-	$(DRIVER_CMAKE) -B build/driver/release -DCMAKE_INSTALL_PREFIX=$(abspath $(PREFIX)) \
+	$(DRIVER_CMAKE) -B $(DRIVER_RELEASE) -DCMAKE_INSTALL_PREFIX=$(abspath $(PREFIX)) \
 	  -DFALCON_FPGA_LIBUV=$(CURDIR)/build/toolchain
-	+build/toolchain/bin/cmake --build build/driver/release --target install
+	$(DRIVER_CMAKE_BUILD) $(DRIVER_RELEASE) --target install
 
 TEST_NEEDS += $(DRIVER_LIB) $(RTL_BACKEND)
 

@@ -71,7 +71,7 @@ board-bundle: $(KAT_FILES) $(SOLMAE_KAT_FILES) $(CROSS_LIBRARIES)/.installed ## 
 	env -u CC -u CXX $(DRIVER_CMAKE) -B build/aarch64/cmake $(CROSS_SETTINGS:%=-DCMAKE_%) -DFALCON_FPGA_OPENSSL=ON \
 	  -DFALCON_FPGA_SERVER=ON -DFALCON_FPGA_LIBUV=$(abspath $(CROSS_LIBRARIES)) \
 	  -DCMAKE_FIND_ROOT_PATH=$(abspath $(CROSS_LIBRARIES)) -DCMAKE_PREFIX_PATH=$(abspath $(CROSS_LIBRARIES))
-	+build/toolchain/bin/cmake --build build/aarch64/cmake
+	$(DRIVER_CMAKE_BUILD) build/aarch64/cmake
 	build/toolchain/bin/cmake --install build/aarch64/cmake --prefix $(abspath $(BUNDLE))/native
 	_PYTHON_HOST_PLATFORM=linux-aarch64 $(PIP_WHEEL) --wheel-dir $(BUNDLE) . \
 	  $(CROSS_SETTINGS:%=-C cmake.define.CMAKE_%)
