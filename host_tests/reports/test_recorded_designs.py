@@ -7,7 +7,7 @@ import pytest
 from host_tests.amd_tools import Workstation
 from scripts.reports import chip, estimate_design
 
-BOARDS = sorted(path.stem for path in estimate_design.RECORDS.glob("*.json"))
+BOARDS = sorted(path.stem for path in estimate_design.RECORDS.glob("*.mk"))
 
 
 @pytest.mark.parametrize("board", BOARDS)
