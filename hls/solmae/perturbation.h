@@ -141,7 +141,7 @@ attempts:
       write_to_lane(perturbations, lane, with_parity(y).spoiled_if(is_damaged));
     }
 
-    fence_in_all_lanes(words, arrivals);
+    fence_in_all_lanes(words, arrivals, tickets);
     wait_until_ready(arrivals, ready, order.context);
     fence_in_all_lanes(arrivals, tickets);
     Ticket ticket = first_ticket(within_lane(order.context), order.key);
