@@ -4,8 +4,8 @@ PROVIDER := build/openssl/falcon_fpga.so
 PROVIDER_SOURCES := $(wildcard sw_driver/openssl/*.c)
 PROVIDER_HEADERS := sw_driver/openssl/provider.h sw_driver/include/falcon_fpga.h
 PROVIDER_FLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Isw_driver/include -isystem $(OPENSSL_PREFIX)/include
-PROVIDER_LIBRARIES = -Lbuild/driver -lfalcon_fpga $(OPENSSL_PREFIX)/lib/libcrypto.so \
-  -Wl,-z,now,-rpath,'$$ORIGIN/../driver',-rpath,$(abspath $(OPENSSL_PREFIX))/lib
+LIBCRYPTO = $(OPENSSL_PREFIX)/lib/libcrypto.so -Wl,-z,now,-rpath,$(abspath $(OPENSSL_PREFIX))/lib
+PROVIDER_LIBRARIES = -Lbuild/driver -lfalcon_fpga -Wl,-rpath,'$$ORIGIN/../driver' $(LIBCRYPTO)
 OPENSSL_PREFIX := build/toolchain
 
 # OpenSSL 4 has another binary interface, so the tests build everything again for it.
@@ -43,7 +43,7 @@ $(call for_each_openssl,provider_test): $(wildcard host_tests/openssl/calls/*.c)
 # A program that loads the module as any other does, and so is not linked with the driver.
 $(call for_each_openssl,process_test): host_tests/openssl/process_test.c $(PROVIDER_CHECKS) | $(TOOLCHAIN)
 	@mkdir -p $(@D)
-	@$(CC) $(PROVIDER_FLAGS) -O1 -g -pthread $(filter %.c,$^) -o $@ -Wl,--as-needed $(PROVIDER_LIBRARIES)
+	@$(CC) $(PROVIDER_FLAGS) -O1 -g -pthread $(filter %.c,$^) -o $@ $(LIBCRYPTO)
 
 build/openssl/rival.so: host_tests/openssl/rival_provider.c | $(TOOLCHAIN)
 	@mkdir -p $(@D)
