@@ -71,6 +71,9 @@ FALCON_FPGA_API const char* falcon_fpga_status_text(falcon_fpga_status status);
 /* The cause of this thread's last failure, as one line. Valid until the thread's next call. */
 FALCON_FPGA_API const char* falcon_fpga_last_error(void);
 
+/* For a library that is built on this one: makes `cause` that line, and returns `status`. */
+FALCON_FPGA_API falcon_fpga_status falcon_fpga_fail(falcon_fpga_status status, const char* cause);
+
 /* The hardware's cycles for this thread's last operation. For a lone job they are its own, without
  * reloading a displaced key or verifying after signing. For a batch or a message in pieces they are
  * all that passed on the clock, from its first job to its last. 0 if no job ran, and on the model.

@@ -58,6 +58,10 @@ falcon_fpga_status fail_with(falcon_fpga_status status, const char* text) {
   return status;
 }
 
+falcon_fpga_status falcon_fpga_fail(falcon_fpga_status status, const char* cause) {
+  return fail_with(status, cause ? cause : "");
+}
+
 void keep_first_failure(outcome* kept, falcon_fpga_status status) {
   if (!status || kept->status) return;
   kept->status = status;
