@@ -91,13 +91,18 @@ if(FALCON_FPGA_XRT)
   target_link_libraries(falcon_fpga PRIVATE xrt_backend ${XRT_LIBRARY} uuid)
 endif()
 
+# It rises, with the name in exports.map, whenever programs must be compiled again.
+set(soversion 2)
+file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+  ${CMAKE_INSTALL_PREFIX})
+add_subdirectory(keyfiles)
+
 if(SKBUILD)
   add_subdirectory(python/native)
   return()
 endif()
 
-# It rises, with the name in exports.map, whenever programs must be compiled again.
-set_target_properties(falcon_fpga PROPERTIES SOVERSION 2)
+set_target_properties(falcon_fpga PROPERTIES SOVERSION ${soversion})
 
 # For the Rust crate. One object, in which only the public names are global, so that the others
 # cannot clash with a program's own.
@@ -114,11 +119,11 @@ file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INS
 set_target_properties(falcon-fpga-check-rsp PROPERTIES
   INSTALL_RPATH "$ORIGIN/${library_from_program}")
 
-add_subdirectory(openssl)
-add_subdirectory(server)
+if(TARGET keyfiles)
+  add_subdirectory(openssl)
+  add_subdirectory(server)
+endif()
 
-file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
-  ${CMAKE_INSTALL_PREFIX})
 configure_file(falcon-fpga.pc.in falcon-fpga.pc @ONLY)
 write_basic_package_version_file(falcon_fpga-config-version.cmake COMPATIBILITY SameMajorVersion)
 

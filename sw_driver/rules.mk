@@ -58,4 +58,4 @@ build/driver/tidy/%.ok: % $(DRIVER_HEADERS) .clang-tidy | $(TOOLCHAIN)
 	@$(RUN) clang-tidy --quiet $< -- $(call driver_standard,$<) $(DRIVER_FLAGS)
 	@mkdir -p $(@D) && touch $@
 
-include $(addprefix sw_driver/,$(addsuffix /rules.mk,freestanding secure_boot export)) sw_driver/languages.mk
+include $(addprefix sw_driver/,$(addsuffix /rules.mk,keyfiles freestanding secure_boot export)) sw_driver/languages.mk

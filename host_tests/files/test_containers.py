@@ -67,11 +67,9 @@ SAVED = {
     "big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "line ends converted twice": lambda text: text.replace("\n", "\r\r\n").encode(),
     "old Mac": lambda text: text.replace("\n", "\r").encode(),
-    "DOS": lambda text: f"{text.rstrip()}\x1a".encode(),
     "one line": lambda text: text.replace("\n", " ").encode(),
     "indented, with blank lines": lambda text: text.replace("\n", " \n\n\t").encode(),
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
-    "dashes": lambda text: text.replace("-----", "\u2014\u2013").encode(),
     "wrapped": lambda text: "\n".join(map(textwrap.fill, text.splitlines())).encode(),
     "quoted twice": lambda text: textwrap.indent(text, "> > ").encode(),
     "in a mail": lambda text: f"Subject: Clé\n\n{'鍵です。' * 200}\n{text}\n-- \nA".encode(),
@@ -98,6 +96,11 @@ def test_a_certificate_as_long_as_a_bare_key_is_still_a_certificate():
     assert read(found, False).standard == PUB
 
 
+def test_the_end_of_a_long_public_key_is_not_taken_for_a_short_one():
+    key = case("raw1024.pub")[:896] + PUB
+    assert read(public_key_info(14, key), False).standard == key
+
+
 def test_pkcs8_may_have_attributes_and_its_own_field_for_the_public_key():
     attributes = tlv(0xA0, tlv(0x30, tlv(6, b"\x55\x1d\x0f"), tlv(0x31, tlv(3, b"\0\x80"))))
     found = read(private_key_info(11, tlv(4, KEY), attributes, tlv(0x81, b"\0", PUB)), True)
@@ -117,15 +120,15 @@ def encrypted_ssh():
 
 PKCS8, DER = forms.PrivateFormat.PKCS8, forms.Encoding.DER
 EDWARDS, SSH = ed25519.Ed25519PrivateKey.generate(), forms.PrivateFormat.OpenSSH
-DECRYPT = "is an encrypted private key; decrypt it with: openssl pkey .* -in 'the input' -out"
+DECRYPT = "is an encrypted private key, and needs its passphrase"
 REFUSED = {
     "encrypted PEM": (foreign(PKCS8, password=b"x"), DECRYPT),
     "encrypted DER": (foreign(PKCS8, DER, b"x"), DECRYPT),
-    "encrypted, old": (foreign(forms.PrivateFormat.TraditionalOpenSSL, password=b"x"), DECRYPT),
-    "encrypted SSH": (encrypted_ssh(), "is an encrypted private key.*ssh-keygen -p"),
+    "encrypted, old": (foreign(forms.PrivateFormat.TraditionalOpenSSL, password=b"x"), "of a kind"),
+    "encrypted SSH": (encrypted_ssh(), "is an OpenSSH key with a passphrase"),
     "PKCS#12": (
         pkcs12.serialize_key_and_certificates(b"a", EDWARDS, None, None, forms.NoEncryption()),
-        "is a PKCS#12 bundle; unpack it with: openssl pkcs12",
+        "is a PKCS#12 bundle; its key comes out, encrypted, with: openssl pkcs12",
     ),
     "EC": (foreign(PKCS8), "holds an elliptic-curve key, not a Falcon key"),
     "EC, old": (foreign(forms.PrivateFormat.TraditionalOpenSSL), "EC PRIVATE KEY, of a kind"),

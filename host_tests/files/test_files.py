@@ -94,7 +94,7 @@ def test_a_bare_public_key_may_start_like_any_header():
         (b" \r\n", "is empty"),
         (b"59a", "odd number of hex digits"),
         (b"this is my key!", "neither hex nor base64"),
-        (("59 04 41 " * 99).encode() + "é\0".encode(), "neither hex nor base64"),
+        (("59 04 41 " * 99).encode() + "é".encode(), "neither hex nor base64"),
         (
             b"-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n",
             "PRIVATE KEY, that is damaged",

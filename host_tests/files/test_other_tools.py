@@ -122,7 +122,7 @@ def test_convert_goes_round_every_form(run, name):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--in sig --out new --to pem", "a signature has no PEM form"),
+        ("--in sig --out new --to pem", "a signature has no PEM or DER form"),
         ("--in sig --out new --to hex --public", "sig is a signature, not a key"),
         ("--in message --out new --to hex", "not a key or a detached signature"),
         ("--in key --out key --to pem --force", "are the same file"),

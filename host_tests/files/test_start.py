@@ -5,7 +5,7 @@ import sys
 
 from host_tests.files.samples import VERIFY
 
-SLOW = {"asyncio", "ctypes", "dataclasses", "inspect", "json", "pyasn1", "shutil", "statistics"}
+SLOW = {"asyncio", "ctypes", "dataclasses", "inspect", "json", "shutil", "statistics"}
 LIST_MODULES = "import sys; from falcon_fpga import cli; assert not cli.main(); print(*sys.modules)"
 
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pytest
 from falcon_fpga import cli, files
-from falcon_fpga.files.text import to_pem
 
-from host_tests.files.samples import ROOT, private_key_info, tlv
+from host_tests.files.samples import ROOT, pem, private_key_info, tlv
 from host_tests.openssl.programs import ALGORITHMS, OpenSsl
 
 pytestmark = [pytest.mark.system, pytest.mark.parametrize("degree", [512, 1024])]
@@ -35,7 +34,7 @@ def in_parts(key, degree):
     parts = body[:f_bytes], body[f_bytes : 2 * f_bytes], body[2 * f_bytes :]
     public = tlv(0x30, tlv(4, key.public_key[1:]))
     inner = tlv(0x30, tlv(2, b"\0"), *(tlv(4, part) for part in parts), public)
-    return to_pem("PRIVATE KEY", private_key_info(ALGORITHMS[f"falcon{degree}"], inner))
+    return pem("PRIVATE KEY", private_key_info(ALGORITHMS[f"falcon{degree}"], inner)).encode()
 
 
 def test_bouncy_castle_accepts_ours(newer_openssl, degree):

@@ -2,18 +2,17 @@
 
 import io
 import re
-import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
 from falcon_fpga import files
-from falcon_fpga.files.text import to_pem
 
 from host_tests.files.samples import (
     PRIVATE_KEY_FILES,
     PUBLIC_KEY_FILES,
     case,
+    pem,
     private_key_info,
     public_key_info,
     raw,
@@ -65,11 +64,14 @@ def test_encrypted_keys_are_written_and_read(openssl, line):
     openssl(f"{line} {source} -passout pass:secret -out 'my key'")
     assert KEY[:32] not in Path("my key").read_bytes()
     openssl("pkey -in 'my key' -passin pass:wrong", fails=True)
-    with pytest.raises(files.FileFormatError, match="with: openssl ") as refusal:
-        files.read_private_key("my key")
-    advice = shlex.split(str(refusal.value).partition("with: openssl ")[2])
-    subprocess.run([openssl.program, *advice, "-passin", "pass:secret"], check=True)
-    assert files.read_private_key("plain.pem") == KEY
+    if "pkcs12" in line:
+        with pytest.raises(files.FileFormatError, match="with: openssl ") as refusal:
+            files.read_private_key("my key")
+        advice = str(refusal.value).partition("with: openssl ")[2].split()
+        more = "-in", "my key", "-out", "taken", "-passin", "pass:secret", "-passout", "pass:secret"
+        subprocess.run([openssl.program, *advice, *more], check=True)
+        Path("taken").replace("my key")
+    assert files.read_private_key("my key", passphrase=b"secret") == KEY
 
 
 def test_a_generated_key_can_be_encrypted_at_once(openssl):
@@ -110,17 +112,18 @@ def test_the_cores_check_a_keys_numbers(openssl):
     assert "NTRU equation" in openssl("pkey -in key -check -noout", fails=True)
 
 
+BAD_PRIVATE, BAD_PUBLIC = (f"{half} key has another length" for half in ("private", "public"))
 MALFORMED = {
-    "degree": (private_key_info(14, tlv(4, KEY + PUB)), "a private key of falcon1024 has 2305"),
-    "short": (private_key_info(11, tlv(4, KEY[:99])), "this one, of 99, does not"),
-    "empty": (private_key_info(11, b""), "this one, of 0, does not"),
-    "SOLMAE": (private_key_info(11, tlv(4, b"\xc9", KEY[1:])), "starts with 0x59"),
-    "long half": (private_key_info(11, tlv(4, KEY + PUB * 9)), "a public key of falcon512 has 897"),
-    "long part": (private_key_info(11, tlv(0x30, *PARTS[:3], tlv(4, KEY * 9))), "has 1281 bytes"),
-    "odd bits": (
-        private_key_info(11, tlv(4, KEY), tlv(0x81, b"\3", PUB)),
-        "layout that is not known",
+    "degree": (
+        private_key_info(14, tlv(4, KEY + PUB)),
+        f"names Falcon-1024, but its {BAD_PRIVATE}",
     ),
+    "short": (private_key_info(11, tlv(4, KEY[:99])), BAD_PRIVATE),
+    "empty": (private_key_info(11, b""), BAD_PRIVATE),
+    "SOLMAE": (private_key_info(11, tlv(4, b"\xc9", KEY[1:])), BAD_PRIVATE),
+    "long half": (private_key_info(11, tlv(4, KEY + PUB * 9)), BAD_PUBLIC),
+    "long part": (private_key_info(11, tlv(0x30, *PARTS[:3], tlv(4, KEY * 9))), BAD_PRIVATE),
+    "odd bits": (private_key_info(11, tlv(4, KEY), tlv(0x81, b"\3", PUB)), BAD_PUBLIC),
     "more fields": (private_key_info(11, tlv(4, KEY), tlv(4, PUB)), "layout that is not known"),
     "two halves": (
         private_key_info(11, tlv(4, KEY + PUB), tlv(0x81, b"\0", PUB[:-1], b"\0")),
@@ -132,7 +135,7 @@ MALFORMED = {
 @pytest.mark.parametrize("name", MALFORMED)
 def test_a_malformed_key_is_refused_with_the_cause(openssl, name):
     content, cause = MALFORMED[name]
-    Path("key").write_bytes(to_pem("PRIVATE KEY", content))
+    Path("key").write_text(pem("PRIVATE KEY", content))
     openssl("pkey -in key -noout", fails=True)
     # Most commands read through OpenSSL's store, which drops the errors of every decoder.
     Path("key.der").write_bytes(content)

@@ -61,7 +61,7 @@ def test_the_installed_command_works_on_the_model_and_says_how_to_get_rtl(tmp_pa
     installed = json.loads(
         environment.run("pip", "--disable-pip-version-check", "list", "--format=json")
     )
-    assert {package["name"] for package in installed} == {"pip", "falcon-fpga", "pyasn1"}
+    assert {package["name"] for package in installed} == {"pip", "falcon-fpga"}
 
     def command(line, status=0):
         return environment.run("falcon-fpga", *line.split(), status=status)

@@ -7,40 +7,24 @@
 
 #include "provider.h"
 
-#define DEFINE_ALGORITHM(name, degree, format, oid, code_point, older) \
-  const algorithm name##_algorithm = {                                 \
-      #name, FALCON_OID(oid), oid, degree, FALCON_FPGA_FORMAT_##format, code_point};
+#define DEFINE_ALGORITHM(name, degree, format, oid, code_point, older)                             \
+  const algorithm name##_algorithm = {#name, FALCON_OID(oid), degree, FALCON_FPGA_FORMAT_##format, \
+                                      code_point};
 FOR_EACH_ALGORITHM(DEFINE_ALGORITHM)
 
 typedef struct {
   const char *oid, *name;
-  uint8_t number;
-  const algorithm* algorithm;
 } known_oid;
 
-#define CURRENT_OID(name, degree, format, oid, ...) \
-  {FALCON_OID(oid), #name, oid, &name##_algorithm},
-#define OLDER_OID(name, oid) {FALCON_OID(oid), OLDER_NAME(name, oid), oid, &name##_algorithm}
+#define CURRENT_OID(name, degree, format, oid, ...) {FALCON_OID(oid), #name},
+#define OLDER_OID(name, oid) {FALCON_OID(oid), OLDER_NAME(name, oid)}
 static const known_oid known_oids[] = {OLDER_OID(falcon512, 1), OLDER_OID(falcon512, 6),
                                        OLDER_OID(falcon1024, 4), OLDER_OID(falcon1024, 9),
                                        FOR_EACH_ALGORITHM(CURRENT_OID)};
 enum { KNOWN_OIDS = sizeof known_oids / sizeof *known_oids };
 
-/* 1.3.9999.3 in DER: 1 * 40 + 3, then 9999 and 3 in base 128. A number below 128 is one byte more.
- */
-#define ARC 0x2B, 0xCE, 0x0F, 0x03
-
-const algorithm* algorithm_of(span oid) {
-  static const uint8_t arc[] = {ARC};
-  if (oid.bytes != sizeof arc + 1 || memcmp(oid.data, arc, sizeof arc) != 0) return NULL;
-  for (size_t i = 0; i < KNOWN_OIDS; i++) {
-    if (oid.data[sizeof arc] == known_oids[i].number) return known_oids[i].algorithm;
-  }
-  return NULL;
-}
-
-algorithm_identifier identifier_of(const algorithm* algorithm) {
-  return (algorithm_identifier){{DER_SEQUENCE, 7, DER_OID, 5, ARC, algorithm->oid_number}};
+variant variant_named(const algorithm* algorithm) {
+  return (variant){algorithm->degree, algorithm->format == FALCON_FPGA_FORMAT_PADDED};
 }
 
 unsigned security_bits(const algorithm* algorithm) { return algorithm->degree == 512 ? 128 : 256; }

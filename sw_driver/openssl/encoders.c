@@ -2,7 +2,7 @@
 #include <openssl/core_names.h>
 #include <openssl/params.h>
 #include <openssl/pem.h>
-#include <openssl/pkcs12.h>
+#include <string.h>
 
 #include "provider.h"
 
@@ -58,102 +58,46 @@ static int wrote(const encoder* encoder, bool all) {
   return all || FAIL(encoder->provider, FALCON_FPGA_ERROR_SYSTEM, "the key cannot be written");
 }
 
-static int write_der(const encoder* encoder, const char* label, span der, BIO* out) {
-  return wrote(encoder, encoder->is_pem
-                            ? PEM_write_bio(out, label, "", der.data, (long)der.bytes) > 0
-                            : BIO_write(out, der.data, (int)der.bytes) == (int)der.bytes);
-}
-
-/* Both layouts are put together here, since OpenSSL's templates would copy a private key into
- * ordinary memory. Each header is a tag and a length of two bytes. */
-enum { HEADER_BYTES = 4, WRAPPING_BYTES = 3 * HEADER_BYTES + 3 + sizeof(algorithm_identifier) };
-
-static void put(uint8_t** at, span bytes) {
-  copy_secret(*at, bytes);
-  *at += bytes.bytes;
-}
-
-/* Starts an item that reaches to `end`. */
-static void put_header(uint8_t** at, enum der_tag tag, const uint8_t* end) {
-  ASN1_put_object(at, tag == DER_SEQUENCE, (int)(end - *at) - HEADER_BYTES,
-                  tag & V_ASN1_PRIMITIVE_TAG, V_ASN1_UNIVERSAL);
-}
-
-static void put_algorithm(uint8_t** at, const key* key) {
-  const algorithm_identifier identifier = identifier_of(key->algorithm);
-  put(at, (span){identifier.der, sizeof identifier.der});
-}
-
-/* SEQUENCE { algorithm, BITS { public half } } */
-static int write_public_key(const encoder* encoder, const key* key, BIO* out) {
-  const size_t bytes = 2 * HEADER_BYTES + sizeof(algorithm_identifier) + 1 + public_half(key).bytes;
-  uint8_t der[WRAPPING_BYTES + sizeof key->public_key], *at = der;
-  put_header(&at, DER_SEQUENCE, der + bytes);
-  put_algorithm(&at, key);
-  put_header(&at, DER_BITS, der + bytes);
-  *at++ = 0; /* unused bits */
-  put(&at, public_half(key));
-  return write_der(encoder, PEM_STRING_PUBLIC, (span){der, bytes}, out);
-}
-
-/* PBES2 with OpenSSL's defaults, as PKCS8_encrypt has it. */
-static bool encrypt_into(X509_SIG* locked, const encoder* encoder, span der, span passphrase) {
-  OSSL_LIB_CTX* const library = encoder->provider->library;
-  X509_ALGOR *const scheme = PKCS5_pbe2_set_iv_ex(encoder->cipher, 0, NULL, 0, NULL, -1, library),
-                    *scheme_field;
-  ASN1_OCTET_STRING* data_field;
-  uint8_t* data = NULL;
-  int bytes = 0;
-  X509_SIG_getm(locked, &scheme_field, &data_field);
-  const bool encrypted =
-      scheme &&
-      PKCS12_pbe_crypt_ex(scheme, (const char*)passphrase.data, (int)passphrase.bytes, der.data,
-                          (int)der.bytes, &data, &bytes, 1, library, NULL) &&
-      X509_ALGOR_copy(scheme_field, scheme) && ASN1_OCTET_STRING_set(data_field, data, bytes);
-  OPENSSL_free(data);
-  X509_ALGOR_free(scheme);
-  return encrypted;
-}
-
-static int write_encrypted(const encoder* encoder, span der, BIO* out, passphrase_source source) {
-  char* const passphrase = ALLOCATED(encoder->provider, falcon_fpga_secret_alloc(PEM_BUFSIZE));
-  X509_SIG* const locked = ALLOCATED(encoder->provider, X509_SIG_new());
-  size_t bytes = 0;
-  const bool encrypted = passphrase && locked && encoder->cipher &&
-                         source.callback(passphrase, PEM_BUFSIZE, &bytes, NULL, source.argument) &&
-                         encrypt_into(locked, encoder, der, (span){(uint8_t*)passphrase, bytes});
-  falcon_fpga_secret_free(passphrase);
+static int write_file(const encoder* encoder, const key_file* file, const encryption* how,
+                      BIO* out) {
+  container* const room = ALLOCATED(encoder->provider, falcon_fpga_secret_alloc(sizeof *room));
+  if (!room) return 0;
+  const span data = write_container(file, encoder->is_pem, how, room);
   const int written =
-      encrypted ? wrote(encoder, encoder->is_pem ? PEM_write_bio_PKCS8(out, locked)
-                                                 : i2d_PKCS8_bio(out, locked))
+      data.data ? wrote(encoder, BIO_write(out, data.data, (int)data.bytes) == (int)data.bytes)
                 : FAIL(encoder->provider, FALCON_FPGA_ERROR_ARGUMENT,
-                       "the key cannot be encrypted: a cipher or a passphrase is missing or unfit");
-  X509_SIG_free(locked);
+                       "the key cannot be encrypted with this cipher");
+  falcon_fpga_secret_free(room);
   return written;
 }
 
-/* SEQUENCE { 0, algorithm, OCTETS { OCTETS { private half, public half } } } */
-static int write_private_key(const encoder* encoder, const key* key, BIO* out,
-                             passphrase_source source) {
-  const size_t bytes = WRAPPING_BYTES + private_half(key).bytes + public_half(key).bytes;
-  uint8_t *const der = ALLOCATED(encoder->provider, falcon_fpga_secret_alloc(bytes)), *at = der;
-  if (!der) return 0;
-  put_header(&at, DER_SEQUENCE, der + bytes);
-  put(&at, (span){(const uint8_t[]){DER_INTEGER, 1, 0}, 3});
-  put_algorithm(&at, key);
-  put_header(&at, DER_OCTETS, der + bytes);
-  put_header(&at, DER_OCTETS, der + bytes);
-  put(&at, private_half(key));
-  put(&at, public_half(key));
-  int written = 0;
+static int write_encrypted(const encoder* encoder, const key_file* file, BIO* out,
+                           passphrase_source source) {
+  char* const passphrase = ALLOCATED(encoder->provider, falcon_fpga_secret_alloc(PEM_BUFSIZE));
+  encryption how = {encoder->provider->library, encoder->cipher, 0, {(uint8_t*)passphrase, 0}};
+  const bool is_ready =
+      passphrase && encoder->cipher &&
+      source.callback(passphrase, PEM_BUFSIZE, &how.passphrase.bytes, NULL, source.argument);
+  const int written =
+      is_ready ? write_file(encoder, file, &how, out)
+               : FAIL(encoder->provider, FALCON_FPGA_ERROR_ARGUMENT,
+                      "the key cannot be encrypted: a cipher or a passphrase is missing");
+  falcon_fpga_secret_free(passphrase);
+  return written;
+}
+
+static int write_key(const encoder* encoder, const key* key, bool is_private, BIO* out,
+                     passphrase_source source) {
+  key_file file = {.private_key = key->private_key,
+                   .private_key_bytes = is_private ? private_half(key).bytes : 0,
+                   .public_key_bytes = public_half(key).bytes,
+                   .padded = variant_named(key->algorithm).padded};
+  memcpy(file.public_key, key->public_key, file.public_key_bytes);
   /* GUARD: provider_encrypts */
   if (encoder->wants_cipher || encoder->structure == ENCRYPTED_PRIVATE_KEY_INFO) {
-    written = write_encrypted(encoder, (span){der, bytes}, out, source);
-  } else {
-    written = write_der(encoder, PEM_STRING_PKCS8INF, (span){der, bytes}, out);
+    return write_encrypted(encoder, &file, out, source);
   }
-  falcon_fpga_secret_free(der);
-  return written;
+  return write_file(encoder, &file, NULL, out);
 }
 
 static int print_half(BIO* out, const char* label, span half) {
@@ -186,9 +130,9 @@ static int encode(const encoder* encoder, OSSL_CORE_BIO* output, key* key,
   BIO* const out = ALLOCATED(provider, BIO_new_from_core_bio(provider->library, output));
   if (!out) return 0;
   const passphrase_source source = {callback, argument};
-  const int written = is_text      ? wrote(encoder, write_text(key, is_private, out))
-                      : is_private ? write_private_key(encoder, key, out, source)
-                                   : write_public_key(encoder, key, out);
+  const int written = is_text ? wrote(encoder, write_text(key, is_private, out))
+                              : write_key(encoder, key, is_private, out, source);
+  if (is_private) leave_no_traces();
   BIO_free(out);
   return written;
 }

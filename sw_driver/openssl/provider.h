@@ -7,6 +7,8 @@
 #include <openssl/core_dispatch.h>
 #include <stdbool.h>
 
+#include "keyfiles.h"
+
 /* X(name, degree, format, last number of the OID, TLS code point, other names), all oqs-provider's.
  * The other names stand for its older OIDs, which are read and verified but never written. */
 #define FALCON_OID(number) "1.3.9999.3." #number
@@ -20,7 +22,6 @@
 
 typedef struct {
   const char *name, *oid;
-  uint8_t oid_number; /* the last one */
   unsigned degree;
   falcon_fpga_format format;
   unsigned tls_code_point;
@@ -36,26 +37,14 @@ extern const OSSL_DISPATCH signature_functions[], text_encoder[];
 extern const OSSL_DISPATCH private_der_encoder[], encrypted_der_encoder[], public_der_encoder[];
 extern const OSSL_DISPATCH private_pem_encoder[], encrypted_pem_encoder[], public_pem_encoder[];
 
-typedef struct {
-  const uint8_t* data; /* NULL: absent */
-  size_t bytes;
-} span;
-
 #define FUNCTION(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
 #define END_OF_FUNCTIONS {0, NULL}
 
 /* ---- algorithms.c --------------------------------------------------------------------------- */
 
-/* The algorithm of a current or older OID, given as the content of its DER, or NULL. */
-const algorithm* algorithm_of(span oid);
+variant variant_named(const algorithm* algorithm);
 unsigned security_bits(const algorithm* algorithm);
 size_t max_signature_bytes(const algorithm* algorithm);
-
-/* The DER of SEQUENCE { OID }, which names the algorithm in keys and certificates. */
-typedef struct {
-  uint8_t der[9];
-} algorithm_identifier;
-algorithm_identifier identifier_of(const algorithm* algorithm);
 
 bool register_oids(const OSSL_CORE_HANDLE* core, OSSL_FUNC_core_obj_create_fn* create,
                    OSSL_FUNC_core_obj_add_sigid_fn* add_signature);
@@ -115,26 +104,6 @@ bool give_bytes(const provider* provider, OSSL_PARAM* wanted, const char* name, 
 bool give_text(const provider* provider, OSSL_PARAM* wanted, const char* name, const char* text);
 bool give_number(const provider* provider, OSSL_PARAM* wanted, const char* name, size_t number);
 
-/* ---- der.c ---------------------------------------------------------------------------------- */
-
-enum der_tag {
-  DER_INTEGER = 0x02,
-  DER_BITS = 0x03,
-  DER_OCTETS = 0x04,
-  DER_NULL = 0x05,
-  DER_OID = 0x06,
-  DER_SEQUENCE = 0x30,
-  DER_SET = 0x31,
-  DER_PUBLIC_KEY = 0x81, /* the optional fields of PKCS#8 */
-  DER_ATTRIBUTES = 0xA0,
-};
-
-/* If `der` starts with a whole item of this tag, moves past it and gives its content. Otherwise it
- * gives an absent span, and raises no error. */
-span der_take(span* der, enum der_tag tag);
-/* The same, if that item is all that `der` holds. */
-span der_only(span der, enum der_tag tag);
-
 /* ---- hardware.c ----------------------------------------------------------------------------- */
 
 typedef struct {
@@ -170,6 +139,11 @@ bool set_halves(key* key, span private_key, span public_key);
 int export_key(key* key, int selection, OSSL_CALLBACK* callback, void* argument);
 /* Whether OpenSSL wants a private key, or only a public one. Selecting nothing leaves it open. */
 OSSL_FUNC_encoder_does_selection_fn selects_private, selects_public;
+
+/* ---- decoders.c ----------------------------------------------------------------------------- */
+
+/* Offers a key to OpenSSL, which sets `*made` to NULL if it takes it. */
+int hand_over(key** made, OSSL_CALLBACK* callback, void* argument);
 
 /* ---- messages.c ----------------------------------------------------------------------------- */
 

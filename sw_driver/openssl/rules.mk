@@ -1,9 +1,13 @@
 # The OpenSSL provider, on the checkout's driver. CMakeLists.txt builds it for installation.
 
 PROVIDER := build/openssl/falcon_fpga.so
-PROVIDER_SOURCES := $(wildcard sw_driver/openssl/*.c)
-PROVIDER_HEADERS := sw_driver/openssl/provider.h sw_driver/include/falcon_fpga.h
-PROVIDER_FLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Isw_driver/include -isystem $(OPENSSL_PREFIX)/include
+PROVIDER_OWN_SOURCES := $(wildcard sw_driver/openssl/*.c)
+# Compiled in, so that they use the provider's libcrypto, whichever that is.
+PROVIDER_SOURCES := $(PROVIDER_OWN_SOURCES) \
+  $(addprefix sw_driver/keyfiles/,bare.c der.c encryption.c layouts.c support.c text.c writing.c)
+PROVIDER_HEADERS := sw_driver/openssl/provider.h $(KEYFILE_HEADERS)
+PROVIDER_FLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Isw_driver/include -Isw_driver/keyfiles \
+  -isystem $(OPENSSL_PREFIX)/include
 LIBCRYPTO = $(OPENSSL_PREFIX)/lib/libcrypto.so -Wl,-z,now,-rpath,$(abspath $(OPENSSL_PREFIX))/lib
 PROVIDER_LIBRARIES = -Lbuild/driver -lfalcon_fpga -Wl,-rpath,'$$ORIGIN/../driver' $(LIBCRYPTO)
 OPENSSL_PREFIX := build/toolchain
@@ -23,7 +27,7 @@ $(call for_each_openssl,falcon_fpga.so): $(PROVIDER_SOURCES) $(PROVIDER_HEADERS)
 provider: $(PROVIDER) ## Build the OpenSSL provider, build/openssl/falcon_fpga.so
 
 LINTS += lint-provider
-lint-provider: $(patsubst %,build/openssl/tidy/%.ok,$(PROVIDER_SOURCES) $(call sources,host_tests/openssl,*.c))
+lint-provider: $(patsubst %,build/openssl/tidy/%.ok,$(PROVIDER_OWN_SOURCES) $(call sources,host_tests/openssl,*.c))
 
 build/openssl/tidy/%.ok: % $(PROVIDER_HEADERS) host_tests/openssl/checks.h .clang-tidy | $(TOOLCHAIN)
 	@echo "clang-tidy $<"

@@ -95,7 +95,7 @@ static const OSSL_PARAM* gettable_parameters(void* operation, void* provider) {
 static int get_parameters(const operation* operation, OSSL_PARAM* wanted) {
   const message* const message = &operation->message;
   if (!message->key) return FAIL(message->provider, FALCON_FPGA_ERROR_KEY, "there is no key");
-  const algorithm_identifier identifier = identifier_of(message->key->algorithm);
+  const algorithm_identifier identifier = identifier_of(variant_named(message->key->algorithm));
   return give_bytes(message->provider, wanted, OSSL_SIGNATURE_PARAM_ALGORITHM_ID,
                     (span){identifier.der, sizeof identifier.der});
 }

@@ -17,15 +17,21 @@ BINDING := build/driver/python/_native.abi3.so
 BINDING_SOURCES := $(call sources,sw_driver/python/native,*.pyx *.pxd *.pxi *.h) \
   $(wildcard sw_driver/tools/rsp_file.* sw_driver/src/nist_seeds.*)
 
-# The library's name is all that linking needs of it. So this can come first, and whatever needs the
-# library gets Python's module with it.
-$(BINDING): $(BINDING_SOURCES) sw_driver/include/falcon_fpga.h | $(TOOLCHAIN)
+BINDING_FLAGS := -fPIC -O2 -Wall -Werror -DPy_LIMITED_API=0x030A0000 \
+  -Isw_driver/{include,src,tools,keyfiles,python/native} \
+  -isystem build/toolchain/include -isystem build/toolchain/include/python3.??
+
+build/driver/python/_native.o: $(BINDING_SOURCES) $(KEYFILE_HEADERS) | $(TOOLCHAIN)
 	@echo "== Building Python's native module"
 	@mkdir -p $(@D)
-	@$(PYTHON) -m cython -Werror --module-name falcon_fpga._native $(filter %.pyx,$^) -o $(@D)/_native.c
+	@$(PYTHON) -m cython -Werror --module-name falcon_fpga._native $(filter %.pyx,$^) -o $(@:.o=.c)
+	@$(CC) $(BINDING_FLAGS) -c $(@:.o=.c) -o $@
+
+# The library's name is all that linking needs of it. So this can come first, and whatever needs the
+# library gets Python's module with it.
+$(BINDING): build/driver/python/_native.o $(BINDING_SOURCES) $(KEYFILE_OBJECTS)
 	@$(CC) -shared -x c /dev/null -Wl,-soname,$(notdir $(DRIVER_LIB)) -o $(@D)/name.so
-	@$(CC) -shared -fPIC -O2 -Wall -Werror -DPy_LIMITED_API=0x030A0000 -Isw_driver/{include,src,tools,python/native} \
-	  -isystem build/toolchain/include/python3.?? $(@D)/_native.c $(filter %.c,$^) \
+	@$(CC) -shared $(BINDING_FLAGS) $(filter %.o %.c,$^) $(KEYFILE_LIBRARIES) \
 	  -Wl,--no-as-needed $(@D)/name.so -Wl,-rpath,'$$ORIGIN/..' -o $@.new && mv $@.new $@
 	@$(PYTHON) -m compileall -q sw_driver/python/falcon_fpga
 
@@ -45,11 +51,10 @@ DIST ?= build/dist
 BUNDLE ?= build/board-bundle
 # With the system's compilers, so that the wheel needs none of the toolchain's libraries.
 PIP_WHEEL := env -u CC -u CXX -u MAKEFLAGS $(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps
-# The package's dependencies, which are pure Python.
-RUN_TIME_PACKAGES = $(shell grep '^pyasn1==' requirements.txt)
 CROSS := aarch64-linux-gnu
-CROSS_SETTINGS := SYSTEM_NAME=Linux SYSTEM_PROCESSOR=aarch64 C_COMPILER=$(CROSS)-gcc CXX_COMPILER=$(CROSS)-g++
 CROSS_LIBRARIES := build/aarch64/libraries
+CROSS_SETTINGS := SYSTEM_NAME=Linux SYSTEM_PROCESSOR=aarch64 C_COMPILER=$(CROSS)-gcc CXX_COMPILER=$(CROSS)-g++ \
+  FIND_ROOT_PATH=$(abspath $(CROSS_LIBRARIES)) PREFIX_PATH=$(abspath $(CROSS_LIBRARIES))
 PYNQ_RELEASES := 3.0.1 3.1.2
 
 ifneq ($(filter board-bundle,$(MAKECMDGOALS)),)
@@ -69,13 +74,11 @@ $(CROSS_LIBRARIES)/.installed: sw_driver/aarch64.yml | $(TOOLCHAIN)
 board-bundle: $(KAT_FILES) $(SOLMAE_KAT_FILES) $(CROSS_LIBRARIES)/.installed ## Gather the software for AArch64, the notebooks, the vectors and BOARD's overlay
 	@rm -rf $(addprefix $(BUNDLE)/,*.whl native $(notdir $(PYNQ_FILES)))
 	env -u CC -u CXX $(DRIVER_CMAKE) -B build/aarch64/cmake $(CROSS_SETTINGS:%=-DCMAKE_%) -DFALCON_FPGA_OPENSSL=ON \
-	  -DFALCON_FPGA_SERVER=ON -DFALCON_FPGA_LIBUV=$(abspath $(CROSS_LIBRARIES)) \
-	  -DCMAKE_FIND_ROOT_PATH=$(abspath $(CROSS_LIBRARIES)) -DCMAKE_PREFIX_PATH=$(abspath $(CROSS_LIBRARIES))
+	  -DFALCON_FPGA_SERVER=ON -DFALCON_FPGA_LIBUV=$(abspath $(CROSS_LIBRARIES))
 	$(DRIVER_CMAKE_BUILD) build/aarch64/cmake
 	build/toolchain/bin/cmake --install build/aarch64/cmake --prefix $(abspath $(BUNDLE))/native
 	_PYTHON_HOST_PLATFORM=linux-aarch64 $(PIP_WHEEL) --wheel-dir $(BUNDLE) . \
 	  $(CROSS_SETTINGS:%=-C cmake.define.CMAKE_%)
-	$(PIP_WHEEL) --wheel-dir $(BUNDLE) $(RUN_TIME_PACKAGES)
 	@cp $(NOTEBOOKS) $(KAT_FILES) $(SOLMAE_KAT_FILES) $(BUNDLE)
 	@if [ -f $(firstword $(PYNQ_FILES)) ]; then cp $(PYNQ_FILES) $(BUNDLE); cat $(BOARD_DIR)/clock.txt; else \
 	  echo "There is no overlay in $(BOARD_DIR) yet, so the bundle has only the software."; fi

@@ -15,5 +15,5 @@ add_library(_native MODULE _native.c ../../tools/rsp_file.c ../../src/nist_seeds
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX .abi3.so INSTALL_RPATH $ORIGIN)
 target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x030A0000)
 target_include_directories(_native PRIVATE . ../../src ../../tools ${python_headers})
-target_link_libraries(_native PRIVATE falcon_fpga)
+target_link_libraries(_native PRIVATE keyfiles)
 install(TARGETS _native falcon_fpga LIBRARY DESTINATION falcon_fpga)

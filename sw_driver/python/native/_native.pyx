@@ -24,10 +24,7 @@ FORMATS = dict(compressed=FALCON_FPGA_FORMAT_COMPRESSED, padded=FALCON_FPGA_FORM
 DEGREES, NONCE_BYTES = (512, 1024), FALCON_FPGA_NONCE_BYTES
 PRIVATE_KEY_BYTES = {n: FALCON_FPGA_PRIVATE_KEY_BYTES(n) for n in DEGREES}
 PUBLIC_KEY_BYTES = {n: FALCON_FPGA_PUBLIC_KEY_BYTES(n) for n in DEGREES}
-COMPRESSED_MAX_BYTES = {n: FALCON_FPGA_COMPRESSED_MAX_BYTES(n) for n in DEGREES}
 PADDED_BYTES = {n: FALCON_FPGA_PADDED_BYTES(n) for n in DEGREES}
-CT_BYTES = {n: FALCON_FPGA_CT_BYTES(n) for n in DEGREES}
-SOLMAE_SIGNATURE_BYTES = {n: FALCON_FPGA_SOLMAE_SIGNATURE_BYTES(n) for n in DEGREES}
 
 # Of this thread's call: what is to be `raised` once it returns, and its transport's `failure`.
 cdef object call = _local()
@@ -38,6 +35,7 @@ include "device.pxi"
 include "handles.pxi"
 include "batches.pxi"
 include "vectors.pxi"
+include "files.pxi"
 
 
 cdef int hear_signals() noexcept nogil:

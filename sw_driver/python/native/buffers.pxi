@@ -69,10 +69,3 @@ cdef span hold(list kept, data, str what, Holding how, Py_ssize_t request=-1) ex
             PyBuffer_Release(&view)
     kept.append(data)
     return span(start(data), Py_SIZE(data))
-
-
-def secret(data):
-    """A copy of a buffer that passes through no ordinary memory."""
-    kept = []
-    hold(kept, memoryview(data), "a secret", COPY_AS_SECRET)
-    return kept[0]

@@ -12,11 +12,8 @@ cdef extern from "falcon_fpga.h" nogil:
         FALCON_FPGA_TRANSPORT_CACHED, FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY
     size_t FALCON_FPGA_PRIVATE_KEY_BYTES(int)
     size_t FALCON_FPGA_PUBLIC_KEY_BYTES(int)
-    size_t FALCON_FPGA_COMPRESSED_MAX_BYTES(int)
     size_t FALCON_FPGA_PADDED_BYTES(int)
     size_t FALCON_FPGA_LONGEST_SIGNATURE_BYTES(int)
-    size_t FALCON_FPGA_CT_BYTES(int)
-    size_t FALCON_FPGA_SOLMAE_SIGNATURE_BYTES(int)
 
     ctypedef struct falcon_fpga_device
     ctypedef struct falcon_fpga_signer

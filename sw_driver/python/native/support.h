@@ -16,7 +16,7 @@ typedef struct {
   int readonly, ndim;
   void *format, *shape, *strides, *suboffsets, *internal;
 } Py_buffer;
-enum { PyBUF_WRITABLE = 1, PyBUF_FULL_RO = 0x11C };
+enum { PyBUF_WRITABLE = 1, PyBUF_WRITE = 0x200, PyBUF_FULL_RO = 0x11C };
 int PyObject_GetBuffer(PyObject*, Py_buffer*, int);
 int PyBuffer_IsContiguous(const Py_buffer*, char);
 int PyBuffer_ToContiguous(void*, const Py_buffer*, Py_ssize_t, char);

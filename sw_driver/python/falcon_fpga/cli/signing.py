@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from falcon_fpga import files
-from falcon_fpga._native import PADDED_BYTES, Stream
+from falcon_fpga._native import PADDED_BYTES, Stream, signature_form
 from falcon_fpga.cli import places
 from falcon_fpga.cli.console import Progress, Report, cycles_note, open_accelerator
 from falcon_fpga.errors import InvalidKeyError, InvalidSignatureError
-from falcon_fpga.files import Key, raw
+from falcon_fpga.files import Key
 from falcon_fpga.files.sources import read_some
 
 _READ_BYTES = 1 << 18
@@ -63,9 +63,9 @@ def verify(args: argparse.Namespace) -> Report:
     public_key = files.read_public_key(places.source(args.pub), _deriver(args))
     signature = files.read_signature(places.source(args.sig))
     degree, algorithm = files.key_degree(public_key), files.algorithm_name(public_key)
-    if files.signature_degree(signature) not in (None, degree):
+    if signature_form(signature)[0] not in (0, degree):
         raise files.FileFormatError(
-            f"{places.shown(args.sig)} is {raw.describe_signature(signature)}, "
+            f"{places.shown(args.sig)} is {signature_form(signature)[1]}, "
             f"but {places.shown(args.pub)} is a {algorithm} key"
         )
     with (
@@ -89,9 +89,7 @@ def verify(args: argparse.Namespace) -> Report:
 
 def convert(args: argparse.Namespace) -> Report:
     """write a key or a signature in another form"""
-    content = files.read_key_or_signature(
-        places.source(args.original), prefer_private=not args.public, derive=_deriver(args)
-    )
+    content = files.read_any(places.source(args.original), not args.public, _deriver(args), None)
     if isinstance(content, Key):
         files.check_encoding(args.encoding, files.key_scheme(content.standard))
     if isinstance(content, Key) and content.private_key:
@@ -118,7 +116,7 @@ def _explain(reason: str, public_key: bytes, signature: bytes) -> str:
     """Adds to the core's reason what the signature's form suggests."""
     if files.key_scheme(public_key) != "falcon":
         return reason
-    if found := raw.describe_wrong_header(signature):
+    if found := signature_form(signature)[2]:
         return f"this is {found}"
     is_padded = len(signature) == PADDED_BYTES[files.key_degree(public_key)]
     if is_padded and "key and message" in reason:

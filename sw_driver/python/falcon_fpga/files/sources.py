@@ -1,24 +1,19 @@
 """Reading a small file whole, and saying what is wrong with it."""
 
-import codecs
 import contextlib
+import io
 import os
 import select
-from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from falcon_fpga._native import secret
+from falcon_fpga import _native
 
 Source = str | os.PathLike[str] | BinaryIO
 
 
 class FileFormatError(ValueError):
     """A file is not what it was given as. The message names the file and the cause."""
-
-
-class ContentError(Exception):
-    """The rest of a sentence that starts with a file's name. It quotes nothing secret."""
 
 
 def source_name(source: Source) -> str:
@@ -28,15 +23,6 @@ def source_name(source: Source) -> str:
     return "standard input" if name == "<stdin>" else name
 
 
-@contextlib.contextmanager
-def naming(source: Source) -> Iterator[None]:
-    """Turns a ContentError into the FileFormatError of this file."""
-    try:
-        yield
-    except ContentError as error:
-        raise FileFormatError(f"{source_name(source)} {error}") from None
-
-
 def read_some(stream: BinaryIO, limit: int) -> bytes:
     """Empty only at the end, even on a pipe that another program has left non-blocking."""
     while (piece := stream.read(min(limit, 1 << 20))) is None:
@@ -44,37 +30,46 @@ def read_some(stream: BinaryIO, limit: int) -> bytes:
     return piece
 
 
+def opened(source: Source) -> contextlib.AbstractContextManager[BinaryIO]:
+    """Without a buffer, which would keep a copy of a key."""
+    if isinstance(source, str | os.PathLike):
+        return Path(source).open("rb", buffering=0)
+    return contextlib.nullcontext(source)
+
+
 def read_limited(source: Source, limit: int, what: str) -> bytes:
     """A file's bytes. One of over `limit` bytes is refused without being read whole."""
     data = bytearray()
-    with contextlib.ExitStack() as stack:
-        if isinstance(source, str | os.PathLike):
-            stream: BinaryIO = stack.enter_context(Path(source).open("rb"))
-        else:
-            stream = source
+    with opened(source) as stream:
         # GUARD: file_size
         while len(data) <= limit and (piece := read_some(stream, limit + 1 - len(data))):
             data += piece
-    if len(data) > limit:
-        size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
-        raise FileFormatError(f"{source_name(source)} is over {size}, too large to be a {what}")
+    _check_size(data, limit, source, what)
     return bytes(data)
 
 
 def read_secret(source: Source, limit: int, what: str) -> bytes:
-    """The same, but a regular file leaves no copy in ordinary memory."""
-    if isinstance(source, str | os.PathLike) and Path(source).is_file():
-        with Path(source).open("rb", buffering=0) as file:
-            room = bytearray(min(os.fstat(file.fileno()).st_size, limit) + 1)
-            try:
-                if (size := file.readinto(room)) == len(room) - 1:
-                    return secret(memoryview(room)[:size])
-            finally:
-                room[:] = bytes(len(room))
-    return read_limited(source, limit, what)
+    """The same, into secret memory. Only a stream that is the caller's own may make a copy."""
+
+    def fill(room: memoryview) -> int:
+        done = 0
+        while done < len(room) and (count := read_into(room[done:])) != 0:
+            if count is None:
+                select.select([stream], [], [])
+            done += count or 0
+        return done
+
+    with opened(source) as stream:
+        if not isinstance(stream, io.FileIO | io.BufferedIOBase):
+            return read_limited(stream, limit, what)
+        read_into = stream.readinto
+        # GUARD: key_file_size
+        data = _native.read_secret(fill, limit + 1)
+    _check_size(data, limit, source, what)
+    return data
 
 
-def decode_text(data: bytes) -> str:
-    """UTF-8, or the UTF-16 that Windows PowerShell's `>` writes. Bad bytes become U+FFFD."""
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+def _check_size(data: bytes | bytearray, limit: int, source: Source, what: str) -> None:
+    if len(data) > limit:
+        size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        raise FileFormatError(f"{source_name(source)} is over {size}, too large to be a {what}")

@@ -1,7 +1,9 @@
 """Writes a command's outputs: each whole or not at all, and all of them or none."""
 
 import contextlib
+import io
 import os
+import select
 import signal
 import stat
 from collections.abc import Iterator
@@ -60,7 +62,8 @@ def write_files(*outputs: Output, force: bool = False) -> None:
         nameless = [_draft(stack, path.parent, os.O_TMPFILE, output) for path, output in files]
         for stream, output in streams:
             with _blaming(output):
-                stream.write(output.data)
+                stream.flush()
+                _write_all(getattr(stream, "raw", stream), output.data)
                 stream.flush()
         # From here on there are hidden names, and nothing waits for another program.
         # GUARD: signals_wait
@@ -79,6 +82,15 @@ def write_files(*outputs: Output, force: bool = False) -> None:
             with _blaming(output):
                 # GUARD: both_files_or_neither
                 stack.enter_context(_published(stack, draft, path, force))
+
+
+def _write_all(stream: BinaryIO, data: bytes) -> None:
+    """To a stream without a buffer, which would keep a copy of a key."""
+    rest = memoryview(data)
+    while rest:
+        if (count := stream.write(rest)) is None:  # another program has left it non-blocking
+            select.select([], [stream], [])
+        rest = rest[count or 0 :]
 
 
 def _is_stream(path: Path) -> bool:
@@ -136,9 +148,7 @@ def _draft(stack: contextlib.ExitStack, place: Path, flags: int, output: Output)
                 raise
             return None  # as on FAT and NFS
         stack.callback(os.close, descriptor)
-        data = memoryview(output.data)  # a file object's buffer would keep a copy
-        while data:
-            data = data[os.write(descriptor, data) :]
+        _write_all(io.FileIO(descriptor, "w", closefd=False), output.data)
         os.fsync(descriptor)
     return place if flags & os.O_CREAT else Path(f"/proc/self/fd/{descriptor}")
 

@@ -1,0 +1,30 @@
+# The key-file library, on the checkout's driver. CMakeLists.txt builds it for installation.
+
+KEYS_LIB := build/driver/libfalcon_fpga_keys.so
+KEYFILE_SOURCES := $(wildcard sw_driver/keyfiles/*.c)
+KEYFILE_HEADERS := $(wildcard sw_driver/keyfiles/*.h sw_driver/include/*.h)
+KEYFILE_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Isw_driver/include -isystem build/toolchain/include
+KEYFILE_OBJECTS := $(KEYFILE_SOURCES:sw_driver/%.c=build/driver/%.o)
+# Binding a function at its first call saves the vector registers, and any key in them, on the stack.
+KEYFILE_LIBRARIES := build/toolchain/lib/libcrypto.so -Wl,-z,now,-rpath,$(CURDIR)/build/toolchain/lib
+
+build/driver/keyfiles/%.o: sw_driver/keyfiles/%.c $(KEYFILE_HEADERS) | $(TOOLCHAIN)
+	@mkdir -p $(@D)
+	@$(CC) $(KEYFILE_FLAGS) -O2 -fPIC -fvisibility=hidden -c $< -o $@
+
+$(KEYS_LIB): $(KEYFILE_OBJECTS) sw_driver/exports.map | $(DRIVER_LIB)
+	@echo "== Linking the key-file library"
+	@$(CC) -shared $(KEYFILE_OBJECTS) -L$(@D) -lfalcon_fpga -Wl,-rpath,'$$ORIGIN' $(KEYFILE_LIBRARIES) \
+	  -Wl,--version-script=sw_driver/exports.map,--no-undefined -o $@
+
+driver: $(KEYS_LIB)
+TEST_NEEDS += $(KEYS_LIB)
+
+LINTS += lint-keyfiles
+.PHONY: lint-keyfiles
+lint-keyfiles: $(KEYFILE_SOURCES:%=build/driver/keyfiles/tidy/%.ok)
+
+build/driver/keyfiles/tidy/%.ok: % $(KEYFILE_HEADERS) .clang-tidy | $(TOOLCHAIN)
+	@echo "clang-tidy $<"
+	@$(RUN) clang-tidy --quiet $< -- $(KEYFILE_FLAGS)
+	@mkdir -p $(@D) && touch $@
