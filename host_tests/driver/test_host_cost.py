@@ -18,12 +18,14 @@ def test_a_request_costs_little_whatever_the_open_keys(operation):
         assert 0 < cost.system_calls <= 1 / 8 and 0 < cost.register_accesses <= 1 / 8
 
 
+@pytest.mark.parametrize("operation", MOST_INSTRUCTIONS)
+def test_a_short_batch_waits_as_seldom_as_a_long_one(operation):
+    assert 0 < measure(Case("C++", operation, 100)).system_calls <= 1 / 8
+
+
 @pytest.mark.parametrize(
     ("interface", "most"),
     [("C++", 2200), ("Go", 2200), ("Rust", 2200), ("Python", 2600), (SERVER, 5000)],
 )
-def test_other_interfaces_add_little_to_a_signature(interface, most, monkeypatch):
-    # Go's collector runs once in some thousands of requests, so a batch of this length has a whole
-    # run or none. `make host-cost` counts it; this budget is for the binding's own work.
-    monkeypatch.setenv("GOGC", "off")
+def test_other_interfaces_add_little_to_a_signature(interface, most):
     assert 1000 < measure(Case(interface, "sign", REQUESTS)).instructions <= most

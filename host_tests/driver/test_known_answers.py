@@ -77,6 +77,7 @@ def test_messages_around_the_size_of_a_piece(hw, backend):
     lengths = [0, 2 * piece + 1]
     if backend == "model":
         lengths += [piece - 1, piece, piece + 1, 2 * piece]
+        lengths += [32768, 32769, piece + 2048, piece + 2049]  # where a short last piece begins
     for length in lengths:
         for nonce in (None, rng.randbytes(40))[: 2 if backend == "model" else 1]:
             message, seed = rng.randbytes(length), rng.randbytes(48)

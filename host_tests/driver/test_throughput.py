@@ -65,8 +65,9 @@ def test_last_cycles_of_several_jobs_are_the_time_that_the_call_took(call):
         assert 0.99 < hw.last_cycles / (sim.sim("edges") - start) <= 1
 
 
-def test_a_long_message_is_hashed_for_its_check_beside_its_signing(rtl):
-    signer, message = rtl.load_key(vector().private_key), bytes(4 * rtl.info.piece_bytes + 8)
+@pytest.mark.parametrize("pieces", [0.9, 2, 2.01])
+def test_a_long_message_is_hashed_for_its_check_beside_its_signing(rtl, pieces):
+    signer, message = rtl.load_key(vector().private_key), bytes(int(pieces * rtl.info.piece_bytes))
     signature = signer.sign(message)
     signing = rtl.last_cycles
     assert rtl.verify(signer.public_key, message, signature)

@@ -90,6 +90,7 @@ CASES = (
 
 def counted(folder: Path) -> list[str]:
     options = ["--toggle-collect=falcon_sim_*", "--collect-atstart=yes", "--trace-syscalls=yes"]
+    options.append("--zero-before=main.beginCounting")  # in Go's program
     files = f"--callgrind-out-file={folder}/%p.out", f"--log-file={folder}/%p.log"
     return ["valgrind", "-q", "--tool=callgrind", *options, *files]
 
@@ -119,7 +120,8 @@ def totals(case: Case) -> list[int]:
             environment = {**os.environ, **SETTINGS, "FALCON_FPGA_BACKEND": backend}
             command = [*counted(folder), *PROGRAMS[case.interface], *arguments]
             subprocess.run(command, check=True, env=environment, timeout=600)
-        written = "".join(path.read_text(errors="replace") for path in folder.glob("*.*"))
+        texts = (path.read_text(errors="replace") for path in folder.glob("*.*"))
+        written = "".join(text.rpartition("sys_getppid")[2] for text in texts)
     instructions = sum(map(int, re.findall(r"^totals: (\d+)", written, re.MULTILINE)))
     # Reading the time is a system call only under Valgrind.
     system_calls = len(re.findall(r"\) sys_(?!clock_gettime)", written))

@@ -4,7 +4,7 @@
 
 enum {
   MIN_PIECE_BYTES = 1024,
-  MAX_PIECE_BYTES = 32768,
+  MAX_PIECE_BYTES = 65536,
   LARGEST_BESIDE_MESSAGE = JOB_OVERHEAD_BYTES + MAX_RESULT_BYTES,
   ZONE_BLOCKS = 64,
   /* The longest that a completion waits for company: 0.2 ms at 200 MHz. */

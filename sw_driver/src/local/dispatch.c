@@ -4,7 +4,10 @@
 #include "local/health.h"
 #include "local/scheduler.h"
 
-enum { JOBS_IN_A_ROW = 8 };
+enum {
+  JOBS_IN_A_ROW = 8,
+  MOST_COMPANY = 24, /* for the two system calls of a wait, one in twelve requests */
+};
 
 /* The state of one call of start_jobs. */
 typedef struct {
@@ -276,18 +279,18 @@ static bool has_work(const accelerator* self, core_kind kind) {
 /* Only queues that are deep enough to keep the cores busy meanwhile let completions gather. A
  * signer needs most of its jobs to fill its contexts. */
 static unsigned company_for(const accelerator* self) {
-  enum { MOST = 24 }; /* for the two system calls of a wait, one in twelve requests */
   const unsigned all = self->channel.in_flight;
   unsigned verifying = 0;
   for (unsigned i = 0; i < self->counts[KIND_VERIFIER]; i++) {
     verifying += self->first_core[KIND_VERIFIER][i].in_flight;
   }
   const unsigned spare = (all + verifying / 2) / 16 * 4;
-  return all < 6 ? 1 : spare < 4 ? 4 : spare > MOST ? MOST : spare;
+  return all < 6 ? 1 : spare < 4 ? 4 : spare > MOST_COMPANY ? MOST_COMPANY : spare;
 }
 
-falcon_fpga_status start_jobs(accelerator* owner) {
+falcon_fpga_status start_jobs(accelerator* owner, bool is_contended) {
   dispatch self = {owner, FALCON_FPGA_OK};
+  const uint64_t started = owner->placement.clock;
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
     if (all_are_retired(owner, kind) && has_work(owner, kind)) sweep_jobs(owner);
   }
@@ -298,5 +301,9 @@ falcon_fpga_status start_jobs(accelerator* owner) {
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
     if (has_work(owner, kind)) feed_cores(&self, kind);
   }
-  return self.fault ? self.fault : ring_doorbell(&owner->channel, company_for(owner));
+  TRY(self.fault);
+  /* A lone batch whose last jobs are out has no use for their completions but all together. */
+  const bool drains = !is_contended && owner->placement.clock == started &&
+                      owner->channel.coalescing > 1 && !owner->placement.waiting_jobs;
+  return ring_doorbell(&owner->channel, drains ? MOST_COMPANY : company_for(owner));
 }

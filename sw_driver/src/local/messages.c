@@ -11,6 +11,13 @@ _Static_assert((int)FALCON_FPGA_FORMAT_ANY == FALCON_FORMAT_ANY &&
                    (int)FALCON_FPGA_FORMAT_CT == FALCON_FORMAT_CT,
                "the public formats go into jobs as they are");
 
+/* The verifier hashes a signature's last piece after the signer, and any other beside it. */
+enum {
+  LONGEST_CHECKED_WHOLE =
+      32768,           /* pieces would cost the host a second copy, to save under a fifth */
+  LONGEST_TAIL = 2048, /* hashed in about the time that one more piece takes */
+};
+
 falcon_fpga_status require_core(const accelerator* self, core_kind kind) {
   static const char* const modules[KIND_COUNT] = {"", "sign", "keygen", "verify"};
   if (self->counts[kind]) return FALCON_FPGA_OK;
@@ -82,20 +89,25 @@ falcon_fpga_status prepare_verification(message* work, const accelerator* self,
   return FALCON_FPGA_OK;
 }
 
-/* The verifier's first piece needs the nonce. So the signer's first is empty, and gives it back. */
-static void begin_pieces(const accelerator* self, message* work) {
+static void begin_pieces(message* work) {
   const uint8_t* const nonce = (uint8_t*)&work->pieces.hash_state[FALCON_CONTEXT_NONCE_WORD];
   work->twins_pieces =
       (falcon_pieces){.whole = {.opcode = FALCON_OP_VERIFY,
-                                .signature = {nonce - 1, FALCON_SIGNATURE_PREFIX_BYTES}},
-                      .piece_bytes = self->channel.piece_bytes};
+                                .signature = {nonce - 1, FALCON_SIGNATURE_PREFIX_BYTES}}};
   work->pieces.started = work->pieces.ended = false;
   work->failure.status = FALCON_FPGA_OK;
 }
 
+/* A checked signature's first piece is empty, and gives the verifier its nonce. */
+static size_t next_piece_bytes(const accelerator* self, const message* work) {
+  const size_t most = self->channel.piece_bytes, left = work->pieces.unsent.bytes;
+  if (work->wants_check && !work->pieces.started) return 0;
+  const bool is_cut = work->wants_check && work->ends && left > LONGEST_TAIL && left <= most;
+  return is_cut ? (left - 1) / 8 * 8 : most;
+}
+
 static void make_piece(const accelerator* self, message* work) {
-  const bool is_empty = work->wants_check && !work->pieces.started;
-  work->pieces.piece_bytes = is_empty ? 0 : self->channel.piece_bytes;
+  work->pieces.piece_bytes = work->twins_pieces.piece_bytes = next_piece_bytes(self, work);
   falcon_next_piece(&work->pieces, work->ends, &work->job.wire);
   work->job.sets = work->pieces.ended ? work->sets : 0;
   work->job.is_checked = work->wants_check && work->pieces.ended;
@@ -126,7 +138,9 @@ static void queue_piece(accelerator* self, message* work) {
 void start_message(accelerator* self, call* call, message* work, span bytes, bool ends) {
   job* const job = &work->job;
   adopt_job(call, job);
-  if (!work->is_in_pieces && ends && bytes.bytes <= self->channel.piece_bytes) {
+  const bool is_short = bytes.bytes <= self->channel.piece_bytes &&
+                        (!work->wants_check || bytes.bytes <= LONGEST_CHECKED_WHOLE);
+  if (!work->is_in_pieces && ends && is_short) {
     job->wire.flags |= FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE;
     job->wire.message = bytes;
     job->is_checked = work->wants_check;
@@ -136,7 +150,7 @@ void start_message(accelerator* self, call* call, message* work, span bytes, boo
     work->is_in_pieces = true;
     work->whole = ends ? bytes : (span){0};
     work->pieces.whole = job->wire;
-    begin_pieces(self, work);
+    begin_pieces(work);
   }
   work->pieces.unsent = bytes;
   work->ends = ends;
@@ -160,7 +174,7 @@ falcon_fpga_status draw_randomness(accelerator* self, job* job) {
 void rewind_message(accelerator* self, job* job) {
   message* const work = (message*)job;
   if (!work->is_fresh || !work->is_in_pieces || !work->pieces.ended || !work->whole.bytes) return;
-  begin_pieces(self, work);
+  begin_pieces(work);
   work->pieces.unsent = work->whole;
   make_piece(self, work);
 }

@@ -135,10 +135,14 @@ static falcon_fpga_status time_finished_calls(accelerator* self) {
   return FALCON_FPGA_OK;
 }
 
-static falcon_fpga_status try_round(accelerator* self, uint32_t wait_microseconds) {
+static falcon_fpga_status try_round(accelerator* self, bool is_contended) {
+  /* Busy cores end the wait soon enough by themselves. */
+  const bool is_short =
+      (is_contended && self->channel.coalescing < BUSY_COALESCING) || self->interrupt_is_lost;
+  uint32_t wait_microseconds = is_short ? SHORT_WAIT_MICROSECONDS : WAIT_MICROSECONDS;
   const bool was_idle = !self->channel.in_flight, has_news = self->has_news || was_idle;
   if (was_idle) TRY(make_ready(self));
-  if (has_news) TRY(start_jobs(self));
+  if (has_news) TRY(start_jobs(self, is_contended));
   self->has_news = false;
   if (!self->channel.in_flight) return FALCON_FPGA_OK;
   const uint64_t before = has_news ? now_microseconds(&self->port) : self->channel.polled_at;
@@ -186,11 +190,7 @@ void abort_jobs(accelerator* self) {
 }
 
 void work_one_round(accelerator* self, call* own, bool is_contended) {
-  /* Busy cores end the wait soon enough by themselves. */
-  const bool is_short =
-      (is_contended && self->channel.coalescing < BUSY_COALESCING) || self->interrupt_is_lost;
-  falcon_fpga_status fault =
-      try_round(self, is_short ? SHORT_WAIT_MICROSECONDS : WAIT_MICROSECONDS);
+  falcon_fpga_status fault = try_round(self, is_contended);
   if (!fault) fault = time_finished_calls(self);
   if (!fault) return;
   const bool costs_only_this_thread =

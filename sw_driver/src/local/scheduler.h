@@ -62,7 +62,7 @@ static inline const char* name_of_kind(core_kind kind) {
 void set_retired(accelerator* accelerator, core* core, bool is_retired);
 
 /* Sends jobs until the cores are full. A failure is one of the whole device. */
-falcon_fpga_status start_jobs(accelerator* accelerator);
+falcon_fpga_status start_jobs(accelerator* accelerator, bool is_contended);
 
 /* For a job's `starting` step: a nonce and a seed, which stay until the next are taken. */
 falcon_fpga_status take_random(accelerator* accelerator, size_t jobs_to_come,

@@ -15,6 +15,24 @@ import (
 // Requests take turns among this many inputs, so that none is the same as the one before.
 const inputs = 64
 
+// The counts start here, that of system calls at this one. The runtime's start varies by more than a
+// short batch costs.
+//
+//go:noinline
+func beginCounting() { os.Getppid() }
+
+// The requests are the program's own data, so a collection that making them has started ends first.
+// Any that the batch itself starts is counted.
+func prepared[T any](count int, request func(int) T) []T {
+	requests := make([]T, count)
+	for i := range requests {
+		requests[i] = request(i)
+	}
+	runtime.GC()
+	beginCounting()
+	return requests
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		log.Fatal(err)
@@ -42,17 +60,13 @@ func main() {
 	}
 	switch os.Args[1] {
 	case "sign":
-		requests := make([]falconfpga.SignRequest, jobs)
-		for i := range requests {
-			requests[i] = falconfpga.SignRequest{Key: keys[i%keysInBatch], Message: messages[i%inputs], Format: falconfpga.Padded}
-		}
-		must(device.SignBatch(context.Background(), requests))
+		must(device.SignBatch(context.Background(), prepared(jobs, func(i int) falconfpga.SignRequest {
+			return falconfpga.SignRequest{Key: keys[i%keysInBatch], Message: messages[i%inputs], Format: falconfpga.Padded}
+		})))
 	case "verify":
-		requests := make([]falconfpga.VerifyRequest, jobs)
-		for i := range requests {
-			requests[i] = falconfpga.VerifyRequest{Key: public, Message: messages[i%inputs], Signature: signatures[i%inputs]}
-		}
-		must(device.VerifyBatch(context.Background(), requests))
+		must(device.VerifyBatch(context.Background(), prepared(jobs, func(i int) falconfpga.VerifyRequest {
+			return falconfpga.VerifyRequest{Key: public, Message: messages[i%inputs], Signature: signatures[i%inputs]}
+		})))
 	case "sign-each":
 		for i := range jobs {
 			must(keys[i%keysInBatch].Sign(nil, messages[i%inputs], falconfpga.Padded))
