@@ -148,11 +148,10 @@ def test_a_guard_can_be_taken_out_and_has_tests(name):
     assert guard.tests and all(map(needs_of, guard.tests))
 
 
-def test_every_test_that_the_security_page_cites_has_a_guard():
+def test_every_guard_that_the_security_page_cites_exists():
     rows = re.findall(r"^\|.*\|(.*)\|$", (ROOT / "docs/security.md").read_text(), re.MULTILINE)
-    cited = set(re.findall(r"`([a-z0-9]+_\w+)`", "".join(rows)))
-    guarded = {test.partition("[")[0] for guard in GUARDS.values() for test in guard.tests}
-    assert len(cited) > 40 and cited - guarded == set()
+    cited = set(re.findall(r"`(\w+)`", "".join(rows)))
+    assert len(cited) > 40 and cited - {name.partition("-")[2] for name in GUARDS} == set()
 
 
 @pytest.fixture
