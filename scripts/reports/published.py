@@ -58,6 +58,7 @@ PUBLISHED_RATES = (
     Rate("NEON code (GMUCERG/FALCON_NEON)", "One Apple M1 core", 1e6 / 115, 1e6 / 8.0),
     Rate("Reference (GMUCERG/FALCON_NEON)", "One Cortex-A72 core", 1e6 / 499, 1e6 / 70.2),
     Rate("NEON code (GMUCERG/FALCON_NEON)", "One Cortex-A72 core", 1e6 / 409, 1e6 / 34.6),
+    Rate("algorand/falcon, pull request 15", "One Ryzen 9600X core", 1e6 / 61.91, 1e6 / 7.81),
     Rate("cuFalcon (ePrint 2025/249)", "A GPU", 201_000, None),
     # Its web abstract prints 42,020 signatures. Its ratios, and a third party's transcription of
     # its table, give ten times as many.
