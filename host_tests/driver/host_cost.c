@@ -1,6 +1,7 @@
 /* host_cost sign|verify|sign-each|verify-each JOBS OPEN_KEYS KEYS_IN_BATCH: that many requests, in
  * one batch or one at a time, for callgrind to count. They go to $FALCON_FPGA_BACKEND. Without that
- * they go to paced_design.cpp as to a board, and it prints what the driver did there. */
+ * they go to paced_design.cpp as to a board, and it prints what the driver did there.
+ * With $NAMED_KEY, it signs with the server's key of that name. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,12 +118,14 @@ int main(int count, char** arguments) {
   require(batch_keys && batch_keys <= open_keys);
   falcon_fpga_device* device;
   const char* const backend = getenv("FALCON_FPGA_BACKEND");
+  const char* const name = backend ? getenv("NAMED_KEY") : NULL;
   require(!(backend ? falcon_fpga_open(backend, NULL, &device) : open_as_a_board(&device)));
   uint8_t private_key[FALCON_FPGA_PRIVATE_KEY_BYTES(512)] = {0x59};
   falcon_fpga_signer** const signers = (falcon_fpga_signer**)allocate(open_keys, sizeof(void*));
   for (size_t i = 0; i < open_keys; i++) {
     memcpy(private_key + 1, &i, sizeof i);
-    require(!falcon_fpga_load_key(device, private_key, sizeof private_key, &signers[i]));
+    require(!(name ? falcon_fpga_open_key(device, name, &signers[i])
+                   : falcon_fpga_load_key(device, private_key, sizeof private_key, &signers[i])));
   }
   const int each = strchr(arguments[1], '-') != NULL;
   if (arguments[1][0] == 's') {

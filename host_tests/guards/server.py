@@ -2,19 +2,26 @@
 # ruff: noqa: E501
 
 from host_tests.guards.guard import Guard
-from host_tests.guards.removals import arguments, condition, drop, instead, value
+from host_tests.guards.removals import arguments, condition, drop, instead, term, value
 
 DANGEROUS = "test_dangerous_calls_are_refused_unless_switched_on"
 KILLED = "test_a_killed_clients_key_is_wiped_from_the_core"
 LOCKED = "test_keys_are_locked_in_memory_and_no_core_is_dumped"
 RUBBISH = "test_rubbish_gets_its_reason_and_costs_only_its_own_connection"
 IDLE = "test_an_idle_client_does_not_notice_a_restart"
+RESTART = "test_calls_under_way_and_new_ones_wait_for_the_next_server"
+ACCESS = "test_an_access_file_admits_its_users_and_groups_alone"
+FORBIDDEN = "test_a_forbidden_key_looks_like_a_missing_one"
+RANDOMNESS = "test_no_option_lets_a_client_choose_a_named_keys_randomness"
+BAD_FILE = "test_a_bad_file_is_named_and_the_others_serve_on"
+SAME_KEY = "test_an_open_signer_never_changes_to_another_key"
+NO_AUDIT = "test_no_signature_leaves_while_the_audit_cannot_be_written"
 
 # fmt: off
 GUARDS = {
     "server_owner": Guard(condition(False), ["test_a_client_says_nothing_to_a_server_of_another_owner"]),
     "socket_mode": Guard(arguments("umask", "0"), ["test_the_sockets_mode_is_the_owners_alone_unless_given"]),
-    "own_keys_only": Guard(instead("static inline std::unordered_map<uint64_t, Signer> signers_"), ["test_a_client_cannot_use_anothers_key_or_stream"]),
+    "own_keys_only": Guard(instead("static inline std::unordered_map<uint64_t, Held> signers_"), ["test_a_client_cannot_use_anothers_key_or_stream"]),
     "share_keys": Guard(value(False), ["test_clients_with_the_same_key_share_one_copy"]),
     "refuse_seeded_signing": Guard(condition(False), [DANGEROUS]),
     "refuse_zeroize": Guard(drop, [DANGEROUS]),
@@ -37,6 +44,31 @@ GUARDS = {
     "notice_restart": Guard(drop, [IDLE]),
     "silent_server": Guard(value(False), ["test_a_frozen_server_gives_a_timeout_and_the_next_call_works"]),
     "heartbeat": Guard(drop, ["test_a_request_that_takes_long_gets_heartbeats"]),
+
+    "wait_for_restart": Guard(value("status"), [RESTART]),
+    "begin_again": Guard(condition(True), [RESTART]),
+    "waiting_ends": Guard(drop, ["test_a_call_waits_only_for_its_timeout_or_until_it_is_closed"]),
+
+    "key_access": Guard(value(True), [ACCESS, FORBIDDEN]),
+    "unknown_access_lines": Guard(condition(False), [ACCESS]),
+    "report_own_keys_only": Guard(drop, [FORBIDDEN]),
+    "owner_creates_keys": Guard(condition(False), [FORBIDDEN]),
+    "no_seeds_for_named_keys": Guard(condition(False), [RANDOMNESS]),
+    "no_raw_jobs_beside_named_keys": Guard(condition(False), [RANDOMNESS]),
+    "plain_names": Guard(condition(False), ["test_a_name_is_plain_text_that_stays_in_the_folder"]),
+    "guarded_key_folder": Guard(drop, ["test_a_server_refuses_a_folder_that_it_cannot_trust_or_an_audit_that_it_cannot_open"]),
+    "guarded_key_files": Guard(condition(False), [BAD_FILE]),
+    "one_key_for_a_name": Guard(drop, [BAD_FILE]),
+    "wipe_removed_keys": Guard(condition(False), ["test_a_removed_key_is_wiped_though_a_stream_is_open"]),
+    "whole_keys_only": Guard(value(True), ["test_a_key_that_cannot_be_stored_whole_leaves_nothing"]),
+    "never_over_another_key": Guard(drop, ["test_a_created_key_is_stored_and_never_replaces_a_file"]),
+    "signers_keep_their_key": Guard(term("public_key", True), [SAME_KEY]),
+    "only_the_same_key_returns": Guard(term("public_key", True), [SAME_KEY]),
+    "same_key_after_restart": Guard(drop, [SAME_KEY]),
+    "streams_are_settled_too": Guard(drop, [NO_AUDIT, "test_a_user_who_loses_a_key_loses_its_open_signers_and_streams"]),
+    "no_signature_without_audit": Guard(condition(False), [NO_AUDIT]),
+    "announcements_bind": Guard(drop, ["test_an_announcement_hides_no_signature"]),
+    "ration_refusals": Guard(drop, ["test_refusals_cannot_fill_the_disk"]),
 
     "protocol_version": Guard(condition(False), [RUBBISH]),
     "request_size": Guard(drop, [RUBBISH]),

@@ -45,7 +45,7 @@ NEEDS = {
         *PACED,
     ],
     "server/": [
-        "server",
+        *("server", "build/bin/falcon-fpga", *PACED),
         *(f"build/server/{n}" for n in ("sanitized", "batch_client", "exiting_client")),
     ],
     "bare_metal/test_freestanding": ["build/bare_metal/bare_test"],

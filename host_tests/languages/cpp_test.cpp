@@ -214,6 +214,18 @@ void secrecy() {
   expect(flags_at(key).find(" dd") == std::string::npos);
 }
 
+// The server has a key named web.
+void named_key(const char* backend) {
+  const Device device(backend);
+  const Signer signer = device.open_key("web");
+  expect(device.verify(signer.public_key(), kMessage, signer.sign(kMessage)));
+  const SignRequest requests[] = {{signer, kMessage, Format::kPadded}};
+  expect(device.sign_batch(requests).status == FALCON_FPGA_OK);
+  expect(!falcon_fpga_signer_holds(signer.get(), kMessage, 0));
+  fails(FALCON_FPGA_ERROR_KEY, "no key 'other'", [&] { return device.open_key("other"); });
+  fails(FALCON_FPGA_ERROR_ARGUMENT, "NUL", [&] { return device.open_key({"web\0", 4}); });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -226,7 +238,7 @@ int main(int argc, char** argv) {
                                                    {"errors", errors},
                                                    {"secrecy", secrecy}};
   try {
-    cases.at(argc == 2 ? argv[1] : "")();
+    argc == 3 ? named_key(argv[2]) : cases.at(argc == 2 ? argv[1] : "")();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

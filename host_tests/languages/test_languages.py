@@ -56,6 +56,14 @@ def test_the_cpp_header(case):
     run(ROOT / "build/languages/cpp_test", case)
 
 
+def test_the_cpp_header_opens_a_servers_key(tmp_path):
+    (tmp_path / "web.key").write_bytes(nist_vectors(1024)[0].private_key)
+    tmp_path.chmod(0o700)
+    with Server("--keys", tmp_path) as server:
+        run(ROOT / "build/languages/cpp_test", "named_key", server.backend)
+        assert server.report()["named_keys"]["web"]["signatures"] == 2
+
+
 @system
 def test_the_go_package_under_the_race_detector():
     output = run("go", "test", "-race", "-count=1", "-v", "./...", cwd=DRIVER / "go")

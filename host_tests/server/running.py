@@ -34,20 +34,21 @@ def wait_until(condition, seconds=PATIENCE_SECONDS):
 class Server(contextlib.ExitStack):
     """On leaving, it must stop cleanly on SIGTERM: the sanitizers report by the exit status."""
 
-    def __init__(self, *options, backend="model", command=(SANITIZED,)):
+    def __init__(self, *options, backend="model", command=(SANITIZED,), waits_for="log"):
         super().__init__()
         # pytest's own folders can be too long for a socket's path.
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="falcon-")))
         self.path, self.log = self.folder / "socket", self.folder / "log"
         self.backend = f"server:socket={self.path}"
         self.command = [*command, "--backend", backend, "--socket", self.path, *map(str, options)]
-        self.start()
+        self.start(waits_for)
         self.callback(self.stop)
 
-    def start(self):
+    def start(self, waits_for="log"):
         with self.log.open("w") as log:
             self.process = subprocess.Popen(self.command, stderr=log)
-        wait_until(lambda: "serving" in self.log.read_text() or self.process.poll() is not None)
+        signs = {"log": lambda: "serving" in self.log.read_text(), "socket": self.path.exists}
+        wait_until(lambda: signs[waits_for]() or self.process.poll() is not None)
         assert self.process.poll() is None, self.log.read_text()
 
     def stop(self):
@@ -57,6 +58,10 @@ class Server(contextlib.ExitStack):
             assert self.process.wait(PATIENCE_SECONDS) == 0, self.log.read_text()
         finally:
             self.kill()
+
+    def restart(self):
+        self.stop()
+        self.start()
 
     def kill(self):
         self.process.kill()

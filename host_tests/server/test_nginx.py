@@ -1,23 +1,28 @@
 """docs/nginx.md as it is written, and then many handshakes with the nginx that it starts."""
 
 import contextlib
+import json
 import os
 import re
 import signal
 import socket
 import subprocess
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from falcon_fpga import Accelerator
+from falcon_fpga import Accelerator, files
 
+from host_tests.server.key_folders import NOBODY, as_user
 from host_tests.server.running import wait_until
+from host_tests.support.dumps import pieces_in_dump
 from host_tests.support.raw_jobs import ROOT
 
 pytestmark = pytest.mark.system
 PAGE = (ROOT / "docs/nginx.md").read_text()
+URI = "store:falcon-fpga:site"
 
 
 def free_port():
@@ -39,7 +44,9 @@ class Site(contextlib.ExitStack):
         self.callback(self._end)
 
     def run(self, commands):
-        commands = commands.replace("build/site", str(self.folder)).replace("8443", str(self.port))
+        commands = commands.replace("$(mktemp -d)", str(self.folder)).replace(
+            "8443", str(self.port)
+        )
         commands = commands.replace("--backend model", f"--backend {self.backend}")
         done = self.folder / "done"
         done.unlink(missing_ok=True)
@@ -61,6 +68,11 @@ class Site(contextlib.ExitStack):
         listing = subprocess.run(["pgrep", "-P", str(self.master())], stdout=subprocess.PIPE)
         return set(map(int, listing.stdout.split()))
 
+    def restart_server(self, how):
+        """With the page's own command."""
+        start = re.search(r"^falcon-fpga-server .*?server=\$!", PAGE, re.MULTILINE | re.DOTALL)[0]
+        self.run(f"kill -{how} $server; wait $server || true; sleep 0.2\n{start}")
+
     def handshake(self, _=None):
         """The worker that answered. The client verifies on a model of its own."""
         command = f"openssl s_client -connect 127.0.0.1:{self.port} -CAfile ca.crt -brief -ign_eof"
@@ -79,8 +91,12 @@ class Site(contextlib.ExitStack):
 
 
 @contextlib.contextmanager
-def site_of_the_manual(backend):
-    *steps, stop = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+def site_of_the_manual(backend, key=URI):
+    assert os.geteuid() == 0, "only root can give the workers a user of their own"
+    *steps, stop = re.findall(r"```sh\n(.*?)```", PAGE.replace(URI, key), re.DOTALL)
+    if key != URI:
+        [make_file] = re.findall(r"`(falcon-fpga convert .*?)`", PAGE)
+        steps.insert(-2, f"{make_file}\n")
     with Site(backend) as site:
         site.run("trap 'kill $(jobs -p) 2>/dev/null' EXIT\n" + "".join(steps))
         said = site.transcript.read_text()
@@ -117,7 +133,29 @@ def test_1000_handshakes_pass_through_a_reload_and_a_killed_worker():
         assert len(set(served) & first) > 1 and len(set(served) - first) > 1
         report = hw.server_report()
         assert report["counts"]["signatures"] - before == 1000
-        assert report["keys"] == 1 and report["errors"]["total"] == 0
+        assert report["keys"] == 0 and report["errors"]["total"] == 0
+        audit = [json.loads(line) for line in (site.folder / "audit.jsonl").open()]
+        assert Counter(line["process"] for line in audit[-1000:]) == Counter(served)
+        assert {(line["key"], line["user"]) for line in audit[-1000:]} == {("site", NOBODY)}
+
+
+@pytest.mark.parametrize("key", [URI])
+def test_workers_that_cannot_read_the_key_lose_no_handshake_to_a_restart(key):
+    with site_of_the_manual("model", key) as (site, _), ThreadPoolExecutor(4) as clients:
+        for how in "TERM", "KILL", "TERM":
+            answers = clients.map(site.handshake, range(50))
+            served = [next(answers) for _ in range(5)]
+            site.restart_server(how)
+            assert len([*served, *answers]) == 50
+        worker, stored = site.handshake(), site.folder / "keys/site.pem"
+        assert f"Uid:\t{NOBODY}\t{NOBODY}" in Path(f"/proc/{worker}/status").read_text()
+        with as_user(NOBODY), pytest.raises(PermissionError):
+            stored.read_bytes()
+        pair = files.read_key(stored, private=True)
+        for process in worker, site.master():
+            needles = pair.public_key, pair.private_key
+            public, secret = pieces_in_dump(process, *needles, undumpable_too=True)
+            assert public and not secret
 
 
 def test_a_few_handshakes_pass_on_rtl():

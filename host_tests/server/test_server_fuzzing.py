@@ -7,6 +7,8 @@ import re
 import subprocess
 import time
 
+import pytest
+
 from host_tests.server.running import vector, wait_until
 from host_tests.server.wire import Ask, Wire, conversation
 from host_tests.support.fuzzing import SECONDS
@@ -52,15 +54,21 @@ def converse(server, frames, chance):
                     wire.frame()
 
 
-def test_a_running_server_survives_damaged_conversations_and_keeps_nothing(start_server):
-    server = start_server("--allow-seeded-signing", "--allow-zeroize", "--allow-raw-jobs")
+@pytest.mark.parametrize("named", [False, True])
+def test_a_running_server_survives_damaged_conversations_and_keeps_nothing(
+    start_server, keys, named
+):
+    options = keys.options if named else ["--allow-raw-jobs"]
+    server = start_server("--allow-seeded-signing", "--allow-zeroize", *options)
     frames, chance = conversation(vector()), random.Random(None if SECONDS else 1)
-    deadline = time.monotonic() + SECONDS
+    deadline = time.monotonic() + SECONDS / 2
     for count in itertools.count():
-        if count >= 60 and time.monotonic() > deadline:
+        if count >= 40 and time.monotonic() > deadline:
             break
         converse(server, frames, chance)
     print(f"{count:,} conversations")
     wait_until(lambda: not any(server.report()[n] for n in ("keys", "streams", "queue_depth")))
     wire = Wire.to(server, greet=False)
+    if not named:
+        del frames[14:19]  # those that need the key `web`
     assert [wire.ask(frame).code for frame in frames] == [0] * len(frames)

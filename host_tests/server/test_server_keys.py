@@ -7,7 +7,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from falcon_fpga import Accelerator, BackendError, JobError, ResourceError
+from falcon_fpga import Accelerator, JobError, ResourceError
 
 from host_tests.server.running import PLAIN, go, vector, wait_until
 from host_tests.server.wire import Ask, Frame, Wire, entry
@@ -125,13 +125,6 @@ def test_a_child_does_not_keep_its_dead_parents_keys_alive(server):
 @pytest.mark.parametrize(("options", "mode"), [((), 0o600), (("--mode", "660"), 0o660)])
 def test_the_sockets_mode_is_the_owners_alone_unless_given(start_server, options, mode):
     assert stat.S_IMODE(start_server(*options).path.stat().st_mode) == mode
-
-
-def test_a_client_says_nothing_to_a_server_of_another_owner(server):
-    with pytest.raises(BackendError, match=f"is run by user {os.geteuid()}, not by user 54321"):
-        Accelerator(f"{server.backend},owner=54321")
-    with Accelerator(f"{server.backend},owner={os.geteuid()}") as hw:
-        assert hw.server_report()["counts"]["requests"] == 4  # its own hello, infos and report
 
 
 def process_file(server, name):

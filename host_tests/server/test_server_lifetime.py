@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import resource
+import shutil
 import signal
 import socket
 import subprocess
@@ -20,7 +21,7 @@ from falcon_fpga import (
     ResourceError,
 )
 
-from host_tests.server.running import PLAIN, Server, vector, wait_until
+from host_tests.server.running import PLAIN, vector, wait_until
 from host_tests.server.wire import HEADER, Ask, Frame, Wire
 from host_tests.support.raw_jobs import ROOT
 from kat import reference
@@ -30,31 +31,12 @@ def signs(signer):
     return reference.verify(signer.public_key, b"m", signer.sign(b"m"))
 
 
-@pytest.mark.parametrize("end", [Server.kill, Server.stop])
-def test_a_restart_fails_calls_under_way_and_later_ones_reconnect(server, end):
-    hw = server.open()
-    signer = hw.load_key(vector().private_key)
-    stream = signer.sign_stream()
-    with ThreadPoolExecutor(1) as thread:
-        batch = thread.submit(signer.sign_many, [b"m"] * 100_000)
-        wait_until(lambda: server.report()["queue_depth"])
-        end(server)
-        with pytest.raises(BackendError, match="during the call; the next call connects again"):
-            batch.result()
-    assert server.path.exists() == (end is Server.kill)
-    with pytest.raises(BackendError, match="is falcon-fpga-server running"):
-        signer.sign(b"m")
-    server.start()
-    assert signs(signer)
-    with pytest.raises(BackendError, match="during the call"):
-        stream.final()
-
-
-@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
-def test_a_signal_from_the_terminal_stops_it_cleanly(start_server, name):
+def test_ctrl_c_stops_it_cleanly_and_sighup_does_not(start_server):
     server = start_server(command=("env", "--default-signal", PLAIN))
     signer = server.open().load_key(vector().private_key)
-    server.process.send_signal(getattr(signal, name))
+    server.process.send_signal(signal.SIGHUP)
+    assert signs(signer) and server.report()["counts"]["connections"] == 2
+    server.process.send_signal(signal.SIGINT)
     assert server.process.wait(60) == 0 and not server.path.exists()
     signer.close()
 
@@ -217,7 +199,8 @@ def test_systemd_accepts_the_unit_and_rates_it_as_hardened(tmp_path):
     unit = tmp_path / "falcon-fpga-server.service"
     text = (ROOT / "sw_driver/server" / unit.name).read_text()
     unit.write_text(text.replace("ExecStart=", f"ExecStart={PLAIN.parent}/"))
+    shutil.copy(ROOT / "sw_driver/server/falcon-fpga-server.socket", tmp_path)
     # Exposure goes from 0 to 100, and a unit with no hardening has about 95.
     for check in (["verify"], ["security", "--offline=true", "--threshold=15"]):
         run = subprocess.run(["systemd-analyze", *check, unit], capture_output=True, text=True)
-        assert run.returncode == 0 and unit.name not in run.stderr, run.stdout + run.stderr
+        assert run.returncode == 0 and unit.stem not in run.stderr, run.stdout + run.stderr

@@ -8,18 +8,11 @@ import subprocess
 import pytest
 from falcon_fpga import IntegrityError, MissingCoreError
 
+from host_tests.server.key_folders import NOBODY, open_as, streamed
 from host_tests.server.running import PACED, PLAIN, vector
 from host_tests.support.dumps import pieces_in_dump
 from host_tests.support.raw_jobs import ROOT
 from kat import reference
-
-NOBODY = 65534
-
-
-def streamed(signer, message):
-    stream = signer.sign_stream()
-    stream.update(message)
-    return stream.final()
 
 
 async def awaited(signer, message):
@@ -70,24 +63,11 @@ def test_a_server_takes_no_backend_that_was_not_named(server, monkeypatch):
         assert run.returncode == 2 and "model, rtl, uio or xrt" in run.stderr
 
 
-@contextlib.contextmanager
-def as_user(user):
-    assert os.geteuid() == 0, "only root can connect as a second user"
-    os.seteuid(user)
-    try:
-        yield
-    finally:
-        os.seteuid(0)
-
-
 @pytest.mark.system
 def test_only_the_owners_self_test_undoes_a_retirement(start_server, tmp_path, monkeypatch):
     monkeypatch.setenv("FAULT_WHILE_THIS_EXISTS", str(fault := tmp_path / "fault"))
     server = start_server("--mode", 666, backend=f"rtl:library={ROOT}/build/server/flaky_design.so")
-    server.folder.chmod(0o755)
-    owner = server.open()
-    with as_user(NOBODY):
-        stranger = server.open()
+    owner, stranger = server.open(), open_as(server, NOBODY)
     stranger.self_test()
 
     fault.touch()

@@ -68,7 +68,7 @@ class Wire(socket.socket):
 
 
 def conversation(known):
-    """Each kind of request, in an order in which it succeeds."""
+    """Each kind of request, but for creating a key, in an order in which it succeeds."""
     check = entry(known.message, known.public_key, known.signature, format=0)
     frames = [
         HELLO,
@@ -85,7 +85,12 @@ def conversation(known):
         Frame(Ask.UPDATE_STREAM, b"first", value=1),
         Frame(Ask.END_STREAM, b"last", value=1),
         Frame(Ask.FREE_STREAM, value=2),
-        Frame(Ask.CANCEL),
+        Frame(Ask.OPEN_KEY, b"web", option=3, value=8),
+        Frame(Ask.ANNOUNCE, struct.pack("=QQ", 8, 5), value=3),
+        Frame(Ask.SIGN, entry(b"one", key=8) + entry(b"two", key=7), count=2, value=3),
+        Frame(Ask.OPEN_STREAM, entry(key=8), count=1, option=3, value=4),
+        Frame(Ask.END_STREAM, b"all", value=4),
+        Frame(Ask.CANCEL, value=3),
         Frame(Ask.ZEROIZE),
         Frame(Ask.CLOSE_KEY, value=7),
         Frame(Ask.GOODBYE),

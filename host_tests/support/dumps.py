@@ -7,10 +7,10 @@ from pathlib import Path
 PIECE_BYTES, EMPTY_PAGE = 16, bytes(4096)
 
 
-def pieces_in_dump(process, *needles):
+def pieces_in_dump(process, *needles, undumpable_too=False):
     """For each needle, how many of its pieces a dump of the running process holds."""
     with tempfile.TemporaryDirectory() as folder:
-        command = ["gcore", "-o", f"{folder}/core", str(process)]
+        command = ["gcore", *["-a"] * undumpable_too, "-o", f"{folder}/core", str(process)]
         subprocess.run(command, check=True, capture_output=True, timeout=600)
         with Path(f"{folder}/core.{process}").open("rb") as file:
             # Go's dump has a gigabyte of empty pages, of which only the ends can matter.

@@ -23,6 +23,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).parents[2]
 PACED = f"rtl:library={ROOT}/build/sim/libfalcon_sim_paced.so"
 SERVER = "C, through the server"
+NAMED = "C, a named key with the audit on"
 PROGRAMS = {
     "C": [f"{ROOT}/build/driver/host_cost"],
     "C++": [f"{ROOT}/build/languages/host_cost-cpp"],
@@ -30,6 +31,7 @@ PROGRAMS = {
     "Rust": [f"{ROOT}/build/languages/host_cost-rust"],
     "Python": [sys.executable, f"{ROOT}/host_tests/driver/host_cost.py"],
     SERVER: [f"{ROOT}/build/driver/host_cost"],
+    NAMED: [f"{ROOT}/build/driver/host_cost"],
 }
 # Valgrind cannot follow Go's signals, and runs one thread at a time, so a second would only spin.
 # Python's hashes would vary its counts.
@@ -80,6 +82,7 @@ CASES = (
         for interface in PROGRAMS
         for operation in ("sign", "verify")
         for requests in (100, 100_000)
+        if (interface, operation) != (NAMED, "verify")
     ),
     Case("C", "sign", open_keys=1000),
     Case("C", "sign", open_keys=8, keys_in_batch=8),
@@ -97,11 +100,15 @@ def counted(folder: Path) -> list[str]:
 
 @contextlib.contextmanager
 def backend_for(case: Case, folder: Path) -> Iterator[str]:
-    if case.interface != SERVER:
+    if case.interface not in (SERVER, NAMED):
         yield PACED
         return
     socket = folder / "socket"
     server = [f"{ROOT}/build/bin/falcon-fpga-server", "--backend", PACED, "--socket", str(socket)]
+    if case.interface == NAMED:
+        (keys := folder / "keys").mkdir(0o700)
+        (keys / "web.key").write_bytes(b"\x59" + bytes(1280))
+        server += ["--keys", str(keys), "--audit", str(folder / "audit")]
     with subprocess.Popen([*counted(folder), *server], stderr=subprocess.DEVNULL) as process:
         try:
             while not socket.exists() and process.poll() is None:
@@ -118,6 +125,7 @@ def totals(case: Case) -> list[int]:
         folder = Path(name)
         with backend_for(case, folder) as backend:
             environment = {**os.environ, **SETTINGS, "FALCON_FPGA_BACKEND": backend}
+            environment |= {"NAMED_KEY": "web"} if case.interface == NAMED else {}
             command = [*counted(folder), *PROGRAMS[case.interface], *arguments]
             subprocess.run(command, check=True, env=environment, timeout=600)
         texts = (path.read_text(errors="replace") for path in folder.glob("*.*"))

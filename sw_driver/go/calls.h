@@ -84,6 +84,12 @@ static inline reply load_key(falcon_fpga_device* device, const uint8_t* key, siz
   return with_handle(status, signer);
 }
 
+static inline reply open_key(falcon_fpga_device* device, const char* name) {
+  falcon_fpga_signer* signer = NULL;
+  const falcon_fpga_status status = falcon_fpga_open_key(device, name, &signer);
+  return with_handle(status, signer);
+}
+
 static inline reply public_key_of(falcon_fpga_signer* signer, uint8_t* key, size_t bytes) {
   return with_bytes(falcon_fpga_signer_public_key(signer, key, &bytes), &bytes);
 }

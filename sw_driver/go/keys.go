@@ -74,7 +74,7 @@ type PrivateKey struct {
 
 type secret struct {
 	mutex   sync.Mutex
-	encoded secretBytes    // nil once closed
+	encoded secretBytes    // nil once closed; empty if a server holds the key
 	signer  unsafe.Pointer // a falcon_fpga_signer; nil until the key is first needed on a core
 }
 
@@ -148,20 +148,25 @@ func (d *Device) LoadKey(encoded []byte) (*PrivateKey, error) {
 		return nil, err
 	}
 	copySecret(s.encoded, encoded)
-	key := &PrivateKey{device: d, secret: s}
+	return d.keyOf(s)
+}
+
+// keyOf loads a key if it has no signer yet, and learns its public half and algorithm.
+func (d *Device) keyOf(s *secret) (*PrivateKey, error) {
+	key, public := &PrivateKey{device: d, secret: s}, make([]byte, PublicKeySize1024)
 	signer, err := key.signer()
+	if err == nil {
+		reply := C.public_key_of(signer, start(public), size(public))
+		public, err = filled(public, reply, errorIn(reply))
+	}
 	if err != nil {
-		_ = key.Close() // which cannot fail, with nothing on a core
-		return nil, err
-	}
-	key.algorithm = Algorithm{C.falcon_fpga_key_scheme(unsafe.Pointer(start(encoded)), size(encoded)), 1024}
-	if len(encoded) == PrivateKeySize512 {
-		key.algorithm.degree = 512
-	}
-	key.public = make([]byte, key.algorithm.choose(PublicKeySize512, PublicKeySize1024))
-	if err := errorIn(C.public_key_of(signer, start(key.public), size(key.public))); err != nil {
 		_ = key.Close() // the first error is the one to report
 		return nil, err
+	}
+	key.public = public
+	key.algorithm = Algorithm{C.falcon_fpga_key_scheme(unsafe.Pointer(start(public)), size(public)), 1024}
+	if len(public) == PublicKeySize512 {
+		key.algorithm.degree = 512
 	}
 	return key, nil
 }
@@ -204,13 +209,13 @@ func (k *PrivateKey) Close() error {
 	return errorIn(C.signer_shut_down(s.loaded()))
 }
 
-// Bytes returns a copy of the key's standard encoding, or nil if the key has been closed. The copy
-// is in ordinary memory, and is the caller's to wipe.
+// Bytes returns a copy of the key's standard encoding, or nil if the key has been closed or is a
+// server's. The copy is in ordinary memory, and is the caller's to wipe.
 func (k *PrivateKey) Bytes() []byte {
 	defer runtime.KeepAlive(k)
 	k.secret.mutex.Lock()
 	defer k.secret.mutex.Unlock()
-	if k.secret.encoded == nil {
+	if len(k.secret.encoded) == 0 {
 		return nil
 	}
 	encoded := make([]byte, len(k.secret.encoded))
@@ -244,7 +249,13 @@ func (k *PrivateKey) Equal(other crypto.PrivateKey) bool {
 		b.mutex.Lock()
 		defer b.mutex.Unlock()
 	}
-	return a.encoded != nil && subtle.ConstantTimeCompare(a.encoded, b.encoded) == 1
+	if a.encoded == nil || b.encoded == nil {
+		return false
+	}
+	if len(a.encoded) == 0 || len(b.encoded) == 0 { // a server's key
+		return k.public.Equal(o.public)
+	}
+	return subtle.ConstantTimeCompare(a.encoded, b.encoded) == 1
 }
 
 // Format prints only the key's algorithm, whatever the verb.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // A goroutine that waits in C holds a thread, and Go ends a program that has too many. So only this
@@ -30,8 +31,8 @@ func (t turns) tryTake() bool {
 func (t turns) Lock()   { t <- struct{}{} }
 func (t turns) Unlock() { <-t }
 
-// silence remembers a server's last time-out. Calls that were waiting for their turn then fail with
-// it, where they would each have waited as long again.
+// silence remembers the last wait in vain for a server. Calls that were waiting for their turn then
+// fail with it, where they would each have waited as long again.
 type silence struct{ last atomic.Pointer[Error] }
 
 func (d *Device) inTurn(turn sync.Locker, call func() error) error {
@@ -48,9 +49,11 @@ func (d *Device) inTurn(turn sync.Locker, call func() error) error {
 func (d *Device) call(function func() C.reply) (reply C.reply, err error) {
 	defer runtime.KeepAlive(d)
 	err = d.inTurn(d.others, func() error {
+		start := time.Now()
 		reply = function()
 		err := errorIn(reply)
-		if reply.status == C.FALCON_FPGA_ERROR_TIMEOUT && d.isRemote {
+		missedServer := reply.status == C.FALCON_FPGA_ERROR_BACKEND && time.Since(start) >= time.Second/2
+		if (reply.status == C.FALCON_FPGA_ERROR_TIMEOUT || missedServer) && d.isRemote {
 			d.silence.last.Store(err.(*Error))
 		}
 		return err

@@ -18,9 +18,10 @@ import (
 )
 
 // startServer runs the checkout's server, and gives its process and its backend.
-func startServer(t *testing.T, backend string) (*os.Process, string) {
+func startServer(t *testing.T, backend string, options ...string) (*os.Process, string) {
 	folder := must(os.MkdirTemp("", "falcon-"))
 	server := exec.Command("../../build/bin/falcon-fpga-server", "--backend", backend, "--socket", folder+"/s")
+	server.Args = append(server.Args, options...)
 	log := must(server.StderrPipe())
 	must(0, server.Start())
 	t.Cleanup(func() {

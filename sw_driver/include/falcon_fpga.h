@@ -33,6 +33,7 @@ extern "C" {
 #define FALCON_FPGA_MAX_SIGNATURE_BYTES 2048u /* room for either degree in any format */
 #define FALCON_FPGA_NONCE_BYTES 40u
 #define FALCON_FPGA_MAX_SEED_BYTES 4096u
+#define FALCON_FPGA_MAX_NAME_BYTES 64u
 #define FALCON_FPGA_ERROR_TEXT_BYTES 320u
 
 typedef struct falcon_fpga_device falcon_fpga_device;
@@ -203,6 +204,18 @@ FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_load_key(falcon_fpga_device* 
                                                             size_t private_key_bytes,
                                                             falcon_fpga_signer** signer);
 
+/* A signer for a key that the server holds under this name, and never gives out. A key that is
+ * missing, or that this user may not use, is FALCON_FPGA_ERROR_KEY. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_open_key(falcon_fpga_device* device,
+                                                            const char* name,
+                                                            falcon_fpga_signer** signer);
+
+/* Has the server generate and store such a key. Only its own user may, and the name must be new. */
+FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_create_key(falcon_fpga_device* device,
+                                                              const char* name,
+                                                              falcon_fpga_scheme scheme,
+                                                              unsigned degree);
+
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_signer_public_key(
     const falcon_fpga_signer* signer, void* public_key, size_t* public_key_bytes);
 
@@ -230,6 +243,9 @@ typedef enum falcon_fpga_format {
   FALCON_FPGA_FORMAT_PADDED = 2,     /* 666 / 1,280 bytes */
   FALCON_FPGA_FORMAT_CT = 3,         /* 809 / 1,577 bytes; hashes in constant time */
 } falcon_fpga_format;
+
+/* PADDED for a named key whose file asks for that, and otherwise COMPRESSED. */
+FALCON_FPGA_API falcon_fpga_format falcon_fpga_signer_format(const falcon_fpga_signer* signer);
 
 /* Signs with fresh randomness from the operating system. */
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_sign(falcon_fpga_signer* signer,

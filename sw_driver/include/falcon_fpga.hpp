@@ -221,17 +221,15 @@ class Signer : public detail::Owner<falcon_fpga_signer> {
 
  private:
   friend class Device;
-  Signer(falcon_fpga_device* device, Bytes key)
-      : Owner(std::in_place,
-              [&](auto* out) { return falcon_fpga_load_key(device, key.data(), key.size(), out); }),
-        room_(room_for(key)) {}
+  template <typename Call>
+  Signer(std::in_place_t, Call call) : Owner(std::in_place, call), room_(room_for(public_key())) {}
 
   struct Room {
     std::size_t padded, longest;
   };
 
   static Room room_for(Bytes key) {
-    const unsigned degree = key.size() == kFalcon512.private_key_bytes() ? 512 : 1024;
+    const unsigned degree = key.size() == kFalcon512.public_key_bytes() ? 512 : 1024;
     const bool is_solmae =
         falcon_fpga_key_scheme(key.data(), key.size()) == FALCON_FPGA_SCHEME_SOLMAE;
     return {
@@ -315,7 +313,20 @@ class Device : public detail::Owner<falcon_fpga_device> {
     return make_keys(algorithm, seed);
   }
 
-  [[nodiscard]] Signer load(Bytes private_key) const { return {get(), private_key}; }
+  [[nodiscard]] Signer load(Bytes private_key) const {
+    return {std::in_place, [&](auto* out) {
+              return falcon_fpga_load_key(get(), private_key.data(), private_key.size(), out);
+            }};
+  }
+
+  // A key that the server holds, and never gives out.
+  [[nodiscard]] Signer open_key(const std::string& name) const {
+    if (name.find('\0') != std::string::npos) {
+      throw Error(FALCON_FPGA_ERROR_ARGUMENT, "the key's name holds a NUL byte");
+    }
+    return {std::in_place,
+            [&](auto* out) { return falcon_fpga_open_key(get(), name.c_str(), out); }};
+  }
 
   [[nodiscard]] bool verify(Bytes public_key, Bytes message, Bytes signature,
                             Format format = Format::kAny) const {

@@ -65,7 +65,8 @@ FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_decode_key_file(const void* c
 /* Wipes and frees what one of those two gave. It may be called again. */
 FALCON_FPGA_API void falcon_fpga_key_file_clear(falcon_fpga_key_file* file);
 
-/* falcon_fpga_load_key, and a check that any public half in the file is that key's own. */
+/* falcon_fpga_load_key, or falcon_fpga_open_key for a name, and a check that any public half in
+ * the file is that key's own. */
 FALCON_FPGA_CHECKED falcon_fpga_status falcon_fpga_load_key_file(falcon_fpga_device* device,
                                                                  const falcon_fpga_key_file* file,
                                                                  falcon_fpga_signer** signer);

@@ -100,8 +100,9 @@ void falcon_fpga_key_file_clear(key_file* file) {
 falcon_fpga_status falcon_fpga_load_key_file(falcon_fpga_device* device, const key_file* file,
                                              falcon_fpga_signer** signer) {
   if (!file) return bad_argument("the key file is NULL");
-  falcon_fpga_status status =
-      falcon_fpga_load_key(device, file->private_key, file->private_key_bytes, signer);
+  falcon_fpga_status status = file->name[0] ? falcon_fpga_open_key(device, file->name, signer)
+                                            : falcon_fpga_load_key(device, file->private_key,
+                                                                   file->private_key_bytes, signer);
   if (status || !file->public_key_bytes) return status;
   uint8_t own[sizeof file->public_key];
   size_t bytes = sizeof own;
@@ -109,9 +110,12 @@ falcon_fpga_status falcon_fpga_load_key_file(falcon_fpga_device* device, const k
   if (!status && spans_equal((span){own, bytes}, public_key_in(file))) return FALCON_FPGA_OK;
   falcon_fpga_signer_close(*signer);
   *signer = NULL;
-  return status ? status
-                : falcon_fpga_fail(FALCON_FPGA_ERROR_KEY,
-                                   "the public key in the file does not belong to its private key");
+  return status
+             ? status
+             : falcon_fpga_fail(
+                   FALCON_FPGA_ERROR_KEY,
+                   file->name[0] ? "the server now has another key of that name"
+                                 : "the public key in the file does not belong to its private key");
 }
 
 /* Leaves the line at the start of `line`, without Notepad's byte-order mark and either line end. */

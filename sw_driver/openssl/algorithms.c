@@ -101,7 +101,10 @@ const OSSL_ALGORITHM* query_operation(void* provider, int operation, int* no_sto
   static const OSSL_ALGORITHM key_management[] = {FOR_EACH_ALGORITHM(KEY_MANAGEMENT){0}},
                               signatures[] = {FOR_EACH_ALGORITHM(SIGNATURE){0}},
                               decoders[] = {FOR_EACH_ALGORITHM(DECODERS){0}},
-                              encoders[] = {FOR_EACH_ALGORITHM(ENCODERS){0}};
+                              encoders[] = {FOR_EACH_ALGORITHM(ENCODERS){0}},
+                              stores[] = {
+                                  {"falcon-fpga", "provider=falcon_fpga", store_functions, NULL},
+                                  {0}};
   /* GUARD: provider_beside_rival */
   *no_store = (operation == OSSL_OP_KEYMGMT || operation == OSSL_OP_SIGNATURE) &&
               has_unstored_rival(provider, operation);
@@ -114,6 +117,8 @@ const OSSL_ALGORITHM* query_operation(void* provider, int operation, int* no_sto
       return decoders;
     case OSSL_OP_ENCODER:
       return encoders;
+    case OSSL_OP_STORE:
+      return stores;
     default:
       return NULL;
   }

@@ -58,6 +58,7 @@ static bool fill_key(key* key, bool is_private, span der, key_file* file) {
   if (!(is_private ? read_private_key_info : read_public_key_info)(der, file, &why)) {
     return FAIL(key->provider, why.status, "the key file %s", why.cause.text);
   }
+  if (file->name[0]) return set_name(key, file->name, public_key_in(file));
   return set_halves(key, private_key_in(file), public_key_in(file));
 }
 

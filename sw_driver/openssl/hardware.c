@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 #include <pthread.h>
 #include <string.h>
+#include <time.h>
 
 #include "provider.h"
 
@@ -26,8 +27,10 @@ static falcon_fpga_status run_alone(step* run, provider* provider, key* key) {
   falcon_fpga_status status = FALCON_FPGA_ERROR_TIMEOUT;
   pthread_mutex_lock(&first_use);
   if (provider->time_outs == time_outs) {
+    const time_t start = time(NULL);
     status = run(provider, key);
-    provider->time_outs += status == FALCON_FPGA_ERROR_TIMEOUT;
+    const bool missed_server = status == FALCON_FPGA_ERROR_BACKEND && time(NULL) > start + 1;
+    provider->time_outs += status == FALCON_FPGA_ERROR_TIMEOUT || missed_server;
   } else {
     (void)FAIL(provider, status, "the accelerator has just left another thread without an answer");
   }
@@ -62,8 +65,13 @@ static falcon_fpga_status accept_public_half(key* key, const uint8_t* derived) {
     key->is_unproven = false;
     return FALCON_FPGA_OK;
   }
-  (void)FAIL(key->provider, FALCON_FPGA_ERROR_KEY,
-             "the public key does not belong to the private key that it came with");
+  if (*key->name) {
+    (void)FAIL(key->provider, FALCON_FPGA_ERROR_KEY, "the server now has another key named '%s'",
+               key->name);
+  } else {
+    (void)FAIL(key->provider, FALCON_FPGA_ERROR_KEY,
+               "the public key does not belong to the private key that it came with");
+  }
   return FALCON_FPGA_ERROR_KEY;
 }
 
@@ -72,8 +80,9 @@ static falcon_fpga_status load_on(falcon_fpga_device* device, key* key,
   const span secret = private_half(key);
   uint8_t derived[sizeof key->public_key];
   size_t bytes = sizeof derived;
-  falcon_fpga_status status =
-      CALL(key->provider, falcon_fpga_load_key(device, secret.data, secret.bytes, signer));
+  falcon_fpga_status status = CALL(
+      key->provider, *key->name ? falcon_fpga_open_key(device, key->name, signer)
+                                : falcon_fpga_load_key(device, secret.data, secret.bytes, signer));
   if (!status)
     status = CALL(key->provider, falcon_fpga_signer_public_key(*signer, derived, &bytes));
   return status ? status : accept_public_half(key, derived);
@@ -97,7 +106,13 @@ falcon_fpga_signer* signer_of(key* key) {
   return key->signer;
 }
 
-/* Keeps neither the key on the device, nor a device that it had to open. */
+static bool is_a_server(falcon_fpga_device* device) {
+  falcon_fpga_info info = {.size = sizeof info};
+  return device && !falcon_fpga_get_info(device, &info) && strcmp(info.backend, "server") == 0;
+}
+
+/* Keeps neither the key on the device, nor a device that it had to open, unless that is a server:
+ * children that inherit it know that it exists, and so wait their whole time while it restarts. */
 static falcon_fpga_status load_briefly(provider* provider, key* key) {
   falcon_fpga_device *const kept = provider->device, *device = kept;
   falcon_fpga_signer* signer = NULL;
@@ -105,8 +120,38 @@ static falcon_fpga_status load_briefly(provider* provider, key* key) {
       kept ? FALCON_FPGA_OK : CALL(provider, falcon_fpga_open(provider->backend, NULL, &device));
   if (!status) status = load_on(device, key, &signer);
   const falcon_fpga_status wiped = CALL(provider, falcon_fpga_signer_close(signer));
-  if (!kept) GIVE_BACK(falcon_fpga_close(device));
+  if (!kept)
+    GIVE_BACK(!status && is_a_server(device) ? (provider->device = device, 0)
+                                             : falcon_fpga_close(device));
   return status ? status : wiped;
+}
+
+static const algorithm* algorithm_for(size_t public_key_bytes, falcon_fpga_format format) {
+  const bool is_512 = public_key_bytes == FALCON_FPGA_PUBLIC_KEY_BYTES(512);
+  if (format == FALCON_FPGA_FORMAT_PADDED) {
+    return is_512 ? &falconpadded512_algorithm : &falconpadded1024_algorithm;
+  }
+  return is_512 ? &falcon512_algorithm : &falcon1024_algorithm;
+}
+
+key* open_named_key(provider* provider, const char* name) {
+  falcon_fpga_device* const device = device_of(provider);
+  key* const made = device ? new_key(provider, NULL) : NULL;
+  if (!made) return NULL;
+  falcon_fpga_signer* signer = NULL;
+  size_t bytes = sizeof made->public_key;
+  const bool is_open = SUCCEEDED(provider, falcon_fpga_open_key(device, name, &signer));
+  made->has_public_key =
+      is_open &&
+      SUCCEEDED(provider, falcon_fpga_signer_public_key(signer, made->public_key, &bytes)) &&
+      (falcon_fpga_key_scheme(made->public_key, bytes) == FALCON_FPGA_SCHEME_FALCON ||
+       FAIL(provider, FALCON_FPGA_ERROR_KEY, "'%s' is a SOLMAE key, which has no OID", name));
+  made->signer = signer;
+  made->algorithm = algorithm_for(bytes, falcon_fpga_signer_format(signer));
+  strncat(made->name, name, sizeof made->name - 1);
+  if (made->has_public_key) return made;
+  free_key(made);
+  return NULL;
 }
 
 bool derive_public_key(key* key) { return !run_alone(load_briefly, key->provider, key); }

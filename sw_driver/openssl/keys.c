@@ -78,8 +78,18 @@ bool set_halves(key* key, span private_key, span public_key) {
   return true;
 }
 
+bool set_name(key* key, const char* name, span public_key) {
+  if (strlen(name) >= sizeof key->name) {
+    return FAIL(key->provider, FALCON_FPGA_ERROR_KEY, "the key's name is too long");
+  }
+  if (!set_halves(key, (span){0}, public_key)) return false;
+  strncat(key->name, name, sizeof key->name - 1);
+  key->is_unproven = true;
+  return true;
+}
+
 static int has(const key* key, int selection) {
-  return key && (!(selection & PRIVATE) || key->private_key) &&
+  return key && (!(selection & PRIVATE) || can_sign(key)) &&
          (!(selection & PUBLIC) || key->has_public_key);
 }
 
@@ -99,7 +109,10 @@ static key* duplicate(key* original, int selection) {
   key* const copy = new_key(original->provider, original->algorithm);
   if (!copy || !(selection & (PRIVATE | PUBLIC)) || !original->has_public_key) return copy;
   const span secret = selection & PRIVATE ? private_half(original) : (span){0};
-  if ((secret.data || prove_halves(original)) && set_halves(copy, secret, public_half(original))) {
+  if (selection & PRIVATE && *original->name
+          ? set_name(copy, original->name, public_half(original))
+          : (secret.data || prove_halves(original)) &&
+                set_halves(copy, secret, public_half(original))) {
     copy->is_unproven = original->is_unproven;
     return copy;
   }
@@ -154,6 +167,12 @@ static int import_key(key* key, int selection, const OSSL_PARAM* given) {
 
 int export_key(key* key, int selection, OSSL_CALLBACK* callback, void* argument) {
   OSSL_PARAM parameters[] = {OSSL_PARAM_END, OSSL_PARAM_END, OSSL_PARAM_END}, *next = parameters;
+  /* With only the public half, another provider would take the key for its own, and fail to sign.
+   */
+  if (selection & PRIVATE && *key->name) {
+    return FAIL(key->provider, FALCON_FPGA_ERROR_KEY, "the key '%s' never leaves its server",
+                key->name);
+  }
   if (selection & (PRIVATE | PUBLIC) && key->has_public_key) {
     if (!(selection & PRIVATE ? try_halves(key) : prove_halves(key))) return 0;
     *next++ = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PUB_KEY, key->public_key,

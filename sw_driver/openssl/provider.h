@@ -33,7 +33,7 @@ typedef struct {
       name##_public_decoder[];
 FOR_EACH_ALGORITHM(DECLARE_ALGORITHM)
 
-extern const OSSL_DISPATCH signature_functions[], text_encoder[];
+extern const OSSL_DISPATCH signature_functions[], store_functions[], text_encoder[];
 extern const OSSL_DISPATCH private_der_encoder[], encrypted_der_encoder[], public_der_encoder[];
 extern const OSSL_DISPATCH private_pem_encoder[], encrypted_pem_encoder[], public_pem_encoder[];
 
@@ -111,7 +111,8 @@ typedef struct {
   const algorithm* algorithm;
   bool has_public_key; /* always, once it has a private key */
   uint8_t public_key[FALCON_FPGA_PUBLIC_KEY_BYTES(1024)];
-  uint8_t* private_key;     /* NULL, or from falcon_fpga_secret_alloc */
+  uint8_t* private_key;                      /* NULL, or from falcon_fpga_secret_alloc */
+  char name[FALCON_FPGA_MAX_NAME_BYTES + 1]; /* in its place, if the server holds it */
   _Atomic bool is_unproven; /* the halves came together, and no core has compared them yet */
   falcon_fpga_signer* _Atomic signer;
 } key;
@@ -120,6 +121,8 @@ typedef struct {
 falcon_fpga_device* device_of(provider* provider);
 falcon_fpga_signer* signer_of(key* key);
 
+/* Asks the server for the key's algorithm and public half. */
+key* open_named_key(provider* provider, const char* name);
 bool derive_public_key(key* key);
 /* Before the public half is used on its own: fails unless it is known to be the private half's. */
 bool prove_halves(key* key);
@@ -136,6 +139,9 @@ span private_half(const key* key);
 span public_half(const key* key);
 /* Fills a new key with either half or both, in the standard encodings. */
 bool set_halves(key* key, span private_key, span public_key);
+/* The same for a key that the server holds. */
+bool set_name(key* key, const char* name, span public_key);
+static inline bool can_sign(const key* key) { return key->private_key || *key->name; }
 int export_key(key* key, int selection, OSSL_CALLBACK* callback, void* argument);
 /* Whether OpenSSL wants a private key, or only a public one. Selecting nothing leaves it open. */
 OSSL_FUNC_encoder_does_selection_fn selects_private, selects_public;

@@ -120,7 +120,7 @@ static int start(operation* operation, purpose purpose, const char* digest, key*
   /* GUARD: provider_refuses_digests */
   message->names_digest = is_named(digest);
   if (!message->key ||
-      !(message->is_signed ? private_half(message->key) : public_half(message->key)).data) {
+      !(message->is_signed ? can_sign(message->key) : message->key->has_public_key)) {
     return FAIL(message->provider, FALCON_FPGA_ERROR_KEY, "there is no %s key",
                 message->is_signed ? "private" : "public");
   }

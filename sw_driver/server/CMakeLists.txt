@@ -1,4 +1,4 @@
-# falcon-fpga-server with its systemd unit and udev rules. By default they are built if libuv is there.
+# falcon-fpga-server with its systemd units and udev rules. By default they are built if libuv is there.
 set(FALCON_FPGA_LIBUV "" CACHE PATH
   "A prefix with libuv, which is then installed with the server. Empty: use the system's.")
 find_path(LIBUV_INCLUDE_DIR uv.h HINTS ${FALCON_FPGA_LIBUV} PATH_SUFFIXES include)
@@ -16,6 +16,7 @@ if(NOT FALCON_FPGA_SERVER)
   return()
 endif()
 
+find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 file(GLOB server_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(falcon-fpga-server ${server_sources})
 set_target_properties(falcon-fpga-server PROPERTIES CXX_STANDARD 17 UNITY_BUILD ON
@@ -24,10 +25,11 @@ set_target_properties(falcon-fpga-server PROPERTIES CXX_STANDARD 17 UNITY_BUILD 
 target_include_directories(falcon-fpga-server PRIVATE ../src)
 target_include_directories(falcon-fpga-server SYSTEM PRIVATE ${LIBUV_INCLUDE_DIR})
 target_compile_options(falcon-fpga-server PRIVATE -fstack-protector-strong)
-target_link_libraries(falcon-fpga-server PRIVATE falcon_fpga ${LIBUV_LIBRARY} Threads::Threads)
+target_link_libraries(falcon-fpga-server PRIVATE falcon_fpga falcon_fpga_keys OpenSSL::Crypto
+  ${LIBUV_LIBRARY} Threads::Threads)
 install(TARGETS falcon-fpga-server)
 
-install(FILES falcon-fpga-server.service DESTINATION lib/systemd/system)
+install(FILES falcon-fpga-server.service falcon-fpga-server.socket DESTINATION lib/systemd/system)
 install(FILES 60-falcon-fpga.rules DESTINATION lib/udev/rules.d)
 
 # In a folder of its own, where it replaces no other program's. Its header carries its licence.

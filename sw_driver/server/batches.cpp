@@ -14,7 +14,22 @@ bool signs(const Request& request) { return request.header.code != ASK_VERIFY; }
 
 }  // namespace
 
-void Batches::Batch::prepare(const KeyCalls& keys) {
+Signer Batches::Batch::signer_for(uint64_t number, KeyCalls& keys) {
+  auto [signer, named] = keys.numbered(number);
+  if (!named) return signer;
+  auto use = std::find_if(uses.begin(), uses.end(),
+                          [&](const KeyUse& each) { return each.number == number; });
+  if (use == uses.end()) use = uses.insert(use, {number, named});
+  if (!signer) use->refusal = key_withdrawn(*named);
+  // GUARD: no_seeds_for_named_keys
+  if (request.header.code == ASK_SIGN_SEEDED) {
+    use->refusal.emplace(FALCON_FPGA_ERROR_BACKEND,
+                         "a named key takes no seed or nonce from a client");
+  }
+  return use->refusal ? nullptr : signer;
+}
+
+void Batches::Batch::prepare(KeyCalls& keys) {
   const size_t count = request.entries.size();
   const size_t room = signs(request) ? FALCON_FPGA_MAX_SIGNATURE_BYTES : 0;
   results = Buffer(count * (sizeof(entry_outcome) + room) + sizeof batch.error);
@@ -22,12 +37,13 @@ void Batches::Batch::prepare(const KeyCalls& keys) {
   signs(request) ? signings.resize(count) : verifications.resize(count);
   seeds.resize(request.header.code == ASK_SIGN_SEEDED ? count : 0);
   signers.clear();
+  uses.clear();
   for (size_t i = 0; i < count; i++) {
     const Entry& entry = request.entries[i];
     const Bytes message = entry.parts[PART_MESSAGE];
     if (signs(request)) {
       if (!i || entry.key != request.entries[i - 1].key) {
-        signers.push_back(keys.signer_numbered(entry.key));
+        signers.push_back(signer_for(entry.key, keys));
       }
       signings[i] = {signers.back().get(), message.data,  message.size, signatures + i * room, room,
                      entry.format,         FALCON_FPGA_OK};
@@ -51,24 +67,43 @@ void Batches::Batch::prepare(const KeyCalls& keys) {
 }
 
 // Only the closing of a key leaves entries cancelled that the client still waits for.
-bool Batches::Batch::must_begin_again(const KeyCalls& keys) const {
+bool Batches::Batch::must_begin_again(KeyCalls& keys) const {
   for (size_t i = 0; batch.cancelled && !is_cancelled && i < signings.size(); i++) {
     const bool is_undone = signings[i].status == FALCON_FPGA_ERROR_CANCELLED;
-    if (is_undone && keys.signer_numbered(request.entries[i].key)) return true;
+    if (is_undone && keys.numbered(request.entries[i].key).signer) return true;
   }
   return false;
 }
 
-// Moves the signatures together. The library has refused the entries that have no signer.
-Reply Batches::Batch::reply(Statistics& statistics) {
-  const auto lacks_key = [&](size_t i) {
-    return i < signings.size() &&
-           (!signings[i].signer || signings[i].status == FALCON_FPGA_ERROR_CANCELLED);
-  };
+// What stands in place of the library's outcome. It has refused the entries that have no signer.
+const Refusal* Batches::Batch::refusal_of(size_t index) const {
+  static const Refusal closed = no_such_key();
+  if (index >= signings.size()) return nullptr;
+  for (const KeyUse& use : uses) {
+    if (use.refusal && use.number == request.entries[index].key) return &*use.refusal;
+  }
+  const falcon_fpga_sign_request& signing = signings[index];
+  return !signing.signer || signing.status == FALCON_FPGA_ERROR_CANCELLED ? &closed : nullptr;
+}
+
+// Moves the signatures together.
+Reply Batches::Batch::reply(Client& client) {
+  bool has_failure = batch.status;
+  for (KeyUse& use : uses) {
+    for (size_t i = 0; i < batch.count; i++) {
+      if (request.entries[i].key == use.number) use.count(signings[i].status);
+    }
+    client.uses.settle(request.header.value, use);
+    has_failure |= use.refusal.has_value();
+  }
+  size_t failed = batch.failed_request;
   uint8_t* end = results.data() + batch.count * sizeof(entry_outcome);
   for (size_t i = 0; i < batch.count; i++) {
     falcon_fpga_status status = signs(request) ? signings[i].status : verifications[i].status;
-    if (status && lacks_key(i)) status = FALCON_FPGA_ERROR_CLOSED;
+    if (const Refusal* const refusal = has_failure ? refusal_of(i) : nullptr) {
+      status = refusal->status;
+      failed = std::min(failed, i);
+    }
     entry_outcome outcome{static_cast<uint16_t>(status), 0};
     if (signs(request) && !status) {
       outcome.signature_bytes = signings[i].signature_bytes;
@@ -76,17 +111,18 @@ Reply Batches::Batch::reply(Statistics& statistics) {
       end += outcome.signature_bytes;
     }
     std::memcpy(results.data() + i * sizeof outcome, &outcome, sizeof outcome);
-    statistics.count_outcome(status, signs(request));
+    client.server.statistics.count_outcome(status, signs(request));
   }
   const uint8_t* const start_of_cause = end;
-  if (batch.status) {
-    const std::string cause = lacks_key(batch.failed_request) ? no_such_key().what() : batch.error;
-    end = std::copy(cause.begin(), cause.end(), end);
+  if (has_failure) {
+    const Refusal* const refusal = refusal_of(failed);
+    const char* const cause = refusal ? refusal->what() : batch.error;
+    end = std::copy_n(cause, strnlen(cause, sizeof batch.error), end);
   }
   results.shorten(end - results.data());
   Reply reply(std::move(results));
   reply.header.count = end - start_of_cause;
-  reply.header.option = batch.failed_request;
+  reply.header.option = failed;
   reply.header.value = batch.cycles;
   return reply;
 }
@@ -142,7 +178,7 @@ void Batches::finish(falcon_fpga_batch& done) noexcept {
     if (batch.is_cancelled) {
       self.conclude_cancelled(batch);
     } else {
-      self.conclude(batch, [&] { return batch.reply(statistics); });
+      self.conclude(batch, [&] { return batch.reply(*client); });
     }
     lane.submitted.erase(batch.place);
   }

@@ -8,7 +8,7 @@
 
 #include <list>
 
-#include "keys.h"
+#include "key_uses.h"
 #include "requests.h"
 #include "statistics.h"
 
@@ -41,15 +41,18 @@ class Batches {
     std::shared_ptr<Client> client;
     std::list<Batch>::iterator place;
     std::vector<Signer> signers;
+    std::vector<KeyUse> uses;  // one for each named key
     falcon_fpga_batch batch{};
     std::vector<falcon_fpga_sign_request> signings;
     std::vector<falcon_fpga_verify_request> verifications;
     std::vector<falcon_fpga_seed> seeds;
     Buffer results;  // the reply's body, with room for the longest signatures and cause
 
-    void prepare(const KeyCalls& keys);
-    bool must_begin_again(const KeyCalls& keys) const;
-    Reply reply(Statistics& statistics);
+    Signer signer_for(uint64_t number, KeyCalls& keys);
+    void prepare(KeyCalls& keys);
+    bool must_begin_again(KeyCalls& keys) const;
+    const Refusal* refusal_of(size_t index) const;
+    Reply reply(Client& client);
   };
 
   // Singles and bulk each have their own room in the queue, so neither holds the other up.

@@ -28,6 +28,7 @@ class Buffer {
 
   uint8_t* data() const { return bytes_.get(); }
   size_t size() const { return bytes_ ? size_ : 0; }
+  std::string_view text() const { return {reinterpret_cast<const char*>(data()), size()}; }
   void shorten(size_t size) { size_ = size; }
 
  private:

@@ -26,11 +26,11 @@ void Calls::start_next() {
   }
 }
 
-void Calls::run(std::function<void()> work, std::function<void()> then) {
+void Calls::run_on(Worker& worker, std::function<void()> work, std::function<void()> then) {
   work_ = std::move(work);
   then_ = std::move(then);
   alive_ = client_.shared_from_this();
-  worker_.post(*this);
+  worker.post(*this);
 }
 
 void Calls::work() noexcept {

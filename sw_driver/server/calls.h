@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "keys.h"
+#include "named_keys.h"
 #include "requests.h"
 #include "worker.h"
 
@@ -28,7 +29,10 @@ class Calls : protected Task {
   virtual void start() = 0;
   // `work` runs on the worker and may throw a Refusal; `then` follows it on the event loop, and
   // is destroyed last, so it may own this object.
-  void run(std::function<void()> work, std::function<void()> then = {});
+  void run(std::function<void()> work, std::function<void()> then = {}) {
+    run_on(worker_, std::move(work), std::move(then));
+  }
+  void run_on(Worker& worker, std::function<void()> work, std::function<void()> then);
   void answer();
 
   Client& client_;
@@ -52,18 +56,24 @@ class Calls : protected Task {
 class KeyCalls final : public Calls {
  public:
   using Calls::Calls;
-  // Null for a number that this client has not loaded, whatever others have.
-  Signer signer_numbered(uint64_t number) const;
+  struct Held {
+    Signer signer;  // null for a named key that the client may no longer use
+    std::shared_ptr<NamedKey> named;
+  };
+  // Empty for a number that this client has not loaded, whatever others have.
+  Held numbered(uint64_t number);
   // The client has gone. This needs no memory.
   void wipe_all();
 
  private:
   void start() override;
+  void check_room() const;
   void load_key();
+  void open_key();
   void close_key();
 
   // GUARD: own_keys_only
-  std::unordered_map<uint64_t, Signer> signers_;
+  std::unordered_map<uint64_t, Held> signers_;
   Holdings holdings_;  // the key worker's
   Signer loaded_;
   struct Wiping final : Task {
@@ -71,6 +81,17 @@ class KeyCalls final : public Calls {
     void done() noexcept override { client.reset(); }
     std::shared_ptr<Client> client;
   } wiping_;
+};
+
+class FolderCalls final : public Calls {
+ public:
+  using Calls::Calls;
+
+ private:
+  void start() override;
+  void create_key();
+
+  StoredKey created_;
 };
 
 class DeviceCalls final : public Calls {

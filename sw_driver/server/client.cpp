@@ -16,7 +16,15 @@ void Client::serve(Request request) {
     case ASK_INFO:
       return connection.answer(header, Reply(encode(server.info())));
     case ASK_REPORT:
-      return connection.answer(header, Reply(Buffer(server.report())));
+      if (server.named_keys.was_read()) {
+        return connection.answer(header, Reply(Buffer(server.report(connection.peer()))));
+      }
+      [[fallthrough]];
+    case ASK_CREATE_KEY:
+      return folder_calls.add(std::move(request));
+    case ASK_ANNOUNCE:
+      uses.announce(request);
+      break;
     case ASK_SIGN:
     case ASK_SIGN_SEEDED:
     case ASK_VERIFY:
@@ -26,6 +34,7 @@ void Client::serve(Request request) {
       streams.free_if([](const Stream&) { return true; });
       [[fallthrough]];
     case ASK_LOAD_KEY:
+    case ASK_OPEN_KEY:
     case ASK_CLOSE_KEY:
       return keys.add(std::move(request));
     case ASK_HELLO:
@@ -33,6 +42,7 @@ void Client::serve(Request request) {
       break;
     case ASK_CANCEL:
       batches.cancel(header.value);
+      uses.end(header.value);
       // GUARD: free_abandoned_stream
       streams.free_if([&](const Stream& each) { return each.batch && each.batch == header.value; });
       break;
@@ -64,6 +74,7 @@ void Client::leave() {
   // GUARD: cancel_on_leaving
   batches.cancel();
   streams.free_if([](const Stream&) { return true; });
+  uses.end();
   keys.wipe_all();
   server.forget(self);
 }

@@ -5,6 +5,7 @@
 #include "batches.h"
 #include "calls.h"
 #include "connection.h"
+#include "key_uses.h"
 #include "server.h"
 #include "streams.h"
 
@@ -25,7 +26,9 @@ class Client : public std::enable_shared_from_this<Client> {
   Connection connection{*this};
   Batches batches{*this};
   KeyCalls keys{*this, server.key_worker};
+  KeyUses uses{*this};
   Streams streams{*this};
+  FolderCalls folder_calls{*this, server.folder_worker};
   DeviceCalls quick_calls{*this, server.stream_worker}, slow_calls{*this, server.slow_worker};
 
  private:

@@ -42,11 +42,9 @@ void Connection::accept(uv_stream_t* listener) {
     connection_of(pipe).receive(bytes, reinterpret_cast<uint8_t*>(lent->base));
   };
   int socket = -1;
-  socklen_t peer_bytes = sizeof peer_;
   client_.server.statistics.clients++;
   if (uv_accept(listener, as_stream(pipe_)) || uv_fileno(as_handle(pipe_), &socket) ||
-      getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer_, &peer_bytes) ||
-      uv_read_start(as_stream(pipe_), lend_room, on_read)) {
+      !peer_.identify(socket) || uv_read_start(as_stream(pipe_), lend_room, on_read)) {
     hang_up(nullptr);
   }
 }
@@ -118,7 +116,7 @@ void Connection::hang_up(const Refusal* why) {
 }
 
 void Connection::drop(const Refusal& why) {
-  if (is_open_) client_.server.note_dropped(peer_.pid, why);
+  if (is_open_) client_.server.note_dropped(peer_.process, why);
   hang_up(&why);
 }
 

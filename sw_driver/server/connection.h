@@ -2,12 +2,11 @@
 #ifndef FALCON_SERVER_CONNECTION_H_
 #define FALCON_SERVER_CONNECTION_H_
 
-#include <sys/socket.h>
-#include <unistd.h>
 #include <uv.h>
 
 #include <functional>
 
+#include "access.h"
 #include "requests.h"
 
 namespace falcon_server {
@@ -45,8 +44,7 @@ class Connection {
   }
 
   bool is_open() const { return is_open_; }
-  const ucred& peer() const { return peer_; }
-  bool is_of_owner() const { return peer_.uid == geteuid() || peer_.uid == 0; }
+  const Peer& peer() const { return peer_; }
 
  private:
   void receive(ssize_t bytes, const uint8_t* data);
@@ -55,7 +53,7 @@ class Connection {
   Client& client_;
   uv_pipe_t pipe_{};
   RequestReader reader_;
-  ucred peer_{0, ~uid_t{0}, ~gid_t{0}};
+  Peer peer_;
   unsigned ticks_without_hello_ = 0;
   size_t unread_replies_ = 0;
   bool is_open_ = true;

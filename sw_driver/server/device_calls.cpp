@@ -26,6 +26,11 @@ void DeviceCalls::start() {
     case ASK_RUN_JOB:
       // GUARD: refuse_raw_jobs
       if (!options.allow_raw_jobs) throw switched_off("raw jobs", "--allow-raw-jobs");
+      // GUARD: no_raw_jobs_beside_named_keys
+      if (options.keys) {
+        throw Refusal(FALCON_FPGA_ERROR_BACKEND,
+                      "a server with --keys runs no raw job, which could sign with any of them");
+      }
       return run_job();
     default:
       return generate_keypair();
@@ -52,8 +57,8 @@ void DeviceCalls::loopback() {
 // A fault that comes and goes would pass one of many tries, so trying is for the owner to choose.
 void DeviceCalls::self_test() {
   // GUARD: owner_restores_cores
-  const bool restores = request_.header.option && client_.connection.is_of_owner();
-  run([&server = client_.server, restores, process = client_.connection.peer().pid] {
+  const bool restores = request_.header.option && client_.connection.peer().is_owner();
+  run([&server = client_.server, restores, process = client_.connection.peer().process] {
     if (!restores) return check(falcon_fpga_check_health(server.device));
     const auto retired = [&] {
       const falcon_fpga_info info = server.info();

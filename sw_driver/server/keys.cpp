@@ -8,8 +8,7 @@ namespace falcon_server {
 
 // A list and not a hash table, so that no address depends on a key.
 Signer KeyTable::hold(Holdings& holdings, const Buffer& private_key, uint64_t& cycles) {
-  const size_t digest = std::hash<std::string_view>()(
-      {reinterpret_cast<const char*>(private_key.data()), private_key.size()});
+  const size_t digest = std::hash<std::string_view>()(private_key.text());
   auto key = std::find_if(keys_.begin(), keys_.end(), [&](const Key& each) {
     // GUARD: share_keys
     return each.digest == digest &&

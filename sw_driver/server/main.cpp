@@ -32,7 +32,8 @@ void prepare_process() {
   raise_to_hard_limit(RLIMIT_MEMLOCK);
   raise_to_hard_limit(RLIMIT_NOFILE);
   std::signal(SIGPIPE, SIG_IGN);
-  mask_stop_signals(SIG_BLOCK);
+  std::signal(SIGXFSZ, SIG_IGN);
+  mask_signals(SIG_BLOCK);
   // libuv must not be given the numbers of the standard streams, and the log must reach no client.
   for (int number = 0; number <= STDERR_FILENO; number++) {
     if (fcntl(number, F_GETFD) < 0 && open("/dev/null", O_RDWR) != number) std::exit(1);

@@ -6,12 +6,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace falcon_server {
 
 struct Options {
   const char* backend = nullptr;
   const char* socket = nullptr;
+  bool is_activated = false;  // systemd has made the socket
+  const char *keys = nullptr, *audit = nullptr;
+  std::string passphrase_file;
   mode_t mode = 0600;
   std::optional<gid_t> group;
   size_t max_clients = 1024, max_keys = 8192, max_streams = 4096;

@@ -11,7 +11,7 @@
 
 namespace falcon_server {
 
-// The text never holds anything that a client sent, so it can be logged.
+// The text holds nothing that a client sent but a checked name, so it can be logged.
 struct Refusal : std::runtime_error {
   Refusal(falcon_fpga_status status, const std::string& cause)
       : std::runtime_error(cause), status(status) {}

@@ -16,6 +16,9 @@ Shape shape_of(unsigned code) {
       return {0, 0, 1};
     case ASK_GENERATE:
     case ASK_LOAD_KEY:
+    case ASK_CREATE_KEY:
+    case ASK_OPEN_KEY:
+    case ASK_ANNOUNCE:
       return {FALCON_FPGA_MAX_SEED_BYTES, 0, 0};
     case ASK_LOOPBACK:
     case ASK_RUN_JOB:

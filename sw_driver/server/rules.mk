@@ -3,7 +3,7 @@
 SERVER := build/bin/falcon-fpga-server
 SERVER_SOURCES := $(wildcard sw_driver/server/*.cpp)
 SERVER_HEADERS := $(wildcard sw_driver/server/*.h) sw_driver/src/remote/protocol.h \
-  sw_driver/include/falcon_fpga.h
+  sw_driver/include/falcon_fpga.h sw_driver/include/falcon_fpga_keys.h
 SERVER_FLAGS := -std=c++17 $(WARNINGS) -Isw_driver/include -Isw_driver/src -Isw_driver/server \
   -isystem build/toolchain/include
 # As one translation unit: most of each file's time would go to the same standard headers.
@@ -14,11 +14,12 @@ SANITIZED := -O0 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-r
 
 $(SERVER): SERVER_BUILD := -O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 build/server/sanitized: SERVER_BUILD := $(SANITIZED)
-$(SERVER) build/server/sanitized: $(SERVER_SOURCES) $(SERVER_HEADERS) | $(DRIVER_LIB)
+$(SERVER) build/server/sanitized: $(SERVER_SOURCES) $(SERVER_HEADERS) | $(DRIVER_LIB) $(KEYS_LIB)
 	@echo "== Building $@"
 	@mkdir -p $(@D) build/server
 	@$(CXX) $(SERVER_FLAGS) $(SERVER_BUILD) $(SERVER_UNIT) -c $(SERVER_MAIN) -o build/server/$(@F).o
-	@$(CXX) $(SERVER_BUILD) build/server/$(@F).o $(LINK_DRIVER) -luv -pthread -o $@
+	@$(CXX) $(SERVER_BUILD) build/server/$(@F).o $(LINK_DRIVER) -lfalcon_fpga_keys \
+	  -lcrypto -luv -pthread -o $@
 
 .PHONY: server fuzz-server bench-server lint-server
 all: $(SERVER)

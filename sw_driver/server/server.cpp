@@ -22,7 +22,7 @@ Server& server_of(Handle* handle) {
 
 }  // namespace
 
-void mask_stop_signals(int how) {
+void mask_signals(int how) {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, number);
@@ -47,12 +47,10 @@ Server::Server(const Options& options, falcon_fpga_device* device, SocketFile& s
       &heartbeat_, [](uv_timer_t* timer) { server_of(timer).tick(); }, HEARTBEAT_MS, HEARTBEAT_MS);
   for (const auto& [handle, number] :
        {std::pair{&terminate_, SIGTERM}, {&interrupt_, SIGINT}, {&hangup_, SIGHUP}}) {
-    struct sigaction before{};
-    sigaction(number, nullptr, &before);
-    if (number == SIGHUP && before.sa_handler == SIG_IGN) continue;  // under nohup
     check_uv(uv_signal_init(loop, handle));
     check_uv(uv_signal_start(
-        handle, [](uv_signal_t* signal, int) { server_of(signal).stop(); }, number));
+        handle, [](uv_signal_t* signal, int which) { server_of(signal).on_signal(which); },
+        number));
     uv_unref(as_handle(*handle));
   }
   uv_pipe_init(loop, &listener_, 0);
@@ -75,19 +73,35 @@ Server::~Server() {
 }
 
 void Server::run() {
-  warnx("serving the %s backend at %s", design.backend, options.socket);
-  tell_systemd_we_are_ready();
-  mask_stop_signals(SIG_UNBLOCK);
+  named_keys.when_read = [this] { report_reading(); };
+  named_keys.read();
+  mask_signals(SIG_UNBLOCK);
   uv_run(loop, UV_RUN_DEFAULT);
-  mask_stop_signals(SIG_BLOCK);
+  mask_signals(SIG_BLOCK);
 }
 
-void Server::stop() {
+void Server::report_reading() {
+  if (options.keys) warnx("named keys in %s: %zu", options.keys, named_keys.size());
+  if (std::exchange(is_ready_, true)) return;
+  warnx("serving the %s backend at %s", design.backend,
+        options.is_activated ? "systemd's socket" : options.socket);
+  tell_systemd_we_are_ready();
+}
+
+void Server::on_signal(int number) {
   if (uv_is_closing(as_handle(listener_))) return;
+  if (number != SIGHUP) return stop();
+  audit.follow_path();
+  named_keys.read();
+}
+
+// A client that is given no reason waits for the next server.
+void Server::stop() {
   socket_.remove();
   uv_close(as_handle(listener_), nullptr);
   uv_timer_stop(&heartbeat_);
-  for (const auto& client : clients_) client->connection.hang_up(&stopped_);
+  if (named_keys.folder) named_keys.folder->is_stopping = true;
+  for (const auto& client : clients_) client->connection.hang_up(nullptr);
 }
 
 // Without memory for a client, libuv stops listening until a later tick has accepted this one.
@@ -100,8 +114,8 @@ void Server::accept() noexcept {
     return;
   }
   statistics.connections++;
-  client->connection.accept(as_stream(listener_));
-  client->connection.attempt([this] {
+  client->connection.attempt([this, client] {
+    client->connection.accept(as_stream(listener_));
     // GUARD: client_limit
     if (statistics.clients > options.max_clients) {
       throw past_limit("the server", options.max_clients, "clients", "--max-clients");
@@ -111,8 +125,11 @@ void Server::accept() noexcept {
 
 void Server::tick() {
   if (std::exchange(owes_accept_, false)) accept();
-  for (const auto& client : clients_)
+  audit.follow_path();
+  for (const auto& client : clients_) {
+    client->uses.tick();
     client->connection.attempt([&] { client->connection.tick(); });
+  }
 }
 
 // The queue keeps the loop alive only while it has batches.
@@ -143,7 +160,7 @@ falcon_fpga_info info_of(falcon_fpga_device* device) {
   return info;
 }
 
-std::string Server::report() const {
+std::string Server::report(const Peer& peer) const {
   const Statistics& seen = statistics;
   const falcon_fpga_info now = info();
   return json_object({
@@ -172,6 +189,7 @@ std::string Server::report() const {
                               {"keys", options.max_keys},
                               {"streams", options.max_streams},
                               {"request_bytes", MAX_BODY_BYTES}})},
+      {"named_keys", named_keys.report(peer)},
   });
 }
 

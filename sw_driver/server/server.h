@@ -12,7 +12,9 @@
 #include <memory>
 #include <unordered_set>
 
+#include "audit.h"
 #include "keys.h"
+#include "named_keys.h"
 #include "options.h"
 #include "socket_file.h"
 #include "statistics.h"
@@ -24,7 +26,7 @@ class Client;
 
 // SIGTERM, SIGINT and SIGHUP. Outside Server::run they are held back, so that none can end the
 // process between binding the socket and serving it, or before the cores are wiped.
-void mask_stop_signals(int how);
+void mask_signals(int how);
 
 falcon_fpga_info info_of(falcon_fpga_device* device);
 
@@ -34,13 +36,13 @@ class Server {
   Server(const Server&) = delete;
   ~Server();
 
-  // Until SIGTERM, SIGINT or SIGHUP, and then until every client's work has ended.
+  // Until SIGTERM or SIGINT, and then until every client's work has ended.
   void run();
 
   void submit(falcon_fpga_batch& batch);
   void forget(const std::shared_ptr<Client>& client) { clients_.erase(client); }
   void note_dropped(pid_t process, const Refusal& why);
-  std::string report() const;
+  std::string report(const Peer& peer) const;
   falcon_fpga_info info() const { return info_of(device); }
 
   const Options& options;
@@ -49,7 +51,9 @@ class Server {
   uv_loop_t* const loop;
   Statistics statistics;
   KeyTable keys;  // the key worker's
-  Worker key_worker{loop, 1}, slow_worker{loop, 1};
+  Worker key_worker{loop, 1}, slow_worker{loop, 1}, folder_worker{loop, options.keys ? 1U : 0U};
+  NamedKeys named_keys{options, device, folder_worker};
+  Audit audit{options.audit};
   // Each stream that is at work takes a thread, which mostly waits for the hardware.
   Worker stream_worker{loop, std::clamp(design.signers* design.sign_contexts, 2U, 16U)};
   // All sockets are read into this, and a private key may come by.
@@ -61,17 +65,17 @@ class Server {
   void accept() noexcept;
   void collect();
   void tick();
+  void on_signal(int number);
+  void report_reading();
   void stop();
 
   SocketFile& socket_;
-  const Refusal stopped_{FALCON_FPGA_ERROR_BACKEND,
-                         "the server was stopped during the call; the next call connects again"};
   falcon_fpga_queue* queue_ = nullptr;
   size_t batches_submitted_ = 0;
   std::unordered_set<std::shared_ptr<Client>> clients_;
   const uint64_t started_ns_ = uv_hrtime();
   uv_pipe_t listener_{};
-  bool owes_accept_ = false;
+  bool owes_accept_ = false, is_ready_ = false;
   uv_poll_t completions_{};
   uv_timer_t heartbeat_{};
   uv_signal_t terminate_{}, interrupt_{}, hangup_{};

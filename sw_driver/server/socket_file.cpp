@@ -40,8 +40,25 @@ void remove_stale_socket(const std::string& path) {
 
 }  // namespace
 
-SocketFile::SocketFile(const Options& options)
-    : path_(options.socket), descriptor_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+SocketFile::SocketFile(const Options& options) : path_(options.socket) {
+  options.is_activated ? take_over() : make(options);
+}
+
+void SocketFile::take_over() {
+  descriptor_ = STDERR_FILENO + 1;
+  const auto has = [this](int setting, int wanted) {
+    int value = 0;
+    socklen_t size = sizeof value;
+    return !getsockopt(descriptor_, SOL_SOCKET, setting, &value, &size) && value == wanted;
+  };
+  // No other kind says who the client is.
+  if (!has(SO_DOMAIN, AF_UNIX) || !has(SO_TYPE, SOCK_STREAM) || !has(SO_ACCEPTCONN, 1)) {
+    throw std::runtime_error("systemd's socket must be a ListenStream= with a path, and Accept=no");
+  }
+}
+
+void SocketFile::make(const Options& options) {
+  descriptor_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   const std::string path = path_;
   const Address address(path);
   remove_stale_socket(path);

@@ -7,7 +7,7 @@
 namespace falcon_server {
 
 // A listening socket with the options' mode and group. It replaces one that a killed server left,
-// and throws for anything else at the path.
+// and throws for anything else at the path. A socket from systemd is taken and left as it is.
 class SocketFile {
  public:
   explicit SocketFile(const Options& options);
@@ -19,8 +19,11 @@ class SocketFile {
   void remove();
 
  private:
+  void take_over();
+  void make(const Options& options);
+
   const char* path_;
-  int descriptor_;
+  int descriptor_ = -1;
   int file_ = -1;  // held open, so that no other file gets its inode's number
 };
 

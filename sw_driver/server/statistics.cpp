@@ -43,6 +43,7 @@ uint64_t Latencies::percentile(unsigned percent) const {
 
 std::string Latencies::json() const {
   return json_object({{"count", count_},
+                      {"sum", sum_},
                       {"mean", count_ ? sum_ / count_ : 0},
                       {"p50", percentile(50)},
                       {"p99", percentile(99)},

@@ -52,7 +52,12 @@ void Streams::open(const Request& request) {
   check_limits(request.header.option);
   const Entry& entry = request.entries[0];
   const Bytes key = entry.parts[PART_PUBLIC_KEY], signature = entry.parts[PART_SIGNATURE];
-  const Signer signer = entry.key ? client_.keys.signer_numbered(entry.key) : nullptr;
+  const auto [signer, named] = entry.key ? client_.keys.numbered(entry.key) : KeyCalls::Held{};
+  if (named && !signer) {
+    KeyUse use{entry.key, named, key_withdrawn(*named), 0, 1};
+    client_.uses.settle(request.header.option, use);
+    throw key_withdrawn(*named);
+  }
   if (entry.key && !signer) throw no_such_key();
   if (signer) client_.check_may_sign();
   const auto stream = std::make_shared<Stream>(client_, server.stream_worker);
@@ -62,6 +67,7 @@ void Streams::open(const Request& request) {
                                          signature.data, signature.size, &opened));
   stream->handle = {opened, falcon_fpga_stream_free};
   stream->key = entry.key;
+  stream->named = named;
   stream->batch = request.header.option;
   streams_[request.header.value] = stream;
   (stream->batch ? long_messages_ : server.statistics.streams)++;
@@ -95,6 +101,13 @@ void Stream::start() {
   run(feed, [this, alive = shared_from_this(), ends] {
     const auto status = static_cast<falcon_fpga_status>(reply_.header.code);
     if (handle && (ends || status)) client_.streams.free(request_.header.value);
+    if (named && (ends || status)) {
+      KeyUse use{key, named};
+      use.count(status);
+      client_.uses.settle(batch, use);
+      // GUARD: streams_are_settled_too
+      if (use.refusal) throw Refusal(*use.refusal);
+    }
     if (ends && status <= FALCON_FPGA_INVALID_SIGNATURE) {
       client_.server.statistics.count_outcome(status, key);
     }

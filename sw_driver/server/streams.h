@@ -12,6 +12,7 @@ class Stream final : public Calls, public std::enable_shared_from_this<Stream> {
 
   uint64_t key = 0;    // 0 in verification
   uint32_t batch = 0;  // whose long message this is; 0 for a stream that the user opened
+  std::shared_ptr<NamedKey> named;
   std::shared_ptr<falcon_fpga_stream> handle;  // null once it is freed
 
  private:

@@ -151,22 +151,26 @@ static void free_signer(falcon_fpga_signer* signer) {
 }
 
 static falcon_fpga_status fill_signer(const falcon_fpga_device* device, span private_key,
-                                      signing_key* key) {
-  if (device->locks_keys) TRY(require_locked(key));
-  copy_secret(key->private_key, private_key.data, private_key.bytes);
-  key->private_key_bytes = private_key.bytes;
-  key->public_key_bytes = FALCON_FPGA_PUBLIC_KEY_BYTES(
-      private_key.bytes == FALCON_FPGA_PRIVATE_KEY_BYTES(512) ? 512 : 1024);
-  key->public_key = malloc(key->public_key_bytes);
+                                      const char* name, signing_key* key) {
+  if (name) {
+    strncat(key->name, name, sizeof key->name - 1);
+  } else {
+    if (device->locks_keys) TRY(require_locked(key));
+    copy_secret(key->private_key, private_key.data, private_key.bytes);
+    key->private_key_bytes = private_key.bytes;
+    key->public_key_bytes = FALCON_FPGA_PUBLIC_KEY_BYTES(
+        private_key.bytes == FALCON_FPGA_PRIVATE_KEY_BYTES(512) ? 512 : 1024);
+  }
+  key->public_key = malloc(MAX_PUBLIC_KEY_BYTES);
   if (!key->public_key) return fail_for_lack_of_memory();
   return device->service->load_key(device->backend, key);
 }
 
-falcon_fpga_status make_signer(falcon_fpga_device* device, span private_key,
+falcon_fpga_status make_signer(falcon_fpga_device* device, span private_key, const char* name,
                                falcon_fpga_signer** made) {
   falcon_fpga_signer* const signer = falcon_fpga_secret_alloc(sizeof *signer);
   if (!signer) return FALCON_FPGA_ERROR_SYSTEM;
-  const falcon_fpga_status status = fill_signer(device, private_key, &signer->key);
+  const falcon_fpga_status status = fill_signer(device, private_key, name, &signer->key);
   if (status) {
     free_signer(signer);
     return status;

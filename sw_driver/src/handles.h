@@ -52,8 +52,9 @@ void release_signer(falcon_fpga_signer* signer);
 falcon_fpga_status begin_call(falcon_fpga_device* device);
 falcon_fpga_status end_call(falcon_fpga_device* device, falcon_fpga_status status);
 
-/* A signer with a copy of the key, which the service has loaded. Only during a call. */
-falcon_fpga_status make_signer(falcon_fpga_device* device, span private_key,
+/* A signer with a copy of the key or else the name, which the service has loaded. Only during a
+ * call. */
+falcon_fpga_status make_signer(falcon_fpga_device* device, span private_key, const char* name,
                                falcon_fpga_signer** signer);
 
 /* Closes the signer. An earlier failure, `status`, is kept with its cause. */

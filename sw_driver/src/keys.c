@@ -8,16 +8,20 @@ falcon_fpga_scheme falcon_fpga_key_scheme(const void* key, size_t key_bytes) {
   return scheme_of((span){key, key ? key_bytes : 0});
 }
 
+static falcon_fpga_status check_algorithm(falcon_fpga_scheme scheme, unsigned degree) {
+  if (scheme != FALCON_FPGA_SCHEME_FALCON && scheme != FALCON_FPGA_SCHEME_SOLMAE) {
+    return fail(FALCON_FPGA_ERROR_ARGUMENT, "%d is not a signature scheme", scheme);
+  }
+  return check_degree(degree);
+}
+
 falcon_fpga_status falcon_fpga_generate_scheme_keypair(falcon_fpga_device* device,
                                                        falcon_fpga_scheme scheme, unsigned degree,
                                                        const void* seed, size_t seed_bytes,
                                                        void* private_key, size_t* private_key_bytes,
                                                        void* public_key, size_t* public_key_bytes) {
   set_last_cycles(0);
-  if (scheme != FALCON_FPGA_SCHEME_FALCON && scheme != FALCON_FPGA_SCHEME_SOLMAE) {
-    return fail(FALCON_FPGA_ERROR_ARGUMENT, "%d is not a signature scheme", scheme);
-  }
-  TRY(check_degree(degree));
+  TRY(check_algorithm(scheme, degree));
   if (seed || seed_bytes) TRY(check_seed(seed, seed_bytes));
   const size_t private_bytes = FALCON_FPGA_PRIVATE_KEY_BYTES(degree);
   const size_t public_bytes = FALCON_FPGA_PUBLIC_KEY_BYTES(degree);
@@ -52,8 +56,43 @@ falcon_fpga_status falcon_fpga_load_key(falcon_fpga_device* device, const void* 
   const span key = {private_key, private_key_bytes};
   TRY(begin_call(device));
   falcon_fpga_status status = check_key_size(key, "the private key");
-  if (!status) status = make_signer(device, key, signer);
+  if (!status) status = make_signer(device, key, NULL, signer);
   return end_call(device, status);
+}
+
+/* Only that it fits a request. The server judges its letters. */
+static falcon_fpga_status check_name(const falcon_fpga_device* device, const char* name) {
+  REQUIRE(device && name, "the device or the key's name");
+  if (!device->service->create_key) {
+    return fail(FALCON_FPGA_ERROR_ARGUMENT, "only the server backend has keys with names");
+  }
+  if (*name && strlen(name) <= FALCON_FPGA_MAX_NAME_BYTES) return FALCON_FPGA_OK;
+  return fail(FALCON_FPGA_ERROR_ARGUMENT, "a key's name has 1 to %u characters",
+              FALCON_FPGA_MAX_NAME_BYTES);
+}
+
+falcon_fpga_status falcon_fpga_open_key(falcon_fpga_device* device, const char* name,
+                                        falcon_fpga_signer** signer) {
+  set_last_cycles(0);
+  REQUIRE(signer, "the place for the signer");
+  *signer = NULL;
+  TRY(check_name(device, name));
+  TRY(begin_call(device));
+  return end_call(device, make_signer(device, (span){0}, name, signer));
+}
+
+falcon_fpga_status falcon_fpga_create_key(falcon_fpga_device* device, const char* name,
+                                          falcon_fpga_scheme scheme, unsigned degree) {
+  set_last_cycles(0);
+  TRY(check_name(device, name));
+  TRY(check_algorithm(scheme, degree));
+  TRY(begin_call(device));
+  return end_call(device, device->service->create_key(device->backend, name, scheme, degree));
+}
+
+falcon_fpga_format falcon_fpga_signer_format(const falcon_fpga_signer* signer) {
+  return signer && signer->key.is_padded ? FALCON_FPGA_FORMAT_PADDED
+                                         : FALCON_FPGA_FORMAT_COMPRESSED;
 }
 
 falcon_fpga_status falcon_fpga_signer_public_key(const falcon_fpga_signer* signer, void* public_key,
@@ -69,7 +108,7 @@ falcon_fpga_status falcon_fpga_signer_public_key(const falcon_fpga_signer* signe
 int falcon_fpga_signer_holds(const falcon_fpga_signer* signer, const void* private_key,
                              size_t private_key_bytes) {
   if (!signer || !private_key || signer->is_closed || signer->device->is_closed ||
-      private_key_bytes != signer->key.private_key_bytes) {
+      *signer->key.name || private_key_bytes != signer->key.private_key_bytes) {
     return 0;
   }
   volatile uint8_t difference = 0; /* volatile, so that no compiler ends the loop early */

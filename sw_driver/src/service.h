@@ -19,6 +19,7 @@ extern "C" {
 
 enum {
   MAX_KEY_BYTES = FALCON_FPGA_PRIVATE_KEY_BYTES(1024),
+  MAX_PUBLIC_KEY_BYTES = FALCON_FPGA_PUBLIC_KEY_BYTES(1024),
   FRESH_SEED_BYTES = 48, /* as much as the reference draws from the system */
 };
 
@@ -28,8 +29,10 @@ typedef falcon_input span;
 typedef struct {
   void* state; /* the service's own */
   size_t private_key_bytes, public_key_bytes;
-  uint8_t private_key[MAX_KEY_BYTES]; /* zeroed once wipe_key has returned */
-  uint8_t* public_key;                /* apart, so that a signer takes one locked page */
+  uint8_t private_key[MAX_KEY_BYTES];        /* zeroed once wipe_key has returned */
+  uint8_t* public_key;                       /* apart, so that a signer takes one locked page */
+  char name[FALCON_FPGA_MAX_NAME_BYTES + 1]; /* of a server's key, in place of `private_key` */
+  bool is_padded;
 } signing_key;
 
 static inline signing_key* key_of(falcon_fpga_signer* signer) { return (signing_key*)signer; }
@@ -72,7 +75,11 @@ typedef struct {
   /* `seed.data` is NULL for a fresh key. Both outputs have room for their degree. */
   falcon_fpga_status (*generate_keypair)(void* backend, falcon_fpga_scheme scheme, unsigned degree,
                                          span seed, void* private_key, void* public_key);
-  /* Fills in `public_key`, whose size is set already, and `state`. A failure keeps nothing. */
+  /* Optional. Only a service that has it is given keys with names. */
+  falcon_fpga_status (*create_key)(void* backend, const char* name, falcon_fpga_scheme scheme,
+                                   unsigned degree);
+  /* Fills in `state` and `public_key`, whose size is set unless the key has a name. A failure keeps
+   * nothing. */
   falcon_fpga_status (*load_key)(void* backend, signing_key* key);
   /* It may be called again, also at the same time, and after shut_down. */
   falcon_fpga_status (*wipe_key)(void* backend, signing_key* key);

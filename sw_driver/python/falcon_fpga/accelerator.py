@@ -25,6 +25,20 @@ if TYPE_CHECKING:
 _MAX_TIMEOUT_SECONDS = 4_000_000  # fits 32 bits of milliseconds
 
 
+def _check_algorithm(scheme: str, degree: int) -> None:
+    if operator.index(degree) not in _native.DEGREES:
+        raise ArgumentError(f"the degree must be 512 or 1024, not {degree}")
+    if not isinstance(scheme, str) or scheme not in _native.SCHEMES:
+        raise ArgumentError(f"the scheme must be 'falcon' or 'solmae', not {scheme!r}")
+
+
+def _encoded(name: str) -> bytes:
+    """A zero, at which C would stop, becomes text that no name has."""
+    if not isinstance(name, str):
+        raise TypeError(f"a key's name must be a str, not {type(name).__name__}")
+    return name.replace("\0", r"\0").encode(errors="replace")
+
+
 class Accelerator:
     """One falcon_accel. Threads may share it and its signers.
 
@@ -93,10 +107,7 @@ class Accelerator:
         """A key pair of degree 512 or 1024, for "falcon" or "solmae". A seed is as secret as it."""
         from falcon_fpga.records import KeyPair
 
-        if operator.index(degree) not in _native.DEGREES:
-            raise ArgumentError(f"the degree must be 512 or 1024, not {degree}")
-        if not isinstance(scheme, str) or scheme not in _native.SCHEMES:
-            raise ArgumentError(f"the scheme must be 'falcon' or 'solmae', not {scheme!r}")
+        _check_algorithm(scheme, degree)
         admit_keys(self._named)
         halves = self._device.generate_keypair(_native.SCHEMES[scheme], degree, seed)
         return KeyPair(*halves, int(degree), scheme)
@@ -105,6 +116,15 @@ class Accelerator:
         """Checks and expands a private key. A bad one raises InvalidKeyError, a ValueError."""
         admit_keys(self._named)
         return Signer(self._device, self, private_key)
+
+    def open_key(self, name: str) -> Signer:
+        """A signer for a key that the server holds. A missing or forbidden one: InvalidKeyError."""
+        return Signer(self._device, self, None, _encoded(name))
+
+    def create_key(self, name: str, degree: int, *, scheme: str = "falcon") -> None:
+        """Has the server generate and store a key under a new name. Only its own user may."""
+        _check_algorithm(scheme, degree)
+        self._device.create_key(_encoded(name), _native.SCHEMES[scheme], degree)
 
     def public_key_from_private(self, private_key: Bytes) -> bytes:
         with self.load_key(private_key) as signer:

@@ -81,7 +81,7 @@ cdef class Device:
         return info
 
     def server_report(self):
-        cdef size_t size = 1 << 16
+        cdef size_t size = 1 << 18
         cdef uint8_t* out = start(report := blank(size))
         with nogil: status = heard(falcon_fpga_server_report(self.c, <char*>out, &size))
         self.check(status)
@@ -115,6 +115,10 @@ cdef class Device:
         self.check(status, True)
         shorten(result, size)
         return result
+
+    def create_key(self, const char* name, int scheme, int degree):
+        with nogil: status = heard(falcon_fpga_create_key(self.c, name, scheme, degree))
+        self.check(status)
 
     def generate_keypair(self, int scheme, int degree, seed):
         cdef span given = span(NULL, 0)

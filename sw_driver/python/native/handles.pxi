@@ -41,21 +41,30 @@ cdef class Handle:
 
 @cython.no_gc_clear
 cdef class Signer(Handle):
-    """From Accelerator.load_key(). Closing it wipes the key from the cores and the driver."""
+    """From load_key() or open_key(). Closing a loaded key wipes it from the cores and driver."""
 
-    cdef readonly object public_key, scheme
+    cdef readonly object public_key, scheme, format
     cdef readonly int degree
     cdef bint is_closed
 
-    def __cinit__(self, Device device, owner, private_key):
-        cdef span given = hold(kept := [], private_key, "the private key", COPY_AS_SECRET)
-        with nogil:
-            status = heard(falcon_fpga_load_key(device.c, given.data, given.size, &self.c.signer))
+    def __cinit__(self, Device device, owner, private_key, bytes name=None):
+        cdef span given
+        cdef const char* text
+        if name is None:
+            given = hold(kept := [], private_key, "the private key", COPY_AS_SECRET)
+            with nogil:
+                status = heard(
+                    falcon_fpga_load_key(device.c, given.data, given.size, &self.c.signer))
+        else:
+            text = name
+            with nogil: status = heard(falcon_fpga_open_key(device.c, text, &self.c.signer))
         device.check(status, True)
-        self.degree = 1 << (given.data[0] & 15)
-        cdef size_t size = FALCON_FPGA_PUBLIC_KEY_BYTES(self.degree)
-        self.public_key = blank(size)
-        device.check(falcon_fpga_signer_public_key(self.c.signer, start(self.public_key), &size))
+        cdef size_t size = FALCON_FPGA_PUBLIC_KEY_BYTES(1024)
+        device.check(falcon_fpga_signer_public_key(self.c.signer, start(room := blank(size)), &size))
+        self.public_key = room[:size]
+        self.degree = 512 if size == FALCON_FPGA_PUBLIC_KEY_BYTES(512) else 1024
+        is_padded = falcon_fpga_signer_format(self.c.signer) == FALCON_FPGA_FORMAT_PADDED
+        self.format = "padded" if is_padded else "compressed"
         self.scheme = key_scheme(self.public_key)
 
     def __repr__(self):

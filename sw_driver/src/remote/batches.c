@@ -8,7 +8,6 @@
 enum {
   CHUNKS_IN_FLIGHT = 4, /* two on the hardware, one on its way there and one on its way back */
   MAX_DRIVEN = 128,     /* posted batches that run side by side, and as many single requests */
-  MAX_MESSAGE_BYTES = MAX_BODY_BYTES / 2, /* a longer one goes as a stream, a chunk for each part */
 };
 
 typedef struct {
@@ -19,7 +18,9 @@ typedef struct {
 typedef struct transfer {
   remote* remote;
   falcon_fpga_batch* batch;
-  uint64_t session;
+  visit visit;
+  bool has_begun;     /* in this session */
+  size_t done_before; /* it */
   uint32_t number;
   size_t next; /* the first request that has not been sent whole */
   chunk chunks[CHUNKS_IN_FLIGHT];
@@ -74,16 +75,27 @@ static falcon_fpga_status settle_entries(transfer* transfer, const call* call, s
   return end_session(line, call->session, fail_as_garbled(line));
 }
 
+/* A key that the server has refused is not offered again for each of its requests. */
+static void settle_key(falcon_fpga_batch* batch, size_t first, falcon_fpga_status status,
+                       uint64_t session) {
+  falcon_fpga_signer* const signer = batch->sign_requests[first].signer;
+  if (!status) ((key_state*)key_of(signer)->state)->loaded_in = session;
+  for (size_t i = first; status && i < batch->count; i++) {
+    const falcon_fpga_sign_request* const each = &batch->sign_requests[i];
+    if (each->signer == signer && each->status == REQUEST_PENDING)
+      settle(batch, i, status, (span){0});
+  }
+}
+
 static void settle_oldest_chunk(transfer* transfer) {
   falcon_fpga_batch* const batch = transfer->batch;
   const chunk chunk = *chunk_at(transfer, transfer->chunks_settled++);
   call* const call = chunk.call;
   const request_code code = call->request.code;
   falcon_fpga_status status = await_call(&transfer->remote->line, call);
-  if (code != ASK_LOAD_KEY) batch->cycles += call->reply.value;
-  if (!status && code == ASK_LOAD_KEY) {
-    ((key_state*)key_of(batch->sign_requests[chunk.first].signer)->state)->loaded_in =
-        call->session;
+  if (code >= ASK_SIGN) batch->cycles += call->reply.value;
+  if (code < ASK_SIGN) {
+    settle_key(batch, chunk.first, status, call->session);
   } else if (!status && code == ASK_END_STREAM && is_pending(transfer, chunk.first)) {
     settle(batch, chunk.first, status, (span){call->body, call->reply.bytes});
   } else if (!status && code < ASK_OPEN_STREAM) {
@@ -119,7 +131,7 @@ static inline entry entry_for(const falcon_fpga_batch* batch, size_t index) {
 
 static bool lacks_key(const transfer* transfer, const entry* entry) {
   /* GUARD: reload_in_new_session */
-  return entry->key && entry->key->loaded_in != transfer->session;
+  return entry->key && entry->key->loaded_in != transfer->visit.session;
 }
 
 /* Takes `first`, which is request `next`, and as many of those after it as can share its chunk. */
@@ -148,13 +160,19 @@ static falcon_fpga_status send_chunk(transfer* transfer, call** sent) {
   line* const line = &transfer->remote->line;
   const entry entry = entry_for(batch, transfer->next);
   const span message = entry.parts[PART_MESSAGE];
+  *sent = transfer->has_begun ? NULL : new_announcement(batch, transfer->number);
+  transfer->has_begun = true;
+  if (*sent) {
+    send_call(line, transfer->visit.session, *sent);
+    return FALCON_FPGA_OK;
+  }
   transfer->must_wait = lacks_key(transfer, &entry);
   if (transfer->must_wait) {
     signing_key* const key = key_of(batch->sign_requests[transfer->next].signer);
-    return start_loading(transfer->remote, transfer->session, key, sent);
+    return start_loading(transfer->remote, transfer->visit.session, key, sent);
   }
   if (message.bytes <= MAX_MESSAGE_BYTES) {
-    *sent = send_call(line, transfer->session, pack_entries(transfer, &entry));
+    *sent = send_call(line, transfer->visit.session, pack_entries(transfer, &entry));
   } else if (batch->seeds) {
     return fail(FALCON_FPGA_ERROR_ARGUMENT,
                 "through the server, a seeded signature's message has at most %d bytes",
@@ -163,15 +181,15 @@ static falcon_fpga_status send_chunk(transfer* transfer, call** sent) {
     transfer->stream = ++transfer->remote->last_number;
     transfer->streamed = transfer->next + 1;
     transfer->streamed_bytes = 0;
-    *sent =
-        send_call(line, transfer->session, new_opening(entry, transfer->stream, transfer->number));
+    *sent = send_call(line, transfer->visit.session,
+                      new_opening(entry, transfer->stream, transfer->number));
   } else {
     const size_t done = transfer->streamed_bytes;
     const bool ends = message.bytes - done <= MAX_BODY_BYTES;
     const frame_header part = {.bytes = ends ? message.bytes - done : MAX_BODY_BYTES,
                                .code = ends ? ASK_END_STREAM : ASK_UPDATE_STREAM,
                                .value = transfer->stream};
-    *sent = start_call(line, transfer->session, part, (const uint8_t*)message.data + done);
+    *sent = start_call(line, transfer->visit.session, part, (const uint8_t*)message.data + done);
     transfer->streamed_bytes += part.bytes;
     transfer->next += ends;
   }
@@ -182,15 +200,32 @@ static falcon_fpga_status send_chunk(transfer* transfer, call** sent) {
 
 typedef enum { GOING, WAITING, FINISHED } progress;
 
+static void drop_chunks(transfer* transfer) {
+  while (transfer->chunks_settled < transfer->chunks_sent) {
+    drop_call(&transfer->remote->line, chunk_at(transfer, transfer->chunks_settled++)->call);
+  }
+}
+
 /* Ends the batch at once, without the server's answer, and tells the server to drop its part. */
 static progress give_up(transfer* transfer, falcon_fpga_status status) {
   line* const line = &transfer->remote->line;
   settle_pending_requests(transfer->batch, status);
-  while (transfer->chunks_settled < transfer->chunks_sent) {
-    drop_call(line, chunk_at(transfer, transfer->chunks_settled++)->call);
-  }
-  if (transfer->chunks_sent) tell(line, transfer->session, ASK_CANCEL, transfer->number);
+  drop_chunks(transfer);
+  if (transfer->chunks_sent) tell(line, transfer->visit.session, ASK_CANCEL, transfer->number);
   return FINISHED;
+}
+
+/* The requests that are pending go to the next session. A batch that got anywhere in this one may
+ * wait its whole time again. */
+static progress lose_session(transfer* transfer, falcon_fpga_status status) {
+  if (transfer->batch->done > transfer->done_before) transfer->visit.missed_since_ms = 0;
+  if (!begins_again(&transfer->remote->line, &transfer->visit, status))
+    return give_up(transfer, status);
+  drop_chunks(transfer);
+  transfer->has_begun = false;
+  transfer->done_before = transfer->batch->done;
+  transfer->next = transfer->streamed = transfer->chunks_sent = transfer->chunks_settled = 0;
+  return GOING;
 }
 
 static call* oldest_call(transfer* transfer) {
@@ -198,16 +233,20 @@ static call* oldest_call(transfer* transfer) {
   return oldest < transfer->chunks_sent ? chunk_at(transfer, oldest)->call : NULL;
 }
 
-/* Takes one step. While WAITING, the next one needs the oldest call's reply. */
+/* Takes one step. While WAITING, the next one needs the oldest call's reply, or the server. */
 static progress advance(transfer* transfer) {
   const call* const oldest = oldest_call(transfer);
   if (oldest && is_over(&transfer->remote->line, oldest)) {
     if (oldest->stage != CALL_ANSWERED)
-      return give_up(transfer, await_call(&transfer->remote->line, oldest));
+      return lose_session(transfer, await_call(&transfer->remote->line, oldest));
     settle_oldest_chunk(transfer);
     return GOING;
   }
   if (is_cancelled(transfer->batch)) return give_up(transfer, fail_as_cancelled());
+  if (!transfer->visit.session) {
+    const falcon_fpga_status status = try_to_join(&transfer->remote->line, &transfer->visit);
+    return status ? give_up(transfer, status) : transfer->visit.session ? GOING : WAITING;
+  }
   /* With at most one chunk of each in the line's queue, batches take turns there. */
   if (oldest && (transfer->must_wait ||
                  transfer->chunks_sent - transfer->chunks_settled == CHUNKS_IN_FLIGHT ||
@@ -230,7 +269,7 @@ static progress advance(transfer* transfer) {
 static bool begin(transfer* transfer, remote* remote, falcon_fpga_batch* batch) {
   const uint32_t number = ++remote->last_number % UINT32_MAX + 1;
   *transfer = (struct transfer){.remote = remote, .batch = batch, .number = number};
-  const falcon_fpga_status status = join_session(&remote->line, &transfer->session);
+  const falcon_fpga_status status = try_to_join(&remote->line, &transfer->visit);
   if (status) settle_pending_requests(batch, status);
   return !status;
 }
@@ -240,7 +279,8 @@ void remote_run(void* backend, falcon_fpga_batch* batch) {
   if (!begin(&transfer, backend, batch)) return;
   uint64_t reported = milliseconds_now();
   for (progress state; (state = advance(&transfer)) != FINISHED;) {
-    if (state == WAITING) wait_for(&transfer.remote->line, oldest_call(&transfer), 0);
+    line* const line = &transfer.remote->line;
+    if (state == WAITING) wait_for(line, oldest_call(&transfer), line->news);
     /* Waits end every half interval, so this is mostly a whole one, and never much more. */
     if (milliseconds_now() - reported < PROGRESS_MICROSECONDS / 1000 * 3 / 4) continue;
     report_progress(batch);

@@ -1,6 +1,7 @@
-/* Keys on the server. The signer keeps the encoded key, to load it again in each new session. */
+/* Keys on the server. A signer keeps the encoded key, or its name, for each new session. */
 #include <stdlib.h>
 
+#include "batch.h"
 #include "remote/remote.h"
 
 falcon_fpga_status remote_generate_keypair(void* backend, falcon_fpga_scheme scheme,
@@ -9,21 +10,35 @@ falcon_fpga_status remote_generate_keypair(void* backend, falcon_fpga_scheme sch
   line* const line = &((remote*)backend)->line;
   const size_t private_bytes = FALCON_FPGA_PRIVATE_KEY_BYTES(degree);
   const size_t public_bytes = FALCON_FPGA_PUBLIC_KEY_BYTES(degree);
-  uint64_t session;
-  TRY(join_session(line, &session));
   const frame_header request = {
       .bytes = seed.bytes, .code = ASK_GENERATE, .option = degree, .value = scheme};
-  call* const call = start_call(line, session, request, seed.data);
-  falcon_fpga_status status = await_call(line, call);
-  if (!status && call->reply.bytes != private_bytes + public_bytes) {
-    status = end_session(line, session, fail_as_garbled(line));
-  } else if (!status) {
-    copy_body(&request, private_key, call->body, private_bytes);
-    memcpy(public_key, call->body + private_bytes, public_bytes);
-    set_last_cycles(call->reply.value);
-  }
-  drop_call(line, call);
+  visit visit = {0};
+  falcon_fpga_status status;
+  do {
+    TRY(join_session(line, &visit));
+    call* const call = start_call(line, visit.session, request, seed.data);
+    status = await_call(line, call);
+    if (!status && call->reply.bytes != private_bytes + public_bytes) {
+      status = end_session(line, visit.session, fail_as_garbled(line));
+    } else if (!status) {
+      copy_body(&request, private_key, call->body, private_bytes);
+      memcpy(public_key, call->body + private_bytes, public_bytes);
+      set_last_cycles(call->reply.value);
+    }
+    drop_call(line, call);
+  } while (begins_again(line, &visit, status));
   return status;
+}
+
+static call* start_opening(line* line, uint64_t session, const signing_key* key) {
+  uint8_t body[sizeof key->name + MAX_PUBLIC_KEY_BYTES];
+  const size_t length = strlen(key->name);
+  memcpy(mempcpy(body, key->name, length), key->public_key, key->public_key_bytes);
+  const frame_header request = {.bytes = length + key->public_key_bytes,
+                                .code = ASK_OPEN_KEY,
+                                .option = length,
+                                .value = ((key_state*)key->state)->number};
+  return start_call(line, session, request, body);
 }
 
 falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* key, call** call) {
@@ -32,37 +47,81 @@ falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* 
       .bytes = key->private_key_bytes, .code = ASK_LOAD_KEY, .value = state->number};
   enter(&remote->key_lock);
   const bool wiped = state->wiped || remote->line.closed;
-  *call = wiped ? NULL : start_call(&remote->line, session, request, key->private_key);
+  *call = wiped        ? NULL
+          : *key->name ? start_opening(&remote->line, session, key)
+                       : start_call(&remote->line, session, request, key->private_key);
   if (*call && session > state->sent_in) state->sent_in = session;
   leave(&remote->key_lock);
   return *call ? FALCON_FPGA_OK : wiped ? fail_as_closed("signer") : fail_for_lack_of_memory();
 }
 
-falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key,
-                                   void* public_key) {
-  key_state* const state = key->state;
-  call* call;
-  if (state->loaded_in == session) return FALCON_FPGA_OK;
-  TRY(start_loading(remote, session, key, &call));
-  TRY(finish_call(&remote->line, call, (span){public_key, key->public_key_bytes}, NULL));
-  state->loaded_in = session;
+static falcon_fpga_status take_public_key(line* line, const call* call, signing_key* key) {
+  const size_t bytes = call->reply.bytes;
+  if (bytes != FALCON_FPGA_PUBLIC_KEY_BYTES(512) && bytes != FALCON_FPGA_PUBLIC_KEY_BYTES(1024)) {
+    return end_session(line, call->session, fail_as_garbled(line));
+  }
+  memcpy(key->public_key, call->body, key->public_key_bytes = bytes);
+  key->is_padded = call->reply.option == FALCON_FPGA_FORMAT_PADDED;
+  set_last_cycles(call->reply.value);
   return FALCON_FPGA_OK;
+}
+
+static falcon_fpga_status load(remote* remote, uint64_t session, signing_key* key, bool is_new) {
+  call* call;
+  TRY(start_loading(remote, session, key, &call));
+  falcon_fpga_status status = await_call(&remote->line, call);
+  if (!status && is_new) status = take_public_key(&remote->line, call, key);
+  if (!status) ((key_state*)key->state)->loaded_in = session;
+  drop_call(&remote->line, call);
+  return status;
+}
+
+falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key) {
+  const key_state* const state = key->state;
+  return state->loaded_in == session ? FALCON_FPGA_OK : load(remote, session, key, false);
 }
 
 falcon_fpga_status remote_load_key(void* backend, signing_key* key) {
   remote* const remote = backend;
-  uint64_t session;
-  TRY(join_session(&remote->line, &session));
   key_state* const state = key->state = calloc(1, sizeof *state);
   if (!state) return fail_for_lack_of_memory();
   state->number = ++remote->last_number;
-  const falcon_fpga_status status = load_in_session(remote, session, key, key->public_key);
+  visit visit = {0};
+  falcon_fpga_status status;
+  while (!(status = join_session(&remote->line, &visit))) {
+    status = load(remote, visit.session, key, true);
+    if (!begins_again(&remote->line, &visit, status)) break;
+  }
   /* GUARD: close_abandoned_key */
-  if (status == FALCON_FPGA_ERROR_CANCELLED) {
-    tell(&remote->line, session, ASK_CLOSE_KEY, state->number);
+  if (status == FALCON_FPGA_ERROR_CANCELLED && visit.session) {
+    tell(&remote->line, visit.session, ASK_CLOSE_KEY, state->number);
   }
   if (status) remote_free_key(remote, key);
   return status;
+}
+
+call* new_announcement(const falcon_fpga_batch* batch, uint32_t number) {
+  if (!batch->sign_requests || batch->count < 2) return NULL;
+  announcement uses[MAX_ENTRIES];
+  size_t keys = 0, bytes = 0;
+  for (size_t i = 0; i < batch->count; i++) {
+    const falcon_fpga_sign_request* const request = &batch->sign_requests[i];
+    if (request->status != REQUEST_PENDING) continue;
+    bytes += request->message_bytes;
+    if (!*key_of(request->signer)->name) continue;
+    const uint64_t key = ((key_state*)key_of(request->signer)->state)->number;
+    size_t found = 0;
+    while (found < keys && uses[found].key != key) found++;
+    if (found == keys && keys < MAX_ENTRIES) uses[keys++] = (announcement){key, 0};
+    if (found < keys) uses[found].count++;
+  }
+  if (!keys || (keys == 1 && batch->count <= MAX_ENTRIES && bytes <= MAX_MESSAGE_BYTES))
+    return NULL;
+  const frame_header request = {
+      .bytes = keys * sizeof *uses, .code = ASK_ANNOUNCE, .value = number};
+  call* const call = new_call(request, request.bytes);
+  if (call) memcpy(call->body, uses, request.bytes);
+  return call;
 }
 
 falcon_fpga_status remote_wipe_key(void* backend, signing_key* key) {
@@ -81,7 +140,7 @@ falcon_fpga_status remote_wipe_key(void* backend, signing_key* key) {
   call* const call = start_call(line, session, request, NULL);
   const falcon_fpga_status status = call ? finish_call(line, call, (span){0}, NULL)
                                          : end_session(line, session, fail_for_lack_of_memory());
-  return line->closed ? FALCON_FPGA_OK : status;
+  return line->closed || line->left_in == session ? FALCON_FPGA_OK : status;
 }
 
 void remote_free_key(void* backend, signing_key* key) {

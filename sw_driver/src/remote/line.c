@@ -100,8 +100,8 @@ static call* queue_call(line* line, uint64_t session, call* call) {
 }
 
 /* Requests follow the hello at once. A server that refuses it hangs up, and says why. */
-static falcon_fpga_status begin_session(line* line) {
-  TRY(connect_to_owner(line));
+static falcon_fpga_status begin_session(line* line, int* refusal) {
+  TRY(connect_to_owner(line, refusal));
   call* const hello = new_call(
       (frame_header){0, 0, ASK_HELLO, line->waives_check, PROTOCOL_VERSION, PROTOCOL_MAGIC}, 0);
   if (!hello) return fail_for_lack_of_memory();
@@ -224,13 +224,13 @@ uint64_t live_session(line* line) {
   return session;
 }
 
-falcon_fpga_status join_session(line* line, uint64_t* session) {
+falcon_fpga_status current_session(line* line, uint64_t* session, int* refusal) {
   if (locks_entered) return fail(FALCON_FPGA_ERROR_BUSY, "this thread is in a call already");
   enter(&line->lock);
   catch_up(line);
   const falcon_fpga_status status = line->closed    ? fail_as_closed("accelerator")
                                     : line->session ? FALCON_FPGA_OK
-                                                    : begin_session(line);
+                                                    : begin_session(line, refusal);
   if (!line->session) close_socket(line);
   *session = line->session;
   leave(&line->lock);

@@ -1,7 +1,7 @@
 /* Requests and replies of many threads on one connection, which is made again when it is lost.
  *
- * Each connection is a session, with a number of its own. An operation joins the current session
- * and stays in it, since the server forgets keys and streams when a session ends. The socket never
+ * Each connection is a session, with a number of its own. The server forgets keys and streams when
+ * a session ends, so an operation that outlasts one begins again in the next. The socket never
  * blocks. Of the threads that are waiting, one at a time watches it for all, so the library starts
  * none, and all who wait for a frozen server fail together. */
 #ifndef FALCON_DRIVER_REMOTE_LINE_H_
@@ -28,13 +28,15 @@ typedef struct call {
 
 typedef struct {
   struct sockaddr_un address;
-  uid_t owner; /* who may run the server */
-  bool trusts_root, waives_check;
+  uid_t owner; /* who may run the server, beside root */
+  bool waives_check;
   unsigned patience_ms; /* for a server that shows no sign of life */
+  unsigned absence_ms;  /* the same for one that is not there */
 
   _Atomic int socket;
-  _Atomic uint64_t session; /* 0 without a connection */
-  _Atomic uint64_t news;    /* counts replies, ends of sessions and nudges */
+  _Atomic uint64_t session;             /* 0 without a connection */
+  _Atomic uint64_t news;                /* counts replies, ends of sessions and nudges */
+  _Atomic uint64_t left_in, left_at_ms; /* the last session that the server left without a word */
   atomic_bool closed;
 
   pthread_mutex_t lock; /* guards the rest */
@@ -53,9 +55,10 @@ typedef struct {
   } traffic;
 } line;
 
-/* socket.c. `owner` is a user's name or number, or NULL for this process's user or root. */
+/* socket.c. `owner` is a user's name or number, or NULL for this process's user. */
 falcon_fpga_status resolve_address(line* line, const char* path, const char* owner);
-falcon_fpga_status connect_to_owner(line* line);
+/* `refusal` gets the errno of a connect() that failed. */
+falcon_fpga_status connect_to_owner(line* line, int* refusal);
 
 /* traffic.c: with the lock held, and never waiting. A failure must end the session. */
 falcon_fpga_status write_requests(line* line);
@@ -92,11 +95,24 @@ void nudge(line* line);
 /* For a new line, and to let go of the parent's connection, so that it closes when that dies. */
 void start_line(line* line);
 /* The current session, after connecting if there is none. It does not wait for the server. */
-falcon_fpga_status join_session(line* line, uint64_t* session);
+falcon_fpga_status current_session(line* line, uint64_t* session, int* refusal);
 /* The session, if the server has not hung up on it; otherwise 0. */
 uint64_t live_session(line* line);
 /* Ends a session, with this thread's last error as the cause. Returns `status`. */
 falcon_fpga_status end_session(line* line, uint64_t session, falcon_fpga_status status);
+
+/* visits.c. One operation's dealings with a server that may come and go. It starts as zeros. */
+typedef struct {
+  uint64_t session; /* 0 while it waits for the server */
+  uint64_t missed_since_ms, next_try_ms;
+  bool was_denied;
+} visit;
+
+/* Does not wait. While the server may still return, it succeeds and leaves the session 0. */
+falcon_fpga_status try_to_join(line* line, visit* visit);
+falcon_fpga_status join_session(line* line, visit* visit);
+/* Whether `status` only means that the server left. The operation then joins again. */
+bool begins_again(line* line, visit* visit, falcon_fpga_status status);
 
 /* Locks go through these, which know when a signal's handler has interrupted their holder. */
 void enter(pthread_mutex_t* lock);

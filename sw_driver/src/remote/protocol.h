@@ -5,7 +5,8 @@
  * of a failure is its cause. A frame with id 0 answers nothing: with FALCON_FPGA_OK it is a
  * heartbeat, and otherwise it says why the server is hanging up.
  *
- * The client numbers its keys, streams and batches. A number means nothing to another client. */
+ * The client numbers its keys, streams and batches. A number means nothing to another client.
+ * A client that opens a named key again sends the public key that it had, and gets no other. */
 #ifndef FALCON_DRIVER_REMOTE_PROTOCOL_H_
 #define FALCON_DRIVER_REMOTE_PROTOCOL_H_
 
@@ -18,7 +19,7 @@
 #define PROTOCOL_MAGIC UINT64_C(0x76734E4F434C4146)
 
 enum {
-  PROTOCOL_VERSION = 2,
+  PROTOCOL_VERSION = 3,
   MAX_BODY_BYTES = 128 << 10,
   MAX_ENTRIES = 128,
   MAX_REPLY_BYTES = (MAX_ENTRIES + 1) * FALCON_FPGA_MAX_SIGNATURE_BYTES,
@@ -47,9 +48,11 @@ typedef enum {
   ASK_LOOPBACK,       /*                     bytes            the same */
   ASK_SELF_TEST,      /* may put retired cores back */
   ASK_ZEROIZE,
+  ASK_CREATE_KEY,     /* degree    scheme    name */
   ASK_RUN_JOB,        /* capacity            job              result */
   ASK_GENERATE,       /* degree    scheme    seed, or none    private key, public key */
   ASK_LOAD_KEY,       /*           key       private key      public key */
+  ASK_OPEN_KEY,       /* name size key       name, public key public key; `option` is its format */
   ASK_CLOSE_KEY,      /*           key */
   ASK_SIGN,           /*           batch     entries          outcomes, signatures, cause */
   ASK_SIGN_SEEDED,    /*           batch     entries          the same */
@@ -58,6 +61,7 @@ typedef enum {
   ASK_UPDATE_STREAM,  /*           stream    bytes */
   ASK_END_STREAM,     /*           stream    last bytes       signature, or none */
   ASK_FREE_STREAM,    /*           stream */
+  ASK_ANNOUNCE,       /*           batch     announcements */
   ASK_LIMIT,
 } request_code;
 /* clang-format on */
@@ -79,6 +83,11 @@ typedef struct {
   uint16_t status;
   uint16_t signature_bytes;
 } entry_outcome;
+
+/* How often a batch of several requests will use a named key, so that the audit takes one line. */
+typedef struct {
+  uint64_t key, count;
+} announcement;
 
 /* Each class of request has its own credits, so that no class waits for another. A client keeps its
  * unanswered requests within them, and so the server can always read on. */

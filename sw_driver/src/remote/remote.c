@@ -7,9 +7,14 @@ enum { DEFAULT_PATIENCE_MS = 10000, LEAST_PATIENCE_MS = 4 * HEARTBEAT_MS };
 
 static falcon_fpga_status ask(remote* remote, frame_header request, const void* body, span out,
                               size_t* bytes) {
-  uint64_t session;
-  TRY(join_session(&remote->line, &session));
-  return finish_call(&remote->line, start_call(&remote->line, session, request, body), out, bytes);
+  line* const line = &remote->line;
+  visit visit = {0};
+  falcon_fpga_status status;
+  do {
+    TRY(join_session(line, &visit));
+    status = finish_call(line, start_call(line, visit.session, request, body), out, bytes);
+  } while (request.code != ASK_CREATE_KEY && begins_again(line, &visit, status));
+  return status;
 }
 
 static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
@@ -56,6 +61,13 @@ static falcon_fpga_status run_job(void* backend, span job, void* result, size_t*
   return ask(backend, request, job.data, (span){result, room}, result_bytes);
 }
 
+static falcon_fpga_status create_key(void* backend, const char* name, falcon_fpga_scheme scheme,
+                                     unsigned degree) {
+  const frame_header request = {
+      .bytes = strlen(name), .code = ASK_CREATE_KEY, .option = degree, .value = scheme};
+  return ask(backend, request, name, (span){0}, NULL);
+}
+
 /* Hanging up would do, but the reply to a goodbye says that the keys have been wiped. */
 static falcon_fpga_status shut_down(void* backend) {
   remote* const remote = backend;
@@ -72,7 +84,8 @@ static falcon_fpga_status shut_down(void* backend) {
   call* const goodbye = start_call(line, session, (frame_header){.code = ASK_GOODBYE}, NULL);
   const falcon_fpga_status status = finish_call(line, goodbye, (span){0}, NULL);
   (void)end_session(line, session, status ? status : fail_as_closed("accelerator"));
-  return status == FALCON_FPGA_ERROR_CLOSED ? FALCON_FPGA_OK : status; /* by another thread */
+  /* Another thread may have closed it, or the server have left. */
+  return status == FALCON_FPGA_ERROR_CLOSED || line->left_in == session ? FALCON_FPGA_OK : status;
 }
 
 static void destroy(void* backend) {
@@ -105,6 +118,7 @@ static const service remote_service = {
     .zeroize = zeroize,
     .run_job = run_job,
     .generate_keypair = remote_generate_keypair,
+    .create_key = create_key,
     .load_key = remote_load_key,
     .wipe_key = remote_wipe_key,
     .free_key = remote_free_key,
@@ -123,12 +137,16 @@ falcon_fpga_status open_server(const char* const* settings, const falcon_fpga_op
   if (!remote) return fail_for_lack_of_memory();
   const uint32_t patience = options->timeout_ms ? options->timeout_ms : DEFAULT_PATIENCE_MS;
   remote->line.patience_ms = patience < LEAST_PATIENCE_MS ? LEAST_PATIENCE_MS : patience;
+  /* Until a server has been found, the path may be a mistake, which should not take long to hear.
+   */
+  remote->line.absence_ms = options->timeout_ms ? remote->line.patience_ms : LEAST_PATIENCE_MS;
   remote->line.waives_check = options->flags & FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
   remote->line.socket = remote->line.doorbell = -1;
   start_afresh(remote);
   *out = (connection){&remote_service, remote};
   falcon_fpga_status status = resolve_address(&remote->line, settings[0], settings[1]);
   if (!status) status = describe(remote, &(falcon_fpga_info){0});
+  remote->line.absence_ms = remote->line.patience_ms;
   if (status) destroy(remote);
   return status;
 }

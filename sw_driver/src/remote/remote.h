@@ -33,10 +33,12 @@ falcon_fpga_status remote_wipe_key(void* backend, signing_key* key);
 void remote_free_key(void* backend, signing_key* key);
 /* Threads need not agree on who sends a key, since the server takes the same one again. */
 falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* key, call** call);
-falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key,
-                                   void* public_key);
+falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key);
+/* The request that announces a batch's named keys, or NULL if it has none or goes in one piece. */
+call* new_announcement(const falcon_fpga_batch* batch, uint32_t number);
 
-/* batches.c */
+/* batches.c. A longer message goes as a stream, a chunk for each part. */
+enum { MAX_MESSAGE_BYTES = MAX_BODY_BYTES / 2 };
 void remote_run(void* backend, falcon_fpga_batch* batch);
 void remote_post(void* backend, posted_batch* posted);
 void remote_drive(void* backend);

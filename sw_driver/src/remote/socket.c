@@ -25,7 +25,6 @@ falcon_fpga_status resolve_address(line* line, const char* path, const char* own
   if (!path) return fail(FALCON_FPGA_ERROR_ARGUMENT, "the server backend needs socket=PATH");
   line->address.sun_family = AF_UNIX;
   line->owner = geteuid();
-  line->trusts_root = !owner;
   /* A daemon changes its folder before it connects again. */
   char* const whole = line->address.sun_path;
   const size_t room = sizeof line->address.sun_path - 1;
@@ -44,7 +43,7 @@ static const char* advice_for(int error) {
   return error == ENOENT || error == ECONNREFUSED ? "; is falcon-fpga-server running?" : "";
 }
 
-falcon_fpga_status connect_to_owner(line* line) {
+falcon_fpga_status connect_to_owner(line* line, int* refusal) {
   if (line->doorbell < 0) line->doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   line->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   if (line->socket < 0 || line->doorbell < 0) {
@@ -54,11 +53,13 @@ falcon_fpga_status connect_to_owner(line* line) {
   struct ucred peer;
   if (connect(line->socket, (const void*)&line->address, sizeof line->address) ||
       getsockopt(line->socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer})) {
+    *refusal = errno;
     return fail(FALCON_FPGA_ERROR_BACKEND, "cannot connect to the server at %s: %s%s", path,
-                strerror(errno), advice_for(errno));
+                strerror(*refusal), advice_for(*refusal));
   }
+  /* A socket that systemd holds is root's until the server has taken it over. */
   /* GUARD: server_owner */
-  if (peer.uid != line->owner && !(peer.uid == 0 && line->trusts_root)) {
+  if (peer.uid != line->owner && peer.uid != 0) {
     return fail(FALCON_FPGA_ERROR_BACKEND,
                 "the server at %s is run by user %u, not by user %u; to trust it with keys, "
                 "give the backend the setting owner=%u",

@@ -19,7 +19,9 @@ falcon_fpga_status fail_as_garbled(const line* line) {
               line->address.sun_path);
 }
 
-static falcon_fpga_status fail_as_gone(const line* line) {
+static falcon_fpga_status fail_as_gone(line* line) {
+  line->left_at_ms = milliseconds_now();
+  line->left_in = line->session;
   return fail(FALCON_FPGA_ERROR_BACKEND,
               "the server at %s went away during the call; the next call connects again",
               line->address.sun_path);

@@ -36,7 +36,7 @@ def _run(args: argparse.Namespace) -> int:
             stream = sys.stderr
         places.check(args)
         report: Report = args.run(args)
-        lines = [f"backend: {backend}", *report.lines]
+        lines = [f"backend: {backend}"] * report.names_backend + report.lines
         say(stream, json.dumps({**header, **report.facts}) if args.json else "\n".join(lines))
         return report.exit_status
     except (FalconError, FileFormatError, UsageError, OSError, MemoryError) as error:

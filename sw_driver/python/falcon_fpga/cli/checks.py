@@ -6,7 +6,13 @@ import falcon_fpga
 from falcon_fpga import benchmark, known_answers
 from falcon_fpga._native import SCHEME_NAMES
 from falcon_fpga.accelerator import Accelerator
-from falcon_fpga.cli.console import Progress, Report, UsageError, open_for_test_keys
+from falcon_fpga.cli.console import (
+    Progress,
+    Report,
+    UsageError,
+    open_accelerator,
+    open_for_test_keys,
+)
 from falcon_fpga.cli.places import source
 from falcon_fpga.errors import IntegrityError
 
@@ -103,6 +109,8 @@ def bench(args: argparse.Namespace) -> Report:
 
 def info(args: argparse.Namespace) -> Report:
     """show the cores, run the loopback job and, on a board, measure the clock"""
+    if args.prometheus:
+        return _prometheus(args)
     with Progress("testing"), open_for_test_keys(args) as hw:
         server = hw.server_report()  # before this command's own jobs add to its counts
         simulated = _SIMULATED.get(benchmark.hardware_backend(hw))
@@ -142,6 +150,17 @@ def info(args: argparse.Namespace) -> Report:
         "server": server,
     }
     return Report(lines, facts | results, 0 if set(results.values()) == {"passed"} else 1)
+
+
+def _prometheus(args: argparse.Namespace) -> Report:
+    """Runs no job, so that frequent scraping costs the hardware nothing."""
+    from falcon_fpga.cli import keys, prometheus
+
+    if args.json or args.self_test:
+        raise UsageError("--prometheus goes with neither --json nor --self-test")
+    with open_accelerator(args) as hw:
+        report = keys.server_report(hw, "--prometheus")
+    return Report(list(prometheus.lines(report)), {}, names_backend=False)
 
 
 def _test(hw: Accelerator, with_self_test: bool) -> dict[str, str]:

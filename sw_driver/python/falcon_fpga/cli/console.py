@@ -19,6 +19,7 @@ class Report(NamedTuple):
     lines: list[str]
     facts: Mapping[str, object]  # the same, for --json
     exit_status: int = 0
+    names_backend: bool = True  # in a line before the others
 
 
 def open_accelerator(args: argparse.Namespace) -> Accelerator:

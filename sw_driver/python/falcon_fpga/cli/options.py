@@ -57,6 +57,13 @@ def _scheme(command: argparse.ArgumentParser) -> None:
     command.add_argument("--scheme", choices=SCHEME_NAMES, default="falcon", help="default: falcon")
 
 
+def keys(args: argparse.Namespace) -> Report:
+    """list or create the keys that a server holds"""
+    from falcon_fpga.cli.keys import run
+
+    return run(args)
+
+
 def parser() -> argparse.ArgumentParser:
     # Suppressed defaults let these options stand before or after the command.
     common = StrictParser(add_help=False, argument_default=argparse.SUPPRESS)
@@ -132,4 +139,13 @@ def parser() -> argparse.ArgumentParser:
 
     info = command(checks.info)
     info.add_argument("--self-test", action="store_true", help="run a known answer on every core")
+    statistics = "print only the server's statistics, in Prometheus's text format"
+    info.add_argument("--prometheus", action="store_true", help=statistics)
+
+    actions = command(keys).add_subparsers(dest="action", required=True, metavar="ACTION")
+    actions.add_parser("list", parents=[common], help="show those that this user may use")
+    create = actions.add_parser("create", parents=[common], help="generate one inside the server")
+    create.add_argument("name", metavar="NAME", help="1 to 64 letters, digits, '.', '_' and '-'")
+    create.add_argument("--degree", type=int, choices=DEGREES, default=512, help="default: 512")
+    _scheme(create)
     return top

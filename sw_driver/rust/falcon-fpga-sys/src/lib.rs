@@ -160,6 +160,11 @@ unsafe extern "C" {
     pub fn falcon_fpga_key_scheme(key: *const c_void, key_bytes: usize) -> falcon_fpga_scheme;
     pub fn falcon_fpga_load_key(device: *mut falcon_fpga_device, private_key: *const c_void,
         private_key_bytes: usize, signer: *mut *mut falcon_fpga_signer) -> falcon_fpga_status;
+    pub fn falcon_fpga_open_key(device: *mut falcon_fpga_device, name: *const c_char,
+        signer: *mut *mut falcon_fpga_signer) -> falcon_fpga_status;
+    pub fn falcon_fpga_create_key(device: *mut falcon_fpga_device, name: *const c_char,
+        scheme: falcon_fpga_scheme, degree: c_uint) -> falcon_fpga_status;
+    pub fn falcon_fpga_signer_format(signer: *const falcon_fpga_signer) -> falcon_fpga_format;
     pub fn falcon_fpga_signer_public_key(signer: *const falcon_fpga_signer, public_key: *mut c_void,
         public_key_bytes: *mut usize) -> falcon_fpga_status;
     pub fn falcon_fpga_signer_shut_down(signer: *mut falcon_fpga_signer) -> falcon_fpga_status;

@@ -1,12 +1,15 @@
 //! Keys on a device.
 
+use std::ffi::CString;
 use std::ptr;
 
 use signature::{Keypair, MultipartSigner, MultipartVerifier, Signer, Verifier};
 use zeroize::ZeroizeOnDrop;
 
 use crate::error::check;
-use crate::{Device, Format, PrivateKey, PublicKey, Result, Signature, sys};
+use crate::{
+    Algorithm, Device, Error, ErrorKind, Format, PrivateKey, PublicKey, Result, Signature, sys,
+};
 
 /// A private key that is ready to sign. Dropping it wipes it from the driver and the cores.
 ///
@@ -33,18 +36,38 @@ pub struct VerifyingKey<'device> {
 impl Device {
     /// Checks and expands a private key on a signing core. Any number of keys can be loaded.
     pub fn load(&self, key: &PrivateKey) -> Result<SigningKey<'_>> {
-        let (algorithm, encoded) = (key.algorithm, key.as_bytes());
-        let mut length = algorithm.public_key_bytes();
-        let public = self.verifying_key(PublicKey { algorithm, bytes: vec![0; length].into() });
-        let mut loaded = SigningKey { handle: ptr::null_mut(), public };
-        let out = loaded.public.key.bytes.as_mut_ptr();
-        // SAFETY: each pointer comes with its slice's length. Dropping a null handle does nothing.
-        unsafe {
-            let (data, handle) = (encoded.as_ptr().cast(), &mut loaded.handle);
-            check(sys::falcon_fpga_load_key(self.as_raw(), data, encoded.len(), handle))?;
-            check(sys::falcon_fpga_signer_public_key(loaded.handle, out.cast(), &mut length))?;
-        }
-        Ok(loaded)
+        let encoded = key.as_bytes();
+        // SAFETY: the pointer comes with its slice's length.
+        self.signing_key_from(|handle| unsafe {
+            sys::falcon_fpga_load_key(self.as_raw(), encoded.as_ptr().cast(), encoded.len(), handle)
+        })
+    }
+
+    /// Opens a key that the server holds under this name, and never gives out.
+    pub fn open_key(&self, name: &str) -> Result<SigningKey<'_>> {
+        let name = CString::new(name)
+            .map_err(|_| Error::new(ErrorKind::Argument, "the key's name holds a NUL byte"))?;
+        // SAFETY: the name ends with a zero.
+        self.signing_key_from(|handle| unsafe {
+            sys::falcon_fpga_open_key(self.as_raw(), name.as_ptr(), handle)
+        })
+    }
+
+    /// Owns the signer that `make` gives.
+    pub(crate) fn signing_key_from(
+        &self,
+        make: impl FnOnce(&mut *mut sys::falcon_fpga_signer) -> sys::falcon_fpga_status,
+    ) -> Result<SigningKey<'_>> {
+        let unknown = PublicKey { algorithm: Algorithm::Falcon512, bytes: Box::default() };
+        // Dropping a null handle does nothing.
+        let mut made = SigningKey { handle: ptr::null_mut(), public: self.verifying_key(unknown) };
+        check(make(&mut made.handle))?;
+        let mut bytes = [0_u8; Algorithm::Falcon1024.public_key_bytes()];
+        let (out, mut length) = (bytes.as_mut_ptr().cast(), bytes.len());
+        // SAFETY: the pointer comes with its array's length.
+        check(unsafe { sys::falcon_fpga_signer_public_key(made.handle, out, &mut length) })?;
+        made.public.key = PublicKey::from_bytes(&bytes[..length])?;
+        Ok(made)
     }
 
     /// Binds a public key to this device.
