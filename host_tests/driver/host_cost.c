@@ -1,7 +1,8 @@
 /* host_cost sign|verify|sign-each|verify-each JOBS OPEN_KEYS KEYS_IN_BATCH: that many requests, in
  * one batch or one at a time, for callgrind to count. They go to $FALCON_FPGA_BACKEND. Without that
  * they go to paced_design.cpp as to a board, and it prints what the driver did there.
- * With $NAMED_KEY, it signs with the server's key of that name. */
+ * With sign-long, a request is 1 KiB of one message. With $NAMED_KEY, it signs with the server's
+ * key of that name. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,6 +92,15 @@ static void sign(falcon_fpga_device* device, falcon_fpga_signer** signers, size_
   free(signatures);
 }
 
+static void sign_long(falcon_fpga_signer* signer, size_t kibibytes) {
+  uint8_t signature[FALCON_FPGA_PADDED_BYTES(512)];
+  size_t bytes = sizeof signature;
+  void* const long_message = calloc(kibibytes, 1024);
+  require(long_message && !falcon_fpga_sign(signer, FALCON_FPGA_FORMAT_PADDED, long_message,
+                                            kibibytes * 1024, signature, &bytes));
+  free(long_message);
+}
+
 static void verify(falcon_fpga_device* device, size_t jobs, int each) {
   static const uint8_t key[FALCON_FPGA_PUBLIC_KEY_BYTES(512)] = {9};
   static const uint8_t signature[FALCON_FPGA_PADDED_BYTES(512)] = {0x39};
@@ -128,7 +138,9 @@ int main(int count, char** arguments) {
                    : falcon_fpga_load_key(device, private_key, sizeof private_key, &signers[i])));
   }
   const int each = strchr(arguments[1], '-') != NULL;
-  if (arguments[1][0] == 's') {
+  if (strcmp(arguments[1], "sign-long") == 0) {
+    sign_long(signers[0], jobs);
+  } else if (arguments[1][0] == 's') {
     sign(device, signers, batch_keys, jobs, each);
   } else {
     verify(device, jobs, each);

@@ -1,7 +1,8 @@
 """host_cost.py OPERATION REQUESTS OPEN_KEYS KEYS_IN_BATCH: as host_cost.c, through Python.
 
 An operation is sign or verify: in one batch, with -each one at a time, or with -async as tasks that
-are awaited together. The requests go to $FALCON_FPGA_BACKEND, for callgrind to count.
+are awaited together. With sign-long, a request is 1 KiB of one message.
+The requests go to $FALCON_FPGA_BACKEND, for callgrind to count.
 """
 
 import sys
@@ -33,6 +34,8 @@ with Accelerator() as hw:
             results = hw.sign_many((pairs * count)[:count])
         case "sign", "each":
             results = [signer.sign(MESSAGE) for _ in range(count)]
+        case "sign", "long":
+            results = [signer.sign(bytes(1024 * count))] * count
         case "sign", "async":
             results = asyncio.run(gathered(signer.sign_async(MESSAGE) for _ in range(count)))
         case "verify", "":

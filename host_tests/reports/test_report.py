@@ -55,6 +55,7 @@ def report(tmp_path_factory):
     # 25 µs from Python to sign, and 1 µs for the rest. A short batch costs more, and is left out.
     costs = {("C", "sign", 1000): 840, ("C", "verify", 1000): 840, ("C", "sign", 10): 84_000}
     costs["Python", "sign", 1000] = 21_000
+    costs["C", "sign-long", 1000] = 1680  # 2 µs for each KiB
     host = [(case, (instructions, 0, 0, 0)) for case, instructions in costs.items()]
     (folder / "host.json").write_text(json.dumps(host))
     shutil.copy(ROOT / "build/report/time_native", folder)
@@ -107,7 +108,11 @@ def test_a_program_gets_the_lower_of_the_hardwares_rate_and_the_hosts(report):
         ["Delivered to C", "50,000", "25,000"],
         ["Delivered to Python", "40,000", "25,000"],
     ]
-    assert rows[-1] == ["The fullest resource", "LUTs, 50%", "LUTs, 50%"]
+    assert rows[-3:] == [
+        ["MB a second of a long message, the hardware's", "800", "400"],
+        ["Delivered to C", "512", "400"],
+        ["The fullest resource", "LUTs, 50%", "LUTs, 50%"],
+    ]
 
 
 def test_a_design_is_synthesized_again_only_when_its_text_changes(tmp_path, monkeypatch):

@@ -26,6 +26,10 @@ def requests(case: Case) -> int:
     return case.requests
 
 
+def megabytes(kibibytes: float) -> str:
+    return f"{kibibytes * 1024 / 1e6:,.0f}"
+
+
 def fullest(board: Board) -> str:
     resource = board.fit.fullest
     return f"{chip.RESOURCES[resource]}, {board.fit.share(resource):.0%}"
@@ -39,4 +43,8 @@ def rows(boards: list[Board], costs: dict[Case, Cost]) -> Iterator[list[str]]:
         yield [f"{title} a second, the hardware's", *(f"{rate:,.0f}" for rate in hardware)]
         for interface, cost in batch_costs(costs, operation).items():
             yield [f"Delivered to {interface}", *(f"{cost.rate(rate):,.0f}" for rate in hardware)]
+    kibibytes = [board.rate("long") / 1024 for board in boards]
+    yield ["MB a second of a long message, the hardware's", *map(megabytes, kibibytes)]
+    for interface, cost in batch_costs(costs, "sign-long").items():
+        yield [f"Delivered to {interface}", *(megabytes(cost.rate(rate)) for rate in kibibytes)]
     yield ["The fullest resource", *map(fullest, boards)]

@@ -36,6 +36,10 @@ PROGRAMS = {
 # Valgrind cannot follow Go's signals, and runs one thread at a time, so a second would only spin.
 # Python's hashes would vary its counts.
 SETTINGS = {"GODEBUG": "asyncpreemptoff=1", "GOMAXPROCS": "1", "PYTHONHASHSEED": "0"}
+# Callgrind counts a string instruction once for each byte. Arm has none, and copies in a loop.
+SETTINGS["GLIBC_TUNABLES"] = ":".join(
+    f"glibc.cpu.x86_rep_{instruction}_threshold={1 << 30}" for instruction in ("movsb", "stosb")
+)
 
 # One Cortex-A53, by assumption.
 INSTRUCTIONS_A_MICROSECOND = 840
@@ -52,7 +56,7 @@ ASSUMPTIONS = (
 class Case(NamedTuple):
     interface: str
     operation: str  # sign or verify in a batch, or with -each one at a time, or with -async
-    requests: int = 10_000
+    requests: int = 10_000  # for sign-long, the KiB of one message
     open_keys: int = 1
     keys_in_batch: int = 1
 
@@ -88,6 +92,7 @@ CASES = (
     Case("C", "sign", open_keys=8, keys_in_batch=8),
     *(Case(interface, "sign-each", 1000) for interface in PROGRAMS),
     Case("Python", "sign-async", 1000),
+    *(Case(interface, "sign-long", 16_384) for interface in ("C", "Python", SERVER)),
 )
 
 
@@ -109,7 +114,8 @@ def backend_for(case: Case, folder: Path) -> Iterator[str]:
         (keys := folder / "keys").mkdir(0o700)
         (keys / "web.key").write_bytes(b"\x59" + bytes(1280))
         server += ["--keys", str(keys), "--audit", str(folder / "audit")]
-    with subprocess.Popen([*counted(folder), *server], stderr=subprocess.DEVNULL) as process:
+    command, environment = [*counted(folder), *server], os.environ | SETTINGS
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, env=environment) as process:
         try:
             while not socket.exists() and process.poll() is None:
                 time.sleep(0.05)
