@@ -93,6 +93,8 @@ GUARDS = {
     "derived_half_matches": Guard(condition(True), ["test_a_private_key_without_its_public_half_is_compared_on_a_core[1]"]),
     "bounded_key_derivation": Guard(condition(False), ["test_a_file_cannot_ask_for_hours_of_hashing"]),
     "key_is_encrypted": Guard(condition("how && !how->cipher"), ["test_encrypted_keys_are_written_and_read[toolchain-pkey -aes256]"]),
+    "unused_passphrase": Guard(condition(False), ["test_a_passphrase_that_would_protect_nothing_is_refused"]),
+    "key_file_leaves_no_traces": Guard(before("char* volatile copy = strdup(text); (void)copy;"), ["test_no_step_leaves_a_copy[memory]"]),
     "nameless_draft": Guard(value("[None] * len(files)"), ["test_a_signal_leaves_a_whole_pair_and_no_hidden_copy"]),
     "signals_wait": Guard(value("set()"), ["test_a_signal_leaves_a_whole_pair_and_no_hidden_copy"]),
     "repeated_option": Guard(condition(False), ["test_no_option_can_be_repeated"]),

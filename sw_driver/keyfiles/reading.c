@@ -99,6 +99,7 @@ static bool read_layer(span data, bool may_be_text, unsigned flags, const char* 
               : is_text && may_be_text ? read_text(text, flags, passphrase, key, why)
                                        : read_bare(data, flags, key, why);
   }
+  /* GUARD: key_file_leaves_no_traces */
   falcon_fpga_secret_free(text);
   return is_read;
 }

@@ -30,7 +30,8 @@ static uint32_t take_utf16(span* rest, bool is_big_endian) {
 /* Unicode's line ends and spaces. 0 for a byte-order mark or a zero-width space. */
 static char plain(uint32_t code) {
   if (code > ' ' && code < 0x7F) return (char)code;
-  if ((code >= '\n' && code <= '\r') || code == 0x85 || code == 0x2028 || code == 0x2029) {
+  if ((code >= '\n' && code <= '\r') || (code >= 0x1C && code <= 0x1F) || code == 0x85 ||
+      code == 0x2028 || code == 0x2029) {
     return '\n';
   }
   const bool is_space = code == ' ' || code == '\t' || code == 0xA0 || code == 0x1680 ||

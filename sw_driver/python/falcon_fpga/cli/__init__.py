@@ -10,20 +10,12 @@ from typing import TextIO
 from falcon_fpga._native import forbid_core_dumps
 from falcon_fpga.backends import default_backend
 from falcon_fpga.cli import options, places
-from falcon_fpga.cli.console import Report, UsageError, say
+from falcon_fpga.cli.console import Report, UsageError, describe, say
 from falcon_fpga.errors import FalconError
 from falcon_fpga.files import FileFormatError
 
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "out of memory"
-    if isinstance(error, OSError) and error.strerror and error.filename:
-        return f"{error.filename2 or error.filename}: {error.strerror}"
-    return str(error)
 
 
 def _run(args: argparse.Namespace) -> int:
@@ -32,6 +24,10 @@ def _run(args: argparse.Namespace) -> int:
     backend = args.backend.partition(":")[0]
     header, stream = {"command": args.command, "backend": backend}, sys.stdout
     try:
+        args.files = [each for each in args.files if getattr(args, each.attribute) is not None]
+        if args.command == "keygen":
+            args.encrypt |= args.passphrase_file is not None
+            args.encoding = args.encoding or ("pem" if args.encrypt else "raw")
         if places.name_standard_streams(args):
             stream = sys.stderr
         places.check(args)
@@ -40,7 +36,7 @@ def _run(args: argparse.Namespace) -> int:
         say(stream, json.dumps({**header, **report.facts}) if args.json else "\n".join(lines))
         return report.exit_status
     except (FalconError, FileFormatError, UsageError, OSError, MemoryError) as error:
-        cause = _describe(error)
+        cause = describe(error)
     if args.json:
         with contextlib.suppress(OSError):
             say(stream, json.dumps(header | {"error": cause}))
@@ -65,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     defaults.skip_verify_after_sign = False
     status, last_words = EXIT_ERROR, ""
     try:
-        if argv is None:  # the process is ours, and Python cannot wipe what it makes of a key file
+        if argv is None:  # the process is ours, and may hold secret messages, or keys on the model
             # GUARD: no_core_dump
             forbid_core_dumps()
         status = _run(options.parser().parse_args(argv, defaults))

@@ -44,6 +44,20 @@ def say(stream: TextIO | None, text: str, end: str = "\n") -> None:
         stream.flush()
 
 
+def describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.strerror and error.filename:
+        return f"{error.filename2 or error.filename}: {error.strerror}"
+    return str(error)
+
+
+def line_about(name: str, text: str) -> str:
+    """One line, whatever a file's name holds, so that it cannot pass for another's verdict."""
+    line = f"{name}: {text}"
+    return line if line.isprintable() else repr(line)[1:-1]
+
+
 def cycles_note(cycles: int | None) -> str:
     return "" if cycles is None else f" ({cycles:,} cycles)"
 

@@ -8,7 +8,7 @@ from typing import Any
 import falcon_fpga
 from falcon_fpga import files
 from falcon_fpga._native import DEGREES, FORMATS, SCHEME_NAMES
-from falcon_fpga.cli import checks, signing
+from falcon_fpga.cli import checks, signing, verifying
 from falcon_fpga.cli.console import Report
 from falcon_fpga.cli.parser import StrictParser
 from falcon_fpga.cli.places import FileOption
@@ -41,16 +41,26 @@ def _operations(text: str) -> list[str]:
 
 
 def _file(
-    command: argparse.ArgumentParser, flag: str, text: str, *, dest: str = "", output: bool = False
+    command: argparse.ArgumentParser, flag: str, text: str, *, output: bool = False, **more: Any
 ) -> None:
     """A command's inputs are added before its outputs."""
-    added = command.add_argument(flag, required=True, metavar="FILE", help=text, dest=dest or None)
+    more.setdefault("required", True)
+    added = command.add_argument(flag, metavar="FILE", help=text, **more)
     option = FileOption(flag, added.dest, output)
     command.set_defaults(files=[*command.get_default("files"), option])
 
 
-def _encoding(command: argparse.ArgumentParser, choices: tuple[str, ...]) -> None:
-    command.add_argument("--encoding", choices=choices, default="raw", help="default: raw")
+def _passphrase(command: argparse.ArgumentParser, *, encrypts: bool) -> None:
+    _file(
+        command, "--passphrase-file", "has it as its first line; else it is asked", required=False
+    )
+    if encrypts:
+        command.add_argument("--encrypt", action="store_true", help="the key that is written")
+
+
+def _messages(command: argparse.ArgumentParser, text: str) -> None:
+    command.add_argument("names", nargs="*", metavar="FILE", help=text)
+    _file(command, "--in", "or one message, of any size", dest="message", required=False)
 
 
 def _scheme(command: argparse.ArgumentParser) -> None:
@@ -99,27 +109,30 @@ def parser() -> argparse.ArgumentParser:
     keygen = command(signing.keygen, writing)
     keygen.add_argument("--degree", type=int, choices=DEGREES, default=512, help="default: 512")
     _scheme(keygen)
+    _passphrase(keygen, encrypts=True)
     _file(keygen, "--key", "where the private key goes, with mode 0600", output=True)
     _file(keygen, "--pub", "where the public key goes", output=True)
-    _encoding(keygen, files.KEY_ENCODINGS)
+    keygen.add_argument("--encoding", choices=files.KEY_ENCODINGS, help="default: raw, or pem")
 
     sign = command(signing.sign, writing)
-    _file(sign, "--key", "the private key")
-    _file(sign, "--in", "the message, of any size", dest="message")
-    _file(sign, "--out", "where the detached signature goes", output=True)
-    _encoding(sign, files.ENCODINGS)
+    _file(sign, "--key", "the private key, or falcon-fpga:NAME for a server's")
+    _passphrase(sign, encrypts=False)
+    _messages(sign, "each is signed into FILE.sig")
+    _file(sign, "--out", "where that one's signature goes", output=True, required=False)
+    sign.add_argument("--encoding", choices=files.ENCODINGS, default="raw", help="default: raw")
     sign.add_argument("--format", choices=FORMATS, help="default: compressed, or the key's own")
     unchecked = "release the signature unchecked, as a design without a verifier must"
     sign.add_argument("--skip-verify-after-sign", action="store_true", help=unchecked)
 
-    verify = command(signing.verify)
+    verify = command(verifying.verify)
     _file(verify, "--pub", "the public key, or its certificate")
-    _file(verify, "--in", "the message, of any size", dest="message")
-    _file(verify, "--sig", "the detached signature")
+    _messages(verify, "each is checked against FILE.sig")
+    _file(verify, "--sig", "that one's signature", required=False)
     verify.add_argument("--format", choices=FORMATS, help="accept only this format")
 
     convert = command(signing.convert, writing)
     _file(convert, "--in", "a key, a certificate or a signature", dest="original")
+    _passphrase(convert, encrypts=True)
     _file(convert, "--out", "where it goes; a private key gets mode 0600", output=True)
     convert.add_argument("--to", required=True, choices=files.KEY_ENCODINGS, dest="encoding")
     convert.add_argument("--public", action="store_true", help="write only the public key")

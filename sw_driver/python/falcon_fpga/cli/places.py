@@ -65,6 +65,17 @@ def check(args: argparse.Namespace) -> None:
             raise UsageError(f"{option.flag} - would put raw bytes on a terminal; add {remedy} hex")
 
 
+def check_listed(args: argparse.Namespace, outputs: dict[str, str]) -> None:
+    """The same for any number of inputs, each with an output."""
+    inputs = [*outputs, *(getattr(args, option.attribute) for option in args.files)]
+    taken = {os.path.realpath(name): name for name in inputs}
+    for name in outputs.values():
+        if (place := os.path.realpath(name)) in taken:
+            raise UsageError(f"the output {name} would replace {taken[place]}")
+        files.check_writable(Path(name), force=args.force)
+        taken[place] = name
+
+
 def _check_pair(args: argparse.Namespace, first: FileOption, second: FileOption) -> None:
     one, other = getattr(args, first.attribute), getattr(args, second.attribute)
     if one == other == STANDARD_STREAM and first.is_output == second.is_output:
@@ -98,7 +109,7 @@ def source(name: str) -> str | BinaryIO:
         return name
     if sys.stdin is None:
         raise UsageError("standard input is closed")
-    return sys.stdin.buffer
+    return getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)  # its buffer would keep a key
 
 
 def open_input(name: str) -> contextlib.AbstractContextManager[BinaryIO]:
@@ -106,14 +117,16 @@ def open_input(name: str) -> contextlib.AbstractContextManager[BinaryIO]:
     return Path(found).open("rb") if isinstance(found, str) else contextlib.nullcontext(found)
 
 
-def write(args: argparse.Namespace, *contents: tuple[str, files.Key | bytes]) -> None:
+def write(
+    args: argparse.Namespace,
+    *contents: tuple[str, files.Key | bytes],
+    passphrase: bytes | None = None,
+) -> None:
     """Writes each key or signature to its name, in the command's encoding."""
-    outputs = [
-        files.Output(
-            sys.stdout.buffer if name == STANDARD_STREAM else Path(name),
-            files.encode(content, args.encoding),
-            private=isinstance(content, files.Key) and content.private_key is not None,
-        )
-        for name, content in contents
-    ]
+    outputs = []
+    for name, content in contents:
+        is_private = isinstance(content, files.Key) and content.private_key is not None
+        data = files.encode(content, args.encoding, passphrase=passphrase if is_private else None)
+        place = sys.stdout.buffer if name == STANDARD_STREAM else Path(name)
+        outputs.append(files.Output(place, data, is_private))
     files.write_files(*outputs, force=args.force)

@@ -22,7 +22,7 @@ MAX_KEY_FILE_BYTES = 64 * 1024
 ENCODINGS = ("raw", "hex", "base64")
 # These three are falcon_fpga_encoding, falcon_fpga_read_flag and falcon_fpga_remedy.
 KEY_ENCODINGS = (*ENCODINGS, "pem", "der")
-_PRIVATE_KEY, _PUBLIC_KEY, _SIGNATURE, _OR_NAME, _OR_OTHER = 1, 2, 4, 8, 16
+PRIVATE_KEY, PUBLIC_KEY, SIGNATURE, OR_NAME, OR_OTHER = 1, 2, 4, 8, 16
 _GIVE_PASSPHRASE, _COMPARE_HALVES = 1, 2
 
 #: Gives a private key's public key, as Accelerator.public_key_from_private does.
@@ -77,7 +77,7 @@ def algorithm_name(key: bytes) -> str:
 
 def read_private_key(source: Source, *, passphrase: Passphrase = None) -> bytes:
     """The private key in a file (a path or a binary stream), with its header byte."""
-    return cast(Key, _read(source, _PRIVATE_KEY, "private key", None, passphrase)).standard
+    return cast(Key, read(source, PRIVATE_KEY, None, passphrase)).standard
 
 
 def read_public_key(source: Source, derive: Derive | None = None) -> bytes:
@@ -93,25 +93,17 @@ def read_key(
     source: Source, *, private: bool, derive: Derive | None = None, passphrase: Passphrase = None
 ) -> Key:
     """Like those two, but also gives the public half that came with a private key."""
-    wanted = (_PRIVATE_KEY | _OR_NAME, "private key") if private else (_PUBLIC_KEY, "public key")
-    return cast(Key, _read(source, *wanted, derive, passphrase))
+    flags = PRIVATE_KEY | OR_NAME if private else PUBLIC_KEY
+    return cast(Key, read(source, flags, derive, passphrase))
 
 
 def read_signature(source: Source) -> bytes:
     """The detached signature in a file. A damaged one is returned, for verification to refuse."""
-    return cast(bytes, _read(source, _SIGNATURE, "signature", None, None))
+    return cast(bytes, read(source, SIGNATURE, None, None))
 
 
-def read_any(source: Source, private: bool, derive: Derive, passphrase: Passphrase) -> Key | bytes:
-    """A key or a signature. Of a private key and a certificate, the preferred one."""
-    flags = _OR_OTHER | (_PRIVATE_KEY | _OR_NAME if private else _PUBLIC_KEY)
-    return _read(source, flags, "key or signature", derive, passphrase)
-
-
-def _read(
-    source: Source, flags: int, what: str, derive: Derive | None, passphrase: Passphrase
-) -> Key | bytes:
-    content = read_secret(source, MAX_KEY_FILE_BYTES, what)
+def read(source: Source, flags: int, derive: Derive | None, passphrase: Passphrase) -> Key | bytes:
+    content = read_secret(source, MAX_KEY_FILE_BYTES, "key or signature")
 
     def decode(flags: int, given: bytes | bytearray | None) -> Key | bytes:
         try:
@@ -125,7 +117,7 @@ def _read(
         if remedy == _GIVE_PASSPHRASE and given is None and callable(passphrase):
             return decode(flags, passphrase())
         if remedy == _COMPARE_HALVES and derive:
-            pair = cast(Key, decode(_PRIVATE_KEY, given))
+            pair = cast(Key, decode(PRIVATE_KEY, given))
             # GUARD: derived_half_matches
             if derive(pair.standard) == pair.public_key:
                 return pair._replace(private_key=None)
@@ -137,10 +129,12 @@ def _read(
 
 def load_key(hw: Accelerator, key: Key) -> Signer:
     """Loads a private key from read_key(), and checks any public half that came with it."""
-    signer = hw.load_key(key.standard)
+    signer = hw.open_key(key.name) if isinstance(key, NamedKey) else hw.load_key(key.standard)
     # GUARD: halves_match
     if key.public_key not in (None, signer.public_key):
         signer.close()
+        if isinstance(key, NamedKey):
+            raise InvalidKeyError("the server now has another key of that name")
         raise InvalidKeyError("the public key in the file does not belong to its private key")
     return signer
 
