@@ -18,11 +18,20 @@ $(KEYS_LIB): $(KEYFILE_OBJECTS) sw_driver/exports.map | $(DRIVER_LIB)
 	  -Wl,--version-script=sw_driver/exports.map,--no-undefined -o $@
 
 driver: $(KEYS_LIB)
-TEST_NEEDS += $(KEYS_LIB)
+TEST_NEEDS += $(KEYS_LIB) build/fuzz/fuzz_key_files
+
+KEYFILE_FUZZER := host_tests/files/fuzz_key_files.c
+
+fuzz-parsers: build/fuzz/fuzz_key_files
+build/fuzz/fuzz_key_files: $(KEYFILE_FUZZER) $(KEYFILE_SOURCES) $(KEYFILE_HEADERS) | $(DRIVER_LIB)
+	@mkdir -p $(@D)
+	@$(CC) $(KEYFILE_FLAGS) -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined \
+	  -fno-sanitize-recover=all $(filter %.c,$^) -Lbuild/driver -lfalcon_fpga -Wl,-rpath,'$$ORIGIN/../driver' \
+	  $(KEYFILE_LIBRARIES) -Wl,--wrap=falcon_fpga_secret_alloc,--wrap=falcon_fpga_secret_free -o $@
 
 LINTS += lint-keyfiles
 .PHONY: lint-keyfiles
-lint-keyfiles: $(KEYFILE_SOURCES:%=build/driver/keyfiles/tidy/%.ok)
+lint-keyfiles: $(patsubst %,build/driver/keyfiles/tidy/%.ok,$(KEYFILE_SOURCES) $(KEYFILE_FUZZER))
 
 build/driver/keyfiles/tidy/%.ok: % $(KEYFILE_HEADERS) .clang-tidy | $(TOOLCHAIN)
 	@echo "clang-tidy $<"
