@@ -106,12 +106,19 @@ set_target_properties(falcon_fpga PROPERTIES SOVERSION ${soversion})
 
 # For the Rust crate. One object, in which only the public names are global, so that the others
 # cannot clash with a program's own.
-add_custom_command(OUTPUT whole.o DEPENDS falcon_fpga
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation $<TARGET_OBJECTS:falcon_fpga> -o whole.o
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=falcon_fpga_* whole.o
-  COMMAND_EXPAND_LISTS VERBATIM)
-add_library(falcon_fpga_static STATIC EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/whole.o)
-set_target_properties(falcon_fpga_static PROPERTIES LINKER_LANGUAGE CXX)
+function(add_closed_archive name library)
+  add_custom_command(OUTPUT ${name}.o DEPENDS ${library}
+    COMMAND ${CMAKE_LINKER} -r --force-group-allocation $<TARGET_OBJECTS:${library}> -o ${name}.o
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=falcon_fpga_* ${name}.o
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(${name} STATIC EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/${name}.o)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+endfunction()
+add_closed_archive(falcon_fpga_static falcon_fpga)
+if(TARGET keyfiles)
+  add_closed_archive(falcon_fpga_keys_static keyfiles)
+  add_dependencies(falcon_fpga_keys_static falcon_fpga_static)
+endif()
 
 add_executable(falcon-fpga-check-rsp tools/check_rsp.c tools/rsp_file.c)
 target_link_libraries(falcon-fpga-check-rsp PRIVATE falcon_fpga)

@@ -4,14 +4,14 @@
 WITH_DRIVER := $(CURDIR)/scripts/with_driver
 GO := $(WITH_DRIVER) go -C sw_driver/go
 CARGO := cd sw_driver/rust && $(WITH_DRIVER) cargo --quiet
-CHECKOUT_PC := build/driver/falcon-fpga.pc
+CHECKOUT_PC := build/driver/falcon-fpga.pc build/driver/falcon-fpga-keys.pc
 
-$(CHECKOUT_PC): sw_driver/include/falcon_fpga.h
+$(CHECKOUT_PC): build/driver/%.pc: sw_driver/include/falcon_fpga.h
 	@mkdir -p $(@D)
-	@printf '%s\n' 'Name: falcon-fpga' 'Description: The driver in this checkout' \
+	@printf '%s\n' 'Name: $*' 'Description: The driver in this checkout' \
 	  "Version: $$(sed -n 's/^#define FALCON_FPGA_VERSION "\(.*\)"/\1/p' $<)" \
 	  'Cflags: -I$(CURDIR)/$(<D)' \
-	  'Libs: -L$(CURDIR)/$(@D) -Wl,-rpath,$(CURDIR)/$(@D) -lfalcon_fpga' > $@
+	  'Libs: -L$(CURDIR)/$(@D) -Wl,-rpath,$(CURDIR)/$(@D) -l$(subst -,_,$*)' > $@
 
 # $(call is_at_least,VERSION,COMMAND): succeeds if the first version that COMMAND prints is new enough.
 is_at_least = { echo $(1); $(2) 2> /dev/null | grep -om1 '[0-9]\+\.[0-9.]\+' | head -1; } | \
@@ -26,11 +26,11 @@ compiler-go compiler-rust: compiler-%: | $(TOOLCHAIN)
 	  build/bootstrap/bin/python scripts/install_toolchain.py sw_driver/$*/environment.yml build/compilers/$*; }
 
 # Go and Cargo know best what is out of date, so they always run.
-build/examples/sign-go: $(DRIVER_LIB) $(CHECKOUT_PC) compiler-go
+build/examples/sign-go: $(DRIVER_LIB) $(KEYS_LIB) $(CHECKOUT_PC) compiler-go
 	@$(GO) build -o $(CURDIR)/$@ ./examples/sign
 
-build/examples/sign-rust: $(DRIVER_LIB) $(CHECKOUT_PC) compiler-rust
-	@$(CARGO) build --release --example sign
+build/examples/sign-rust: $(DRIVER_LIB) $(KEYS_LIB) $(CHECKOUT_PC) compiler-rust
+	@$(CARGO) build --release --features key-files --example sign
 	@install -D build/rust/release/examples/sign $@
 
 CPP_HEADERS := $(wildcard sw_driver/include/*)
@@ -38,8 +38,8 @@ CPP_FLAGS := -std=c++20 $(WARNINGS) -pedantic -Isw_driver/include -I. -isystem $
 CPP_PROGRAM = mkdir -p $(@D) && $(CXX) $(CPP_FLAGS) $(filter %.cpp %.a,$^) -pthread \
   -L$(dir $(DRIVER_LIB)) -lfalcon_fpga -Wl,-rpath,'$$ORIGIN/../driver' -o $@
 
-build/examples/sign-cpp: sw_driver/examples/cpp/sign.cpp $(CPP_HEADERS) $(DRIVER_LIB)
-	@$(CPP_PROGRAM) -O2
+build/examples/sign-cpp: sw_driver/examples/cpp/sign.cpp $(CPP_HEADERS) $(DRIVER_LIB) $(KEYS_LIB)
+	@$(CPP_PROGRAM) -lfalcon_fpga_keys -O2
 
 build/languages/host_cost-cpp: host_tests/languages/host_cost.cpp $(CPP_HEADERS) $(DRIVER_LIB)
 	@$(CPP_PROGRAM) -O2
@@ -54,8 +54,8 @@ build/languages/host_cost-rust: $(DRIVER_LIB) $(CHECKOUT_PC) compiler-rust
 LANGUAGE_COST_PROGRAMS := $(addprefix build/languages/host_cost-,go rust cpp)
 
 build/languages/cpp_test: host_tests/languages/cpp_test.cpp kat/vectors.h $(CPP_HEADERS) $(DRIVER_LIB) \
-    $(REFERENCE_LIB)
-	@$(CPP_PROGRAM) -fsanitize=address,undefined -fno-sanitize-recover=all
+    $(KEYS_LIB) $(REFERENCE_LIB)
+	@$(CPP_PROGRAM) -lfalcon_fpga_keys -fsanitize=address,undefined -fno-sanitize-recover=all
 
 EXAMPLES := $(addprefix build/examples/sign-,go rust cpp)
 

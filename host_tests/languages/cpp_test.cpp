@@ -1,6 +1,6 @@
 // falcon_fpga.hpp on the model, under sanitizers. Runs the case that its argument names.
 #include <algorithm>
-#include <falcon_fpga.hpp>
+#include <falcon_fpga_keys.hpp>
 #include <fstream>
 #include <map>
 #include <optional>
@@ -205,6 +205,30 @@ std::string flags_at(const void* address) {
   return "";
 }
 
+void key_files() {
+  const std::filesystem::path cases = "host_tests/files/cases";
+  const auto is_file = [&](Bytes text, const char* name) {
+    std::ifstream file(cases / name);
+    return std::ranges::equal(text, bytes_of(std::string(std::istreambuf_iterator(file), {})));
+  };
+  const Device device("model");
+  const KeyFile pair = KeyFile::read_private(cases / "pkcs8-parts512.der");
+  const KeyFile certified = KeyFile::read_public(cases / "cert512.pem");
+  expect(device.verify(certified.public_key(), kMessage, pair.load(device).sign(kMessage)));
+  expect(is_file(KeyFile::read_signature(cases / "raw512.sig").signature(), "raw512.sig"));
+  expect(is_file(to_pem(pair.private_key(), pair.public_key()), "pkcs8-pair512.pem"));
+  expect(is_file(to_pem({}, pair.public_key()), "spki512.pem"));
+  expect(KeyFile::read_private(cases / "pkcs8-pair1024-padded.der").format() == Format::kPadded);
+
+  const PrivateKey text = to_pem(pair.private_key(), device.generate(kFalcon512).public_key, "x");
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
+  expect(std::fwrite(text.data(), text.size(), 1, file.get()) && !std::fflush(file.get()));
+  const std::string path = "/dev/fd/" + std::to_string(fileno(file.get()));
+  fails(FALCON_FPGA_ERROR_KEY, "needs its passphrase", [&] { return KeyFile::read_private(path); });
+  fails(FALCON_FPGA_ERROR_KEY, "does not belong",
+        [&] { return KeyFile::read_private(path, "x").load(device); });
+}
+
 void secrecy() {
   const Device device("model");
   std::optional keys = device.generate(kFalcon512);
@@ -236,6 +260,7 @@ int main(int argc, char** argv) {
                                                    {"threads", threads},
                                                    {"lifetimes", lifetimes},
                                                    {"errors", errors},
+                                                   {"key_files", key_files},
                                                    {"secrecy", secrecy}};
   try {
     argc == 3 ? named_key(argv[2]) : cases.at(argc == 2 ? argv[1] : "")();

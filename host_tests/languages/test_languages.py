@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from falcon_fpga import files
 
 from host_tests.server.running import Server, wait_until
 from host_tests.support.dumps import pieces_in_dump
@@ -151,8 +152,8 @@ def test_an_example_says_what_is_wrong(language, tmp_path):
         ("model key absent", 1, b"absent"),
         ("model key folder", 1, b"folder"),
         ("model public key", 1, b"key"),
-        ("model /dev/null key", 1, b" 0"),
-        ("model /dev/zero key", 1, b"longer than any"),
+        ("model /dev/null key", 1, b"is empty"),
+        ("model /dev/zero key", 1, b"over 64 KiB"),
     ]:
         done = example(program, *arguments.split(), cwd=tmp_path)
         assert (done.returncode, done.stdout) == (status, b"") and cause in done.stderr, arguments
@@ -165,16 +166,18 @@ def test_an_example_says_what_is_wrong(language, tmp_path):
 @pytest.mark.parametrize("language", ["cpp", "go", "rust"])
 def test_a_core_dump_of_an_example_holds_no_key(language, tmp_path):
     vector = nist_vectors(512)[0]
-    (tmp_path / "key").write_bytes(vector.private_key)
+    pem = files.encode(files.Key(vector.private_key, vector.public_key), "pem")
+    (tmp_path / "key").write_bytes(pem)
     # The model would keep the key in its simulated memories, so that is in another process.
     with Server() as server:
         command = [ROOT / f"build/examples/sign-{language}", server.backend, "key", "/dev/stdin"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen(command, cwd=tmp_path, **pipes) as program:
             wait_until(lambda: server.report()["streams"])
-            public, private = pieces_in_dump(program.pid, vector.public_key, vector.private_key)
+            needles = vector.public_key, vector.private_key, pem[64:1700]
+            public, *private = pieces_in_dump(program.pid, *needles)
             assert reference.verify(vector.public_key, b"m", program.communicate(b"m")[0])
-    assert public and not private
+    assert public and not any(private)
 
 
 @system
@@ -225,10 +228,12 @@ def test_a_cargo_project_builds_the_driver_and_agrees_with_another_crate(tmp_pat
     (project / "src/bin").mkdir()
     (project / "src/bin/hello.rs").write_text(listing("rust.md", "rust"))
     cargo = *AS_A_USER, "FALCON_FPGA_NO_PKG_CONFIG=1", "cargo"
-    for crate in ("falcon-fpga", "falcon-fpga-bare"):
-        run(*cargo, "add", "--git", origin.as_uri(), crate, cwd=project)
+    for crate in (["falcon-fpga", "--features", "key-files"], ["falcon-fpga-bare"]):
+        run(*cargo, "add", "--git", origin.as_uri(), *crate, cwd=project)
+    shutil.copy(DRIVER / "rust/falcon-fpga/examples/sign.rs", project / "src/bin")
     run(*cargo, "build", "--bins", "--example", "boot", cwd=project)
     assert run(project / "target/debug/hello") == "valid\n"
+    check_signs(project / "target/debug/sign", tmp_path)
     assert run(project / "target/debug/outside") == "agreed\n"
     assert "libfalcon_fpga" not in run("ldd", project / "target/debug/outside")
     # Rust's own objects also hold bitcode, of a newer LLVM than the toolchain's.

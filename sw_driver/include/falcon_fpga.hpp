@@ -221,6 +221,7 @@ class Signer : public detail::Owner<falcon_fpga_signer> {
 
  private:
   friend class Device;
+  friend class KeyFile;
   template <typename Call>
   Signer(std::in_place_t, Call call) : Owner(std::in_place, call), room_(room_for(public_key())) {}
 

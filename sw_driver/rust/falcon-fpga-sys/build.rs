@@ -3,7 +3,7 @@
 #[path = "../generators.rs"]
 mod generators;
 
-use std::fs;
+use std::{env, fs};
 
 /// Each `#define FALCON_FPGA_*_BYTES` becomes a constant, or a function if it takes a degree.
 fn write_sizes() {
@@ -33,24 +33,39 @@ fn write_sizes() {
 
 fn main() {
     write_sizes();
-    let mut installed = pkg_config::Config::new();
-    let versions = env!("CARGO_PKG_VERSION")..concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".999");
-    if installed.range_version(versions).probe("falcon-fpga").is_ok() {
+    let with_key_files = env::var_os("CARGO_FEATURE_KEY_FILES").is_some();
+    let is_installed = |name| {
+        let versions = env!("CARGO_PKG_VERSION")..concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".999");
+        pkg_config::Config::new().range_version(versions).probe(name).is_ok()
+    };
+    if is_installed("falcon-fpga") {
+        let cause = "the driver was installed without key files; install libssl-dev, and then it";
+        assert!(!with_key_files || is_installed("falcon-fpga-keys"), "{cause}");
         return;
     }
     let driver = generators::driver_folder();
-    for source in ["CMakeLists.txt", "freestanding", "include", "src", "../hls", "../rtl_wrappers"]
-    {
+    for source in [
+        "CMakeLists.txt",
+        "freestanding",
+        "include",
+        "keyfiles",
+        "src",
+        "../hls",
+        "../rtl_wrappers",
+    ] {
         generators::rerun_if_changed(&driver.join(source));
     }
     // Static, because Cargo cannot give a dependent's programs a path to a shared library.
     let built = cmake::Config::new(driver)
         .define("Python_EXECUTABLE", generators::python())
+        .define("FALCON_FPGA_KEYS", if with_key_files { "ON" } else { "OFF" })
         .profile("Release")
-        .build_target("falcon_fpga_static")
+        .build_target(if with_key_files { "falcon_fpga_keys_static" } else { "falcon_fpga_static" })
         .build();
     println!("cargo::rustc-link-search=native={}", built.join("build").display());
-    for library in ["static=falcon_fpga_static", "stdc++", "dl"] {
+    let for_key_files = ["static=falcon_fpga_keys_static", "crypto"];
+    let for_key_files = for_key_files.iter().filter(|_| with_key_files);
+    for library in for_key_files.chain(&["static=falcon_fpga_static", "stdc++", "dl"]) {
         println!("cargo::rustc-link-lib={library}");
     }
 }

@@ -1,5 +1,4 @@
-// Sign signs a file of any length with a raw private key, and writes the signature to standard
-// output.
+// Sign signs a file of any length with a private key, and writes the signature to standard output.
 package main
 
 import (
@@ -8,25 +7,8 @@ import (
 	"os"
 
 	"falconfpga"
+	"falconfpga/keyfile"
 )
-
-func loadKey(device *falconfpga.Device, path string) (*falconfpga.PrivateKey, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	buffer := make([]byte, falconfpga.PrivateKeySize1024+1)
-	defer clear(buffer)
-	length, err := io.ReadFull(file, buffer)
-	if err == nil {
-		return nil, fmt.Errorf("%s is longer than any raw private key", path)
-	}
-	if err != io.EOF && err != io.ErrUnexpectedEOF {
-		return nil, err
-	}
-	return device.LoadKey(buffer[:length])
-}
 
 func sign(backend, keyPath, messagePath string) error {
 	device, err := falconfpga.Open(backend, nil)
@@ -34,7 +16,7 @@ func sign(backend, keyPath, messagePath string) error {
 		return err
 	}
 	defer device.Close()
-	key, err := loadKey(device, keyPath)
+	key, format, err := keyfile.Load(device, keyPath, nil)
 	if err != nil {
 		return err
 	}
@@ -45,7 +27,7 @@ func sign(backend, keyPath, messagePath string) error {
 	}
 	defer message.Close()
 
-	stream, err := key.NewSignStream(falconfpga.Compressed)
+	stream, err := key.NewSignStream(format)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,11 @@ use core::marker::{PhantomData, PhantomPinned};
 
 include!(concat!(env!("OUT_DIR"), "/sizes.rs"));
 
+#[cfg(feature = "key-files")]
+mod key_files;
+#[cfg(feature = "key-files")]
+pub use key_files::*;
+
 pub type falcon_fpga_status = c_uint;
 pub const FALCON_FPGA_OK: falcon_fpga_status = 0;
 pub const FALCON_FPGA_INVALID_SIGNATURE: falcon_fpga_status = 1;

@@ -38,6 +38,8 @@ mod batches;
 mod device;
 mod encodings;
 mod error;
+#[cfg(feature = "key-files")]
+mod key_files;
 mod keys;
 mod secret;
 #[cfg(feature = "serde")]
