@@ -23,7 +23,8 @@ static void write_and_read_again(const falcon_fpga_key_file* key, unsigned flags
   falcon_fpga_key_file again;
   if (falcon_fpga_decode_key_file(text, bytes, "it", flags, NULL, &again) ||
       again.private_key_bytes != key->private_key_bytes || strcmp(again.name, key->name) != 0 ||
-      (key->private_key && memcmp(again.private_key, key->private_key, key->private_key_bytes)) ||
+      (key->private_key &&
+       memcmp(again.private_key, key->private_key, key->private_key_bytes) != 0) ||
       memcmp(again.public_key, key->public_key, key->public_key_bytes) != 0) {
     abort();
   }
