@@ -55,11 +55,11 @@ build/waves/fst.o: $(HLS_TOOLS)/.installed
 # $(call hls_top,TOP,SOURCE,RTL_FOLDER[,OPTIONS]): a top function as build/hls/TOP.o (native), as Verilog,
 # and as build/cosim/TOP.o (that Verilog under Verilator; link it with $(COSIM_RUNTIME) and -pthread).
 define hls_top
-build/hls/$(1).o: $(2) $$(wildcard $(dir $(2))*.h) $$(HLS_COMMON) | $$(TOOLCHAIN)
+build/hls/$(1).o: $(2) $$(wildcard $(dir $(2))*.h $(dir $(2))*/*.h) $$(HLS_COMMON) | $$(TOOLCHAIN)
 	@mkdir -p $$(@D)
 	@$$(CXX) $$(HLS_CXXFLAGS) -O2 -mllvm -unroll-threshold=2000 -fPIC -c $$< -o $$@
 
-$(3)/$(1).v $(3)/$(1).rpt $(3)/$(1)_cosim.cpp &: $(2) $$(wildcard $(dir $(2))*.h) $$(HLS_COMMON) $$(OPEN_HLS)
+$(3)/$(1).v $(3)/$(1).rpt $(3)/$(1)_cosim.cpp &: $(2) $$(wildcard $(dir $(2))*.h $(dir $(2))*/*.h) $$(HLS_COMMON) $$(OPEN_HLS)
 	@echo "== Compiling $(1) to Verilog"
 	@mkdir -p $(3)
 	@$$(RUN) $$(OPEN_HLS) --top $(1) $(or $(4),$$(call profile_latencies,)) -I hls -I build/generated \

@@ -25,7 +25,7 @@ DESIGN_PROFILE := $(firstword $(shell echo '$(DESIGN_MACROS) $(DESIGN_SCHEDULE_N
 DESIGN_CORES_DIR := build/cores/$(DESIGN_PROFILE)
 
 .SECONDEXPANSION:
-$(CORE_KINDS:%=$(DESIGN_CORES_DIR)/falcon_%.v): $(DESIGN_CORES_DIR)/falcon_%.v: $$(wildcard hls/$$*/*) \
+$(CORE_KINDS:%=$(DESIGN_CORES_DIR)/falcon_%.v): $(DESIGN_CORES_DIR)/falcon_%.v: $$(wildcard hls/$$*/*.* hls/$$*/*/*.h) \
     $(filter-out $(PROFILE_STAMP),$(HLS_COMMON)) $(OPEN_HLS)
 	@echo "== Compiling falcon_$* to Verilog for $(BOARD)"
 	@$(RUN) $(OPEN_HLS) --top falcon_$* -I hls -I build/generated $(DESIGN_MACROS) \

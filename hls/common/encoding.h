@@ -37,6 +37,8 @@ constexpr uint16_t padded_signature_bytes(unsigned logn, Scheme scheme = Scheme:
 }
 constexpr uint16_t ct_signature_bytes(unsigned logn) { return logn == kMaxLogn ? 1577 : 809; }
 
+constexpr bool has_ct_format(Scheme scheme) { return !is_solmae(scheme); }
+
 // The polynomials of a private key, in the order of its encoding.
 enum class KeyPart : uint8_t { kSmallF, kSmallG, kBigF };
 

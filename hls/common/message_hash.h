@@ -58,7 +58,7 @@ absorb_nonce:
 template <typename See>
 Status resume_message(WordStream& job, CheckedStream& to_shake, See see) {
   const uint64_t tagged = job.read();
-  const shake::Position position = shake::Position::wrap(tagged);
+  const shake::WordPosition position = shake::WordPosition::wrap(tagged);
   const bool valid = (tagged ^ position) == kContextTag && position < shake::kRateWords;
   shake::restore(to_shake, valid ? +position : 0);
 resume_message:

@@ -91,22 +91,21 @@ class Ntt : public NttMemory<kLanes, kPolynomials, kHasParity> {
   // A row is read again no sooner than half of Falcon-512's shortest layer after it was written.
   static constexpr unsigned kReuseDistance = kLanes == 16 ? 8 : 16;
 
-  enum Operation : uint8_t { kForward, kInverse, kMultiply, kAdd, kScale };
+  enum Kind : uint8_t { kForward, kInverse, kMultiply, kAdd, kScale };
 
   using Stride = Unsigned<kMaxLogn>;  // between a butterfly's two coefficients: a power of two
-  using Step = Unsigned<kMaxLogn>;    // cycles into a layer
+  using Cycle = Unsigned<kMaxLogn>;   // cycles into a layer
 
-  void run(Operation operation, bool is_1024, uint8_t out, uint8_t a, uint8_t b,
-           Residue factor = 0) {
+  void run(Kind operation, bool is_1024, uint8_t out, uint8_t a, uint8_t b, Residue factor = 0) {
 #pragma HLS INLINE off
 #pragma HLS ARRAY_PARTITION variable = banks complete dim = 1
     const bool is_forward = operation == kForward, is_inverse = operation == kInverse;
     const bool is_transform = is_forward || is_inverse;
     const unsigned n = is_1024 ? kMaxDegree : kMaxDegree / 2;
-    const Step last_step = (is_transform ? n / (2 * kLanes) : n / kLanes) - 1;
+    const Cycle last_step = (is_transform ? n / (2 * kLanes) : n / kLanes) - 1;
     const Stride last_stride = is_inverse ? n / 2 : 1;
     Stride stride = is_forward ? n / 2 : 1;
-    Step step = 0;
+    Cycle step = 0;
     bool finished = false;
     ReuseCheck<kReuseDistance> reuse;
   ntt:
@@ -150,7 +149,7 @@ class Ntt : public NttMemory<kLanes, kPolynomials, kHasParity> {
 
   // Forward (Cooley-Tukey): a + b w and a - b w. Inverse (Gentleman-Sande): a + b and (b - a) w.
   // kAdd keeps only the first result, a + b. kMultiply and kScale keep the second, b a or b w.
-  static void butterfly(Operation operation, Residue a, Residue b, Residue w, Residue& first,
+  static void butterfly(Kind operation, Residue a, Residue b, Residue w, Residue& first,
                         Residue& second) {
     const Residue product = modq::multiply(modq::subtract(b, operation == kInverse ? +a : 0),
                                            operation == kMultiply ? +a : +w);
@@ -159,7 +158,7 @@ class Ntt : public NttMemory<kLanes, kPolynomials, kHasParity> {
   }
 
   // With m blocks in a layer, block k takes twiddle m + k. Its inverse is minus twiddle 2m - 1 - k.
-  static Residue twiddle(bool is_inverse, unsigned n, Stride stride, Step step, unsigned lane) {
+  static Residue twiddle(bool is_inverse, unsigned n, Stride stride, Cycle step, unsigned lane) {
     // Each table is a block RAM, which serves two lanes.
     static constexpr internal::NttTwiddles kTables[(kLanes + 1) / 2] = {};
 #pragma HLS ARRAY_PARTITION variable = kTables complete dim = 1

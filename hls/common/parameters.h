@@ -30,6 +30,11 @@ constexpr bool is_solmae(Scheme scheme) {
   return kHasSolmae && (!kHasFalcon || scheme == Scheme::kSolmae);
 }
 
+constexpr bool is_falcon(Scheme scheme) { return !is_solmae(scheme); }
+constexpr Scheme built_scheme(Scheme scheme) {
+  return is_solmae(scheme) ? Scheme::kSolmae : Scheme::kFalcon;
+}
+
 // n. A choice between two constants, where 1 << logn would build a shifter.
 constexpr unsigned degree_of(unsigned logn) { return logn == kMaxLogn ? 1024 : 512; }
 

@@ -72,7 +72,8 @@ divide_phases:
 
       const Residue value = modq::multiply(invert ? +power : +f_and_g.at[1], carried);
       running[chain] = Kept(modq::multiply(invert ? +carried : +f_and_g.at[0], carried));
-      const bool exponent_bit = (kExponent >> (step / kChains % 16) & 1) != 0;
+      // Only kInvert needs it, whose steps end before the count wraps.
+      const bool exponent_bit = (kExponent >> Unsigned<4>::wrap(step / kChains) & 1) != 0;
       if (wipe || (invert && exponent_bit)) inverse[chain] = Kept(value);
       if (!invert && !wipe) ring.store(g, index, value);
       reuse_of_g.write(index, !invert && !wipe);

@@ -18,32 +18,32 @@ namespace shake {
 
 constexpr unsigned kRateWords = 17;
 
-using Position = Unsigned<5>;    // 0..16: the words of this block that are absorbed or squeezed
-using WordCount = Unsigned<29>;  // enough for the longest section of a job
+using WordPosition = Unsigned<5>;  // 0..16: the words of this block that are absorbed or squeezed
+using WordCount = Unsigned<29>;    // enough for the longest section of a job
 
-enum class Operation : uint8_t { kStart, kAbsorb, kFinish, kSqueeze, kSave, kRestore, kWipe };
+enum class Request : uint8_t { kStart, kAbsorb, kFinish, kSqueeze, kSave, kRestore, kWipe };
 
 // A command is one word of the stream that also carries the input.
 struct Command {
-  Operation operation;
+  Request request;
   WordCount count;
 
-  uint64_t packed() const { return uint64_t{count} << 3 | uint8_t(operation); }
-  static Command unpack(uint64_t word) { return {Operation(word % 8), WordCount::wrap(word >> 3)}; }
+  uint64_t packed() const { return uint64_t{count} << 3 | uint8_t(request); }
+  static Command unpack(uint64_t word) { return {Request(word % 8), WordCount::wrap(word >> 3)}; }
 };
 
 inline void put(CheckedStream& to_shake, uint64_t word) { to_shake.write(with_parity(word)); }
 
-inline void send(CheckedStream& to_shake, Operation operation, WordCount count = 0) {
-  put(to_shake, Command{operation, count}.packed());
+inline void send(CheckedStream& to_shake, Request request, WordCount count = 0) {
+  put(to_shake, Command{request, count}.packed());
 }
 
 // Begins a new hash.
-inline void start(CheckedStream& to_shake) { send(to_shake, Operation::kStart); }
+inline void start(CheckedStream& to_shake) { send(to_shake, Request::kStart); }
 
 // The caller then puts this many words of input.
 inline void absorb(CheckedStream& to_shake, WordCount words) {
-  send(to_shake, Operation::kAbsorb, words);
+  send(to_shake, Request::kAbsorb, words);
 }
 
 // Absorbs the next `bytes` of the job, which must be whole words unless they end the input.
@@ -60,27 +60,27 @@ absorb_section:
   constexpr uint64_t kSuffix = 0x1F;  // SHAKE's four ones, and the first bit of pad10*1
   const unsigned tail_bytes = bytes % 8;
   const uint64_t tail = tail_bytes != 0 ? first_bytes(job.read(), tail_bytes) : 0;
-  send(to_shake, Operation::kFinish);
+  send(to_shake, Request::kFinish);
   put(to_shake, tail | kSuffix << (8 * tail_bytes));
 }
 
 // The unit writes the next `words` of output, all of which must be read.
 inline void squeeze(CheckedStream& to_shake, WordCount words) {
-  send(to_shake, Operation::kSqueeze, words);
+  send(to_shake, Request::kSqueeze, words);
 }
 
-// The unit writes its Position and then its kKeccakLanes words of state. The hash ends there.
-inline void save(CheckedStream& to_shake) { send(to_shake, Operation::kSave); }
+// The unit writes its WordPosition and then its kKeccakLanes words of state. The hash ends there.
+inline void save(CheckedStream& to_shake) { send(to_shake, Request::kSave); }
 
 // Goes on with a saved hash. The caller then puts its kKeccakLanes words.
-inline void restore(CheckedStream& to_shake, Position position) {
-  send(to_shake, Operation::kRestore, position);
+inline void restore(CheckedStream& to_shake, WordPosition position) {
+  send(to_shake, Request::kRestore, position);
 }
 
 // The unit forgets everything, and writes `zeros` words of zero, all of which must be read. As many
 // as the output stream is deep wipe that too.
 inline void wipe(CheckedStream& to_shake, WordCount zeros = 0) {
-  send(to_shake, Operation::kWipe, zeros);
+  send(to_shake, Request::kWipe, zeros);
 }
 
 }  // namespace shake
@@ -96,30 +96,30 @@ class Shake256 {
   // Carries out one command. `saved` may be the same stream as `output`.
   void serve(CheckedStream& commands, CheckedStream& output, CheckedStream& saved) {
 #pragma HLS ARRAY_PARTITION variable = state_ complete
-    using shake::Operation;
+    using shake::Request;
     const CheckedWord packed = commands.read();
     const shake::Command command = shake::Command::unpack(packed.value);
-    const auto is = [command](Operation operation) { return command.operation == operation; };
-    const bool saves = kResumable && is(Operation::kSave);
-    const bool restores = kResumable && is(Operation::kRestore);
+    const auto is = [command](Request request) { return command.request == request; };
+    const bool saves = kResumable && is(Request::kSave);
+    const bool restores = kResumable && is(Request::kRestore);
 
     Transfer transfer;
-    transfer.reads = is(Operation::kAbsorb) || is(Operation::kFinish) || restores;
-    transfer.pads = is(Operation::kFinish);
-    transfer.writes = is(Operation::kSqueeze) || is(Operation::kWipe);
+    transfer.reads = is(Request::kAbsorb) || is(Request::kFinish) || restores;
+    transfer.pads = is(Request::kFinish);
+    transfer.writes = is(Request::kSqueeze) || is(Request::kWipe);
     transfer.saves = saves;
     transfer.replaces = saves || restores;
-    transfer.advances = !saves && !restores && !is(Operation::kWipe);
+    transfer.advances = !saves && !restores && !is(Request::kWipe);
     transfer.words = saves || restores ? kKeccakLanes
                      : transfer.pads   ? shake::kRateWords - position_
                                        : +command.count;
 
-    if (is(Operation::kStart) || is(Operation::kWipe) || restores) clear();
+    if (is(Request::kStart) || is(Request::kWipe) || restores) clear();
     is_damaged_ |= packed.is_damaged();
     if (restores) position_ = command.count;
     if (saves) saved.write(with_parity(uint64_t{position_}));
     if (transfer.words != 0) run(transfer, commands, output, saved);
-    if (is(Operation::kWipe)) scrub_registers();
+    if (is(Request::kWipe)) scrub_registers();
   }
 
  private:
@@ -203,7 +203,7 @@ class Shake256 {
   }
 
   uint64_t state_[kKeccakLanes];
-  shake::Position position_;
+  shake::WordPosition position_;
   bool permuting_;
   bool is_damaged_;         // a word of this hash came with the wrong parity
   uint8_t round_constant_;  // as the state of its LFSR, which also counts the rounds

@@ -101,6 +101,17 @@ using Unsigned = Sized<kBits, false>;
 template <unsigned kBits>
 using Signed = Sized<kBits, true>;
 
+// An index that is below kCount, a power of two. Native runs assert that, where `% kCount` would
+// hide a bug. In hardware it has no further bits, and none at all if kCount is 1.
+template <unsigned kCount>
+constexpr unsigned index_below(unsigned index) {
+  static_assert((kCount & (kCount - 1)) == 0, "only a power of two is a number of bits");
+#ifndef __SYNTHESIS__
+  assert(index < kCount && "the index is out of range");
+#endif
+  return index % kCount;
+}
+
 }  // namespace falcon
 
 #undef FALCON_SIZED_CONSTEXPR

@@ -22,12 +22,12 @@ namespace gcd {
 // With this many steps in a round, a factor fits a DSP's wide port, and a product takes two DSPs.
 constexpr unsigned kSteps = 25;
 using LowBits = Unsigned<kSteps>;
-using Factor = Signed<kSteps + 2>;
+using MatrixEntry = Signed<kSteps + 2>;
 
 // |a| + |b| <= 2^kSteps.
 struct MatrixRow {
-  Factor a;
-  Factor b;
+  MatrixEntry a;
+  MatrixEntry b;
 };
 
 struct Matrix {
@@ -83,8 +83,8 @@ struct PairEnds {
 
 // The multiple of y that makes a row's new u divisible by 2^kSteps. It first lifts negative inputs
 // by y, then goes down to the next multiple, which keeps u within -2y..y.
-inline Factor modulus_multiple(MatrixRow row, PairEnds u, LowBits y_inverse) {
-  const Factor lift = (u.a.negative ? +row.a : 0) + (u.b.negative ? +row.b : 0);
+inline MatrixEntry modulus_multiple(MatrixRow row, PairEnds u, LowBits y_inverse) {
+  const MatrixEntry lift = (u.a.negative ? +row.a : 0) + (u.b.negative ? +row.b : 0);
   const LowBits lowest = LowBits::wrap(row.a * u.a.lowest + row.b * u.b.lowest);
   return lift - int32_t(LowBits::wrap(lowest * y_inverse + lift));
 }
@@ -93,7 +93,7 @@ inline Factor modulus_multiple(MatrixRow row, PairEnds u, LowBits y_inverse) {
 class Combination {
  public:
   // Takes limb l of the operands, and returns limb l - 1 of the result.
-  Limb next(MatrixRow row, Limb a, Limb b, Factor multiple, Limb modulus) {
+  Limb next(MatrixRow row, Limb a, Limb b, MatrixEntry multiple, Limb modulus) {
     const int64_t terms = int64_t{row.a} * a + int64_t{row.b} * b + int64_t{multiple} * modulus;
     const int64_t total = terms + carry_;
     const Limb digit = Limb::wrap(total);
@@ -179,8 +179,9 @@ class Bezout {
   // To every pair, a limb a cycle. Returns whether value.a is now 1.
   bool apply_matrix(Tower& tower, gcd::Matrix matrix, gcd::PairEnds (&ends)[kPairs],
                     gcd::LowBits y_inverse, TowerAddress resultants, uint8_t limbs) {
-    const gcd::Factor multiple_a = modulus_multiple(matrix.first, ends[kCofactorU], y_inverse);
-    const gcd::Factor multiple_b = modulus_multiple(matrix.second, ends[kCofactorU], y_inverse);
+    const gcd::MatrixEntry multiple_a = modulus_multiple(matrix.first, ends[kCofactorU], y_inverse);
+    const gcd::MatrixEntry multiple_b =
+        modulus_multiple(matrix.second, ends[kCofactorU], y_inverse);
     gcd::Combination new_a[kPairs], new_b[kPairs];
     bool sign_a[kPairs] = {}, sign_b[kPairs] = {};
 #pragma HLS ARRAY_PARTITION variable = new_a complete

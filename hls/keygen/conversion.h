@@ -98,7 +98,7 @@ inline Real limb_as_real(Limb limb, unsigned position) {
 }  // namespace conversion
 
 // A pair of polynomials, in the tower or in the work memory.
-struct IntegerPair {
+struct PairInLimbs {
   bool is_in_tower;
   Unsigned<12> base;
   Unsigned<4> limbs;  // 1..10
@@ -109,7 +109,7 @@ class Converter {
  public:
   // Fills kF and kG from the two sides. Like the reference it adds the limbs of the magnitude from
   // the lowest, and rounds each time.
-  void to_reals(Fourier& fourier, Integers& integers, IntegerPair from) {
+  void to_reals(Fourier& fourier, Integers& integers, PairInLimbs from) {
 #pragma HLS ARRAY_PARTITION variable = sums_ complete dim = 1
     fourier.set_degree(from.logn);
     const Unsigned<10> words = fourier.words();

@@ -26,7 +26,7 @@ struct Depth {
     return above;
   }
 
-  Level level() const { return kLevels[depth]; }
+  LevelSizes level() const { return kLevels[depth]; }
   Unsigned<11> n() const { return 1U << logn; }
   Unsigned<11> words(LimbCount limbs) const { return limbs << logn; }
 

@@ -24,7 +24,7 @@ struct ForwardStep {
   Span span;
   Polynomial out, x, y;
   bool ignores_x;
-  Factor factor;
+  TableFactor factor;
 };
 
 constexpr unsigned kInverseSumFraction = 24;
@@ -51,21 +51,21 @@ class Fourier {
   forward_passes:
     for (Logn number = 0; number != passes; ++number) {
 #pragma HLS PIPELINE off
-      Pass pass = pointwise(step);
-      if (step.is_transform) pass = layer(step.span, number);
+      Sweep sweep = pointwise(step);
+      if (step.is_transform) sweep = layer(step.span, number);
       FourierAddress offset = 0;
       ReuseCheck<kNoReuse> reuse;
     forward_butterflies:
-      for (Unsigned<10> i = 0; i != pass.count; ++i) {
+      for (Unsigned<10> i = 0; i != sweep.count; ++i) {
 #pragma HLS PIPELINE II = 1
 #pragma HLS DEPENDENCE variable = memory.banks inter RAW true distance = kNoReuse
-        const ComplexPair in = memory.read_pair(pass.x | offset, pass.y | offset);
+        const ComplexPair in = memory.read_pair(sweep.x | offset, sweep.y | offset);
         const Complex x = select(step.ignores_x, {0, 0}, in.first);
-        const Complex product = in.second * factors_.read(step.factor, pass.factor_index(i));
-        memory.write_pair(pass.out | offset, pass.y | offset, {x + product, x - product},
+        const Complex product = in.second * factors_.read(step.factor, sweep.factor_index(i));
+        memory.write_pair(sweep.out | offset, sweep.y | offset, {x + product, x - product},
                           step.is_transform);
-        pass.note(reuse, offset, step.is_transform);
-        offset = pass.after(offset);
+        sweep.note(reuse, offset, step.is_transform);
+        offset = sweep.after(offset);
       }
     }
   }
@@ -76,19 +76,19 @@ class Fourier {
   inverse_layers:
     for (Logn layers = log_words_; layers != 0; --layers) {
 #pragma HLS PIPELINE off
-      const Pass pass = layer(span, layers - 1);
+      const Sweep sweep = layer(span, layers - 1);
       FourierAddress offset = 0;
       ReuseCheck<kNoReuse> reuse;
     inverse_butterflies:
-      for (Unsigned<10> i = 0; i != pass.count; ++i) {
+      for (Unsigned<10> i = 0; i != sweep.count; ++i) {
 #pragma HLS PIPELINE II = 1
 #pragma HLS DEPENDENCE variable = memory.banks inter RAW true distance = kNoReuse
-        const ComplexPair in = memory.read_pair(pass.x | offset, pass.y | offset);
-        const Complex turned = (in.first - in.second) * conjugate(kTwiddles[pass.factor_index(i)]);
-        memory.write_pair(pass.x | offset, pass.y | offset,
+        const ComplexPair in = memory.read_pair(sweep.x | offset, sweep.y | offset);
+        const Complex turned = (in.first - in.second) * conjugate(kTwiddles[sweep.factor_index(i)]);
+        memory.write_pair(sweep.x | offset, sweep.y | offset,
                           {half(in.first + in.second), half(turned)});
-        pass.note(reuse, offset, true);
-        offset = pass.after(offset);
+        sweep.note(reuse, offset, true);
+        offset = sweep.after(offset);
       }
     }
   }
@@ -155,7 +155,7 @@ class Fourier {
 
  private:
   // One run of a butterfly loop. Butterfly i reads x and y, each OR an offset that counts up.
-  struct Pass {
+  struct Sweep {
     Unsigned<10> count;
     FourierAddress x, y, out;
     FourierAddress gap;  // a bit that the offset skips, because it tells x from y; or 0
@@ -178,14 +178,14 @@ class Fourier {
   };
 
   // The layer of an FFT that has 2^number different roots.
-  Pass layer(Span span, Logn number) const {
+  Sweep layer(Span span, Logn number) const {
     const Logn log_gap = log_words_ - 1 - number;
     const FourierAddress first = base(span), gap = 1U << log_gap;
     const FactorTables::Index roots = 1U << number;
     return {words(span) / 2, first, first | gap, first, gap, roots, roots - 1, log_gap};
   }
 
-  Pass pointwise(ForwardStep step) const {
+  Sweep pointwise(ForwardStep step) const {
     return {words(), base(step.x), base(step.y), base(step.out), 0, 0, kMaxWords - 1, 0};
   }
 

@@ -91,7 +91,7 @@ class FourierMemory {
 };
 
 // What a polynomial can be multiplied by, word by word.
-struct Factor {
+struct TableFactor {
   enum Table : uint8_t { kRoots, kOne, kInverseNorm, kBasisF, kBasisG };
 
   Table table;
@@ -99,25 +99,31 @@ struct Factor {
   bool is_conjugated;
 };
 
-constexpr Factor kOne = {Factor::kOne, false, false};
-constexpr Factor kInverseNorm = {Factor::kInverseNorm, false, false};  // 1 / (f f* + g g*)
-constexpr Factor kBasisF = {Factor::kBasisF, false, false};            // FFT(f)
-constexpr Factor kBasisG = {Factor::kBasisG, false, false};            // FFT(g)
+constexpr TableFactor kOne = {TableFactor::kOne, false, false};
+constexpr TableFactor kInverseNorm = {TableFactor::kInverseNorm, false,
+                                      false};                          // 1 / (f f* + g g*)
+constexpr TableFactor kBasisF = {TableFactor::kBasisF, false, false};  // FFT(f)
+constexpr TableFactor kBasisG = {TableFactor::kBasisG, false, false};  // FFT(g)
 
-constexpr Factor minus(Factor factor) { return {factor.table, true, factor.is_conjugated}; }
-constexpr Factor adjoint(Factor factor) { return {factor.table, factor.is_negated, true}; }
+constexpr TableFactor minus(TableFactor factor) {
+  return {factor.table, true, factor.is_conjugated};
+}
+constexpr TableFactor adjoint(TableFactor factor) {
+  return {factor.table, factor.is_negated, true};
+}
 
 class FactorTables {
  public:
   using Index = Unsigned<9>;
 
-  Complex read(Factor factor, Index index) {
-    const WithParity<Complex> basis = basis_[(factor.table == Factor::kBasisG) * kMaxWords | index];
+  Complex read(TableFactor factor, Index index) {
+    const WithParity<Complex> basis =
+        basis_[(factor.table == TableFactor::kBasisG) * kMaxWords | index];
     const WithParity<Real> inverse = inverse_norm_[index];
     damage_.note(basis.is_damaged() || inverse.is_damaged());
-    const Complex real = {factor.table == Factor::kOne ? 1.0 : inverse.value, 0.0};
-    Complex word = select(factor.table == Factor::kRoots, kTwiddles[index], real);
-    word = select(factor.table >= Factor::kBasisF, basis.value, word);
+    const Complex real = {factor.table == TableFactor::kOne ? 1.0 : inverse.value, 0.0};
+    Complex word = select(factor.table == TableFactor::kRoots, kTwiddles[index], real);
+    word = select(factor.table >= TableFactor::kBasisF, basis.value, word);
     word = select(factor.is_negated, negate(word), word);
     return select(factor.is_conjugated, conjugate(word), word);
   }

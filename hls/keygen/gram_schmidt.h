@@ -8,7 +8,7 @@ namespace falcon {
 namespace keygen {
 
 // Whether (q f*, q g*) / (f f* + g g*) is short, after load_basis().
-inline bool is_orthogonal_vector_short(Workspace& space, Logn logn) {
+inline bool is_orthogonal_vector_short(SolverSpace& space, Logn logn) {
   // By Parseval its squared norm is q^2 times the mean of the inverse norms. That turns nearly all
   // long vectors away at once; the margin is far above any rounding error.
   constexpr uint32_t kSumAt512 =

@@ -36,17 +36,17 @@ inline int32_t limb_value(uint32_t word, bool is_top) {
 
 // An address in a memory of 2^kBits words. It wraps around at the end.
 template <unsigned kBits>
-struct Address {
+struct LimbAddress {
   static constexpr unsigned kWords = 1U << kBits;
 
   Unsigned<kBits> word;
 
-  Address operator+(unsigned words) const { return {Unsigned<kBits>::wrap(word + words)}; }
-  Address operator-(unsigned words) const { return {Unsigned<kBits>::wrap(word - words)}; }
+  LimbAddress operator+(unsigned words) const { return {Unsigned<kBits>::wrap(word + words)}; }
+  LimbAddress operator-(unsigned words) const { return {Unsigned<kBits>::wrap(word - words)}; }
 };
 
-using TowerAddress = Address<12>;
-using WorkAddress = Address<11>;
+using TowerAddress = LimbAddress<12>;
+using WorkAddress = LimbAddress<11>;
 
 // f and g at every depth, one after another. Degree 1024 takes 3,857 words.
 class Tower {

@@ -11,7 +11,7 @@
 #include "keygen/gaussian.h"
 #include "keygen/gram_schmidt.h"
 #include "keygen/ntru_solve.h"
-#include "keygen/workspace.h"
+#include "keygen/solver_space.h"
 
 // One candidate in about 20 succeeds, so this many all fail with a probability below 2^-128.
 // Tests lower it.
@@ -130,7 +130,7 @@ class KeyGenerator {
 
   // The sponge follows the words that it was ahead by with zeros, which wipe their FIFO.
   void wipe(CheckedStream& to_shake, CheckedStream& from_shake, unsigned words_ahead) {
-    static_assert(kWordsAhead >= Workspace::kWipeSteps, "the loop covers every memory");
+    static_assert(kWordsAhead >= SolverSpace::kWipeSteps, "the loop covers every memory");
     shake::wipe(to_shake, kWordsAhead);
     hls::fence({to_shake}, {from_shake});
   wipe_key_generator:
@@ -143,7 +143,7 @@ class KeyGenerator {
     random_damage_.clear();
   }
 
-  Workspace space_;
+  SolverSpace space_;
   Ntt<2, 2, true> ring_;
   DamageFlag random_damage_;  // of the words from the sponge
 };

@@ -5,7 +5,7 @@
 
 #include "keygen/depth.h"
 #include "keygen/reduce.h"
-#include "keygen/workspace.h"
+#include "keygen/solver_space.h"
 
 namespace falcon {
 namespace keygen {
@@ -64,8 +64,8 @@ class Rows {
 
 // N(f) = f0^2 - x f1^2, where f = f0(x^2) + x f1(x^2), and likewise N(g). They are the f and g of
 // the next deeper level. Returns whether they fit.
-inline bool field_norm(Workspace& space, Depth at) {
-  const Level deeper = kLevels[at.depth + 1];
+inline bool field_norm(SolverSpace& space, Depth at) {
+  const LevelSizes deeper = kLevels[at.depth + 1];
   Rows rows(at, at.level().basis_limbs, deeper.basis_limbs);
   WorkAddress f = at.work(), norm = at.work_below();
 field_norm_rows:
@@ -90,7 +90,7 @@ field_norm_rows:
 
 // F = F'(x^2) g(-x) and G = G'(x^2) f(-x), from the F' and G' of the next deeper level, which have
 // `limbs` limbs. So F0 = F' g0 and F1 = -F' g1. Returns whether they fit.
-inline bool lift(Workspace& space, Depth at, LimbCount limbs) {
+inline bool lift(SolverSpace& space, Depth at, LimbCount limbs) {
   Rows rows(at, limbs, at.level().lifted_limbs);
   WorkAddress deeper = at.work_below(), lifted = at.work();
 lift_rows:
@@ -115,7 +115,7 @@ lift_rows:
 
 // Whether f G - g F = q, for the F and G that reduce_at_once() left in kF and kG. All four are
 // small, so the FFT's products round to the exact integers.
-inline bool is_ntru_solution(Workspace& space) {
+inline bool is_ntru_solution(SolverSpace& space) {
   space.transform(kFAndG);
   space.multiply(kSum, kF, minus(kBasisG));
   space.multiply_add(kSum, kSum, kG, kBasisF);
@@ -125,7 +125,7 @@ inline bool is_ntru_solution(Workspace& space) {
 
 // Takes f and g from the start of both the tower and the work memory. On success they are still in
 // the tower, and F and G are at the start of the work memory.
-inline bool ntru_solve(Workspace& space, Logn logn) {
+inline bool ntru_solve(SolverSpace& space, Logn logn) {
   Depth at = Depth::top(logn);
 field_norms:
   while (at.logn != 0) {

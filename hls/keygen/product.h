@@ -66,7 +66,7 @@ struct Product {
 };
 
 // A block of f, and its place in the loop nest.
-struct Block {
+struct TapBlock {
   Unsigned<10> tile;    // the first output coefficient; n once all are done
   Unsigned<11> row;     // limb * n
   Unsigned<10> loaded;  // coefficients of this limb of f, up to the block's end
@@ -74,12 +74,12 @@ struct Block {
   bool opens_limb;
   bool closes_limb;
 
-  static Block first(const Product& product, unsigned taps) {
+  static TapBlock first(const Product& product, unsigned taps) {
     return {0, 0, taps, 0, true, product.n == taps};
   }
 
-  Block following(const Product& product, unsigned taps) const {
-    Block next = *this;
+  TapBlock following(const Product& product, unsigned taps) const {
+    TapBlock next = *this;
     if (closes_limb) {
       const bool closes_tile = limb + 1 == product.limbs_after;
       next.tile = Unsigned<10>::wrap(tile + (closes_tile ? taps : 0));
@@ -105,8 +105,8 @@ class Multiplier {
 #pragma HLS ARRAY_PARTITION variable = columns_ complete dim = 1
     Filter filters[kSides];
     const unsigned taps = product.n < kTaps ? +product.n : kTaps;
-    Block loading = Block::first(product, taps);
-    Block standing = loading;
+    TapBlock loading = TapBlock::first(product, taps);
+    TapBlock standing = loading;
     bool has_standing = false, fits = true, finished = false;
     Time time = 0;
     ReuseCheck<kNoReuse> reuse;
@@ -182,7 +182,7 @@ class Multiplier {
     return ((index & product.n) != 0) != product.subtract ? -k : k;
   }
 
-  static Sides read_f(Tower& tower, const Product& product, Block block, Time index) {
+  static Sides read_f(Tower& tower, const Product& product, TapBlock block, Time index) {
     const TowerAddress address = product.f[block.row | (index & (product.n - 1))];
     const uint32_t limbs[kSides] = {tower.read(kSideOfF, address), tower.read(kSideOfG, address)};
     Sides f;

@@ -8,7 +8,7 @@
 #define FALCON_KEYGEN_REDUCE_H_
 
 #include "keygen/depth.h"
-#include "keygen/workspace.h"
+#include "keygen/solver_space.h"
 
 namespace falcon {
 namespace keygen {
@@ -22,27 +22,27 @@ inline LimbCount limbs_below_window(LimbCount limbs) {
 
 // kF and kG = the FFT of the top limbs of a pair of polynomials, in the tower or the work memory.
 template <typename Place>
-void load_window(Workspace& space, Depth at, Place pair, LimbCount limbs) {
+void load_window(SolverSpace& space, Depth at, Place pair, LimbCount limbs) {
   const LimbCount skipped = limbs_below_window(limbs);
   space.to_reals(pair + at.words(skipped), limbs - skipped, at.logn);
   space.transform(kFAndG);
 }
 
 // kSum = F f* + G g*.
-inline void project_on_basis(Workspace& space) {
+inline void project_on_basis(SolverSpace& space) {
   space.multiply(kSum, kF, adjoint(kBasisF));
   space.multiply_add(kSum, kSum, kG, adjoint(kBasisG));
 }
 
 // Makes f and g the factors kBasisF and kBasisG, and leaves f f* + g g* in kSum.
-inline void load_basis(Workspace& space, Depth at) {
+inline void load_basis(SolverSpace& space, Depth at) {
   load_window(space, at, at.basis, at.level().basis_limbs);
   space.fourier.keep_basis();
   project_on_basis(space);
 }
 
 // kSum = the quotient k, before it is rounded.
-inline void divide_by_norm(Workspace& space) {
+inline void divide_by_norm(SolverSpace& space) {
   space.multiply(kSum, kSum, kInverseNorm);
   space.transform_back(kOnlySum);
 }
@@ -60,7 +60,7 @@ struct Scale {
 };
 
 // (F, G) -= k (f, g) 2^scale, for F and G of `limbs` limbs.
-inline void subtract_multiple(Workspace& space, Depth at, WorkAddress k, Scale scale,
+inline void subtract_multiple(SolverSpace& space, Depth at, WorkAddress k, Scale scale,
                               LimbCount limbs) {
   Product product = {};
   product.n = at.n();
@@ -77,10 +77,10 @@ inline void subtract_multiple(Workspace& space, Depth at, WorkAddress k, Scale s
 
 // For depths from 2 down, where F and G are too long for one step: each step takes off about 25
 // bits. Returns how many limbs are left, or 0 if a quotient was out of range.
-inline LimbCount reduce_in_steps(Workspace& space, Depth at) {
+inline LimbCount reduce_in_steps(SolverSpace& space, Depth at) {
   constexpr unsigned kBitsPerStep = 25;
   constexpr unsigned kSlackBits = 10;  // by which a step may leave F and G longer than k f
-  const Level level = at.level();
+  const LevelSizes level = at.level();
   const WorkAddress quotient = at.work_below();
 
   LimbCount limbs = level.lifted_limbs;
@@ -104,7 +104,7 @@ babai_steps:
 
 // At depth 0 the reference finds the two sides of the division as integers, by an NTT. Ours are
 // within 2^-10 of those, so rounding gives the same input to the same FFT.
-inline bool make_sum_exact(Workspace& space) {
+inline bool make_sum_exact(SolverSpace& space) {
   space.transform_back(kOnlySum);
   const bool fits = space.round(kOnlySum, kFitsModulus, Work::scratch()).fits;
   space.transform(kOnlySum);
@@ -113,7 +113,7 @@ inline bool make_sum_exact(Workspace& space) {
 
 // For depths 1 and 0, where F and G fit a double and one step is enough. Leaves them with one
 // limb, and also in kF and kG. Returns whether everything was in range.
-inline bool reduce_at_once(Workspace& space, Depth at) {
+inline bool reduce_at_once(SolverSpace& space, Depth at) {
   const bool is_top = at.depth == 0;
   load_window(space, at, at.work(), at.level().lifted_limbs);
   project_on_basis(space);
@@ -130,7 +130,7 @@ inline bool reduce_at_once(Workspace& space, Depth at) {
 }
 
 // Returns how many limbs F and G are left with, or 0 if the candidate is lost.
-inline LimbCount reduce(Workspace& space, Depth at) {
+inline LimbCount reduce(SolverSpace& space, Depth at) {
   load_basis(space, at);
   if (at.depth == 0) make_sum_exact(space);
   space.fourier.keep_inverse_norm();

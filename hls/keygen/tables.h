@@ -11,7 +11,7 @@ namespace keygen {
 constexpr double kMaxSquaredNorm = 16822.4121;
 
 // Integer sizes at one depth of the tower of field norms, where the degree is n / 2^depth.
-struct Level {
+struct LevelSizes {
   uint16_t basis_limbs;   // of f and g, and of F and G once they are reduced
   uint16_t lifted_limbs;  // of F and G before that
   uint16_t min_bits;      // Babai's schedule assumes that f and g have this many bits

@@ -32,13 +32,20 @@ using LaneContext = Below<kLaneContexts>;
 // A polynomial of degree n takes n/2 complex words. Before its FFT, word j holds the coefficients j
 // and j + n/2; afterwards the words are in the reference's order.
 constexpr unsigned kMaxWords = kMaxDegree / 2;
+using WordIndex = Below<kMaxWords>;
+
+// Of the tree or of an FFT. Its polynomials have the degree 2^level.
+using Level = Unsigned<4>;
 
 struct Key {
   Below<kKeySlots> slot;
   bool is_large;  // of degree 1024
   Scheme scheme;
 
-  bool is_solmae() const { return falcon::is_solmae(scheme); }
+  // In a build with one scheme these two are constants, so the other's hardware drops out.
+  bool is_falcon() const { return falcon::is_falcon(scheme); }
+  Scheme built_scheme() const { return falcon::built_scheme(scheme); }
+
   unsigned logn() const { return is_large ? kMaxLogn : kMinLogn; }
   unsigned degree() const { return is_large ? kMaxDegree : kMaxDegree / 2; }
   unsigned words() const { return degree() / 2; }

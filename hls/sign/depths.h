@@ -2,8 +2,9 @@
 #ifndef FALCON_SIGN_DEPTHS_H_
 #define FALCON_SIGN_DEPTHS_H_
 
-#include "sign/butterflies.h"
-#include "sign/collector.h"
+#include "sign/butterflies/datapath.h"
+#include "sign/collector/collector.h"
+#include "sign/generator/chacha20.h"
 #include "sign/lanes.h"
 
 namespace falcon {
@@ -20,20 +21,8 @@ using SampleStreams = LaneStreams<ResiduePair, 2>;
 
 // These hold enough that the clerk seldom waits for a lane that is busy, nor a lane for the clerk.
 using SeedStreams = LaneStreams<CheckedWord, 32>;
-using IntegerStreams = LaneStreams<WithParity<Integers>, kMaxWords>;
+using IntegerStreams = LaneStreams<WithParity<IntegerPair>, kMaxWords>;
 using ProgressStreams = LaneStreams<Progress, 2 * kLaneContexts + 1>;
-
-// To SOLMAE's perturbation units, from the clerk: for an attempt, whose seed follows.
-struct PerturbationOrder {
-  Context context;
-  Key key;
-  bool is_wipe;
-};
-
-// Between those units and the lanes.
-using PerturbationStreams = LaneStreams<WithParity<Complex>, kMaxDegree>;
-using ReadyStreams = LaneStreams<LaneContext, kTicketDepth>;
-using PerturbStreams = LaneStreams<Ticket, 2>;
 
 }  // namespace signer
 }  // namespace falcon

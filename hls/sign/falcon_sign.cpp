@@ -1,26 +1,39 @@
 // The signer's units, and the streams that join them. docs/signer.md is its theory of operation.
 #include "sign/falcon_sign.h"
 
-#include "sign/clerk.h"
-#include "sign/walker.h"
-#include "solmae/perturbation.h"
+#include "sign/butterflies/butterflies.h"
+#include "sign/clerk/clerk.h"
+#include "sign/walker/walker.h"
+
+// A second scheme joins the signer here, and nowhere else. It brings streams and two units of its
+// own, and its steps in four of Falcon's units (scheme.h).
+#if FALCON_SCHEMES & 2
+#include "solmae/units.h"
+namespace chosen = falcon::solmae;
+#define FALCON_AND_SOLMAES(...) , __VA_ARGS__
+#else
+namespace chosen = falcon::signer;
+#define FALCON_AND_SOLMAES(...)
+#endif
 
 using namespace falcon;
 using namespace falcon::signer;
 
 // The five units of one lane. A task takes streams and nothing else, so no function can do this.
-#define FALCON_START_LANE(lane)                                                                 \
-  if (kSignLanes > (lane)) {                                                                    \
-    constexpr unsigned at = (lane) % kSignLanes;                                                \
-    walkers[at](walker_unit, replies[at], issued[at], starts[at], chores[at], passes[at],       \
-                notices[at], perturbable[at], unsampled[at]);                                   \
-    butterflies[at](butterfly_unit<lane>, passes[at], integers[at], issued[at], requests[at],   \
-                    reports[at], perturbations[at], rounded[at], ready[at], unsampled[at],      \
-                    centres[at]);                                                               \
-    generators[at](generator_unit<lane>, refills[at], seeds[at], random_words[at]);             \
-    samplers[at](sampler_unit<lane>, notices[at], requests[at], random_words[at], limits[at],   \
-                 refills[at], doubts[at], replies[at], samples[at], centres[at], rounded[at]);  \
-    collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at], collected[at]); \
+#define FALCON_START_LANE(lane)                                                                   \
+  if (kSignLanes > (lane)) {                                                                      \
+    constexpr unsigned at = (lane) % kSignLanes;                                                  \
+    walkers[at](chosen::walker_unit, replies[at], issued[at], starts[at], chores[at], passes[at], \
+                notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[at]));                  \
+    butterflies[at](chosen::butterfly_unit<lane>, passes[at], integers[at], issued[at],           \
+                    requests[at],                                                                 \
+                    reports[at] FALCON_AND_SOLMAES(perturbations[at], rounded[at], ready[at],     \
+                                                   unsampled[at], centres[at]));                  \
+    generators[at](generator_unit<lane>, refills[at], seeds[at], random_words[at]);               \
+    samplers[at](chosen::sampler_unit<lane>, notices[at], requests[at], random_words[at],         \
+                 limits[at], refills[at], doubts[at], replies[at],                                \
+                 samples[at] FALCON_AND_SOLMAES(centres[at], rounded[at]));                       \
+    collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at], collected[at]);   \
   }
 
 void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
@@ -64,27 +77,28 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local LaneStreams<Doubt, 1> doubts;
   hls_thread_local LaneStreams<uint64_t, 1> limits;
 
-  // SOLMAE's. A build without it has none of them.
-  hls_thread_local hls::stream<PerturbationOrder, kSignContexts + 1> perturbation_orders;
+#if FALCON_SCHEMES & 2
+  hls_thread_local hls::stream<solmae::PerturbationOrder, kSignContexts + 1> perturbation_orders;
   hls_thread_local hls::stream<CheckedWord, kSignContexts * kSeedWords> perturbation_seeds;
-  hls_thread_local hls::stream<PerturbationOrder, 2> key_stream_orders;
+  hls_thread_local hls::stream<solmae::PerturbationOrder, 2> key_stream_orders;
   hls_thread_local hls::stream<CheckedWord, 16> key_stream;
-  hls_thread_local PerturbationStreams perturbations;
-  hls_thread_local ReadyStreams ready;
-  hls_thread_local PerturbStreams perturbable;
+  hls_thread_local solmae::PerturbationStreams perturbations;
+  hls_thread_local solmae::ReadyStreams ready;
+  hls_thread_local solmae::PerturbStreams perturbable;
   hls_thread_local LaneStreams<Ticket, kTicketDepth> unsampled;
   hls_thread_local LaneStreams<SampleRequest, solmae::kPolynomialsAtSampler * kMaxWords> centres;
   hls_thread_local IntegerStreams rounded;
+#endif
 
   hls_thread_local hls::task reader(reader_unit, job, alarms, from_shake, to_shake, orders,
                                     residues, words);
   hls_thread_local hls::task sponge(shake256_unit, to_shake, from_shake);
   hls_thread_local hls::task clerk(
-      clerk_unit, orders, residues, words, alarms, FALCON_ALL_LANES(starts),
+      chosen::clerk_unit, orders, residues, words, alarms, FALCON_ALL_LANES(starts),
       FALCON_ALL_LANES(chores), FALCON_ALL_LANES(integers), FALCON_ALL_LANES(seeds),
       FALCON_ALL_LANES(wishes), FALCON_ALL_LANES(progress), FALCON_ALL_LANES(collected),
-      FALCON_ALL_LANES(reports), instructions, to_writer, coefficients, perturbation_orders,
-      perturbation_seeds);
+      FALCON_ALL_LANES(reports), instructions, to_writer,
+      coefficients FALCON_AND_SOLMAES(perturbation_orders, perturbation_seeds));
   hls_thread_local hls::task writer(writer_unit, instructions, to_writer, coefficients, result);
   hls_thread_local hls::task judge(judge_unit, FALCON_ALL_LANES(doubts), FALCON_ALL_LANES(limits));
 
@@ -98,11 +112,11 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   FALCON_START_LANE(2)
   FALCON_START_LANE(3)
 
-  hls_thread_local hls::task perturbers[2];
-  if (kHasSolmae) {
-    perturbers[0](solmae::key_stream_unit, perturbation_orders, perturbation_seeds,
-                  key_stream_orders, key_stream);
-    perturbers[1](solmae::perturbation_unit, key_stream_orders, key_stream, FALCON_ALL_LANES(ready),
-                  FALCON_ALL_LANES(perturbations), FALCON_ALL_LANES(perturbable));
-  }
+#if FALCON_SCHEMES & 2
+  hls_thread_local hls::task key_streamer(solmae::key_stream_unit, perturbation_orders,
+                                          perturbation_seeds, key_stream_orders, key_stream);
+  hls_thread_local hls::task perturber(solmae::perturbation_unit, key_stream_orders, key_stream,
+                                       FALCON_ALL_LANES(ready), FALCON_ALL_LANES(perturbations),
+                                       FALCON_ALL_LANES(perturbable));
+#endif
 }

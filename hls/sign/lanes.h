@@ -24,6 +24,10 @@ void write_at_once(hls::stream<Word>& stream, Word word) {
 inline Lane lane_of(Context context) { return context % kSignLanes; }
 inline LaneContext within_lane(Context context) { return context / kSignLanes; }
 
+inline Context context_of(Lane lane, LaneContext context) {
+  return index_below<kSignContexts>(context * kSignLanes + lane);
+}
+
 // Functions take these as plain array parameters, and so as pointers.
 template <typename Word, int kDepth>
 using LaneStreams = hls::stream<Word, kDepth>[kSignLanes];

@@ -1,7 +1,7 @@
 # The signer's own tests, which host_tests/signer/test_*.py run.
 
 SIGNER_NATIVE_TESTS := fft_test sampler_test core_test fresh_signatures sampler_trace
-SIGNER_TEST_HEADERS := $(wildcard host_tests/signer/*.h hls/sign/* hls/keygen/*.h) $(HLS_COMMON) $(BENCH_HEADERS) \
+SIGNER_TEST_HEADERS := $(wildcard host_tests/signer/*.h hls/sign/*.* hls/sign/*/*.h hls/keygen/*.h) $(HLS_COMMON) $(BENCH_HEADERS) \
   hls/bench/job_runner.cpp
 
 HLS_TIDY_SOURCES += $(wildcard host_tests/signer/*.cpp)

@@ -10,35 +10,34 @@
 namespace falcon {
 namespace signer {
 
-// What comes next. ff_sampling.h has the order.
+// What comes next.
 enum class Step : uint8_t {
   kNone,
+  // walker/ff_sampling.h has the order of these,
+  kSplit,
+  kAdjust,
+  kMerge,
+  // and walker/target.h of these, which come first.
   kLoadPoint,
   kFftLayer,
   kRightTarget,
   kLeftTarget,
-  kSplit,
-  kAdjust,
-  kMerge,
-  // SOLMAE's, from solmae/sample.h.
-  kPerturbRight,
-  kPerturbLeft,
-  kInverseLayer,
-  kSampleAll,
-  kLoadSamples,
-  kSampleFftLayer,
-  kSubtractSamples,
+  kOfScheme,  // and those after it (scheme.h)
 };
 
 struct Ticket {
   LaneContext context;
   Key key;
   Step step;
-  Unsigned<4> level;  // the step works on polynomials of degree 2^level
+  Level level;
   // The leaves are numbered from the left, and sampled from the right. This is the one that the
   // walk is heading for or, on the way up, coming from. Its bits are the path to it: 1 for right.
   Below<kMaxDegree> leaf;
 };
+
+inline Ticket first_ticket(LaneContext context, Key key) {
+  return {context, key, Step::kLoadPoint, key.logn(), key.degree() - 1};
+}
 
 // The leaf of the coefficients j and j + n/2 of z1 or z0. Each step down the tree splits a
 // polynomial into its even and odd coefficients, so the path to it is j with the bits reversed.
@@ -54,10 +53,10 @@ inline unsigned leaf_of_pair(bool is_large, bool is_z1, unsigned j) {
 
 inline bool is_in_z1(Ticket ticket) { return (ticket.leaf & ticket.key.words()) != 0; }
 
-// Falcon samples a polynomial from its last pair to its first, and SOLMAE from its first to its
-// last.
+// ffSampling takes a polynomial from its last pair to its first. A scheme without a tree goes from
+// the first to the last.
 inline bool completes_polynomial(Ticket ticket) {
-  return ((ticket.key.is_solmae() ? ~ticket.leaf : +ticket.leaf) & (ticket.key.words() - 1)) == 0;
+  return ((ticket.key.is_falcon() ? +ticket.leaf : ~ticket.leaf) & (ticket.key.words() - 1)) == 0;
 }
 
 // Centres and samples lie within +-2^18 for every key that loads (docs/signer.md).
@@ -65,11 +64,11 @@ constexpr unsigned kCentreBits = 19;
 using Sample = Signed<kCentreBits + 1>;
 
 // Two integers that make a complex word.
-struct Integers {
+struct IntegerPair {
   Sample re;
   Sample im;
 
-  friend bool parity_of(Integers z) {
+  friend bool parity_of(IntegerPair z) {
     return falcon::parity_of(uint32_t{Unsigned<kCentreBits + 1>::wrap(z.re ^ z.im)});
   }
 };
@@ -89,8 +88,14 @@ struct SampleRequest {
 
 struct SampleReply {
   Ticket ticket;
-  Integers z;
+  IntegerPair z;
   Faults faults;
+};
+
+// From the sampler to the collector.
+struct Samples {
+  SampleReply reply;
+  bool is_wipe;
 };
 
 }  // namespace signer

@@ -5,15 +5,25 @@
 #ifndef FALCON_SOLMAE_PERTURBATION_H_
 #define FALCON_SOLMAE_PERTURBATION_H_
 
-#include "sign/chacha20.h"
 #include "sign/depths.h"
-#include "sign/ff_sampling.h"
+#include "sign/generator/chacha20.h"
 #include "solmae/box_muller.h"
+#include "solmae/passes.h"
 
 namespace falcon {
 namespace solmae {
 
-using signer::PerturbationOrder;
+// From the clerk: for an attempt, whose seed follows.
+struct PerturbationOrder {
+  Context context;
+  Key key;
+  bool is_wipe;
+};
+
+// Between these units and the lanes.
+using PerturbationStreams = LaneStreams<WithParity<Complex>, kMaxDegree>;
+using ReadyStreams = LaneStreams<LaneContext, kTicketDepth>;
+using PerturbStreams = LaneStreams<Ticket, 2>;
 
 constexpr unsigned kWordsPerRoot = 4;
 
@@ -23,15 +33,15 @@ constexpr unsigned kBlocksAtOnce = kSignLanes < 4 ? 2 : 4;
 
 // The input of block `number`: that of RFC 8439, with the seed's first 32 bytes as the key. Word 13
 // is the complement of what it is in each of the sampler's blocks, so the two streams share none.
-inline signer::chacha::Block key_stream_input(signer::chacha::Seed seed, Unsigned<10> number) {
+inline chacha::Block key_stream_input(chacha::Seed seed, Unsigned<10> number) {
   seed.at[4] = ~seed.at[4] >> 32 << 32 | number;
-  return signer::chacha::initial_block(seed, 0);
+  return chacha::initial_block(seed, 0);
 }
 
 // While blocks go through their rounds, those before them go out, a word a cycle.
-inline void write_key_stream(CheckedStream& words, const signer::chacha::Seed& seed,
-                             bool is_damaged, Unsigned<10> blocks) {
-  using namespace signer::chacha;
+inline void write_key_stream(CheckedStream& words, const chacha::Seed& seed, bool is_damaged,
+                             Unsigned<10> blocks) {
+  using namespace chacha;
   constexpr unsigned kLongWords = kBlockWords / 2, kWordsAtOnce = kBlocksAtOnce * kLongWords;
   constexpr unsigned kLastRound = kWordsAtOnce > kRounds ? kWordsAtOnce - 1 : kRounds;
   Block running[kBlocksAtOnce] = {};
@@ -46,7 +56,7 @@ key_stream:
     if (begun > kBlocksAtOnce && round < kWordsAtOnce) {
       const Block input = key_stream_input(seed, begun - 2 * kBlocksAtOnce + round / kLongWords);
 #pragma HLS ARRAY_PARTITION variable = input.at complete
-      const uint64_t mixed = finished[round % kWordsAtOnce];
+      const uint64_t mixed = finished[index_below<kWordsAtOnce>(round)];
       const uint32_t low = uint32_t(mixed) + input.at[round % kLongWords * 2];
       const uint32_t high = uint32_t(mixed >> 32) + input.at[round % kLongWords * 2 + 1];
       words.write(with_parity(uint64_t{high} << 32 | low).spoiled_if(is_damaged));
@@ -87,9 +97,9 @@ inline void key_stream_unit(hls::stream<PerturbationOrder>& orders, CheckedStrea
     scrub_registers();
     return;
   }
-  signer::chacha::Seed seed;
+  chacha::Seed seed;
   bool is_damaged = false;
-  for (unsigned index = 0; index < signer::kSeedWords; ++index) {
+  for (unsigned index = 0; index < kSeedWords; ++index) {
 #pragma HLS UNROLL
     const CheckedWord word = seeds.read();
     seed.at[index] = word.value;
@@ -100,24 +110,22 @@ inline void key_stream_unit(hls::stream<PerturbationOrder>& orders, CheckedStrea
 
 // A lane takes its perturbations in the order in which they were drawn, but its signatures may be
 // ready for them in another. Each is a bit of `ready` until its turn comes.
-inline void wait_until_ready(signer::ReadyStreams arrivals, Unsigned<kSignContexts>& ready,
-                             signer::Context context) {
+inline void wait_until_ready(ReadyStreams arrivals, Unsigned<kSignContexts>& ready,
+                             Context context) {
 wait_until_ready:
   while ((ready >> context) % 2 == 0) {
 #pragma HLS PIPELINE off
-    const signer::Lane lane = signer::lane_of(context);
-    ready |= uint64_t{1} << (signer::read_from_lane(arrivals, lane) * kSignLanes + lane);
+    const Lane lane = lane_of(context);
+    ready |= uint64_t{1} << (read_from_lane(arrivals, lane) * kSignLanes + lane);
   }
   ready &= ~(uint64_t{1} << context);
 }
 
 // Runs from one wipe to the next.
 inline void perturbation_unit(hls::stream<PerturbationOrder>& orders, CheckedStream& words,
-                              signer::ReadyStreams arrivals,
-                              signer::PerturbationStreams perturbations,
-                              signer::PerturbStreams tickets) {
+                              ReadyStreams arrivals, PerturbationStreams perturbations,
+                              PerturbStreams tickets) {
 #pragma HLS INLINE recursive
-  using namespace signer;
   Unsigned<kSignContexts> ready = 0;
 attempts:
   for (;;) {
@@ -145,9 +153,9 @@ attempts:
     wait_until_ready(arrivals, ready, order.context);
     fence_in_all_lanes(arrivals, tickets);
     Ticket ticket = first_ticket(within_lane(order.context), order.key);
-    ticket.step = Step::kPerturbRight;
+    ticket.step = kPerturbRight;
     write_to_lane(tickets, lane, ticket);
-    ticket.step = Step::kPerturbLeft;
+    ticket.step = kPerturbLeft;
     write_to_lane(tickets, lane, ticket);
   }
   // GUARD: scrub_perturbations

@@ -8,23 +8,18 @@
 #ifndef FALCON_SOLMAE_SAMPLE_H_
 #define FALCON_SOLMAE_SAMPLE_H_
 
-#include "sign/ff_sampling.h"
-#include "solmae/expand_key.h"
+#include "solmae/passes.h"
 
 namespace falcon {
 namespace solmae {
-
-using signer::Address;
-using signer::Step;
-using signer::Ticket;
 
 // The sampler's FIFO holds the centres of this many polynomials. The walker lets no more begin, so
 // that the butterflies never wait for the sampler, which may be waiting for them.
 constexpr unsigned kPolynomialsAtSampler = 2;
 
 // Undoes fft_layer(). A whole inverse FFT takes the levels from 2 up to logn.
-inline Pass inverse_fft_layer(Key key, Address polynomial, unsigned level) {
-  Pass pass = signer::fft_layer(key, polynomial, level);
+inline Pass inverse_fft_layer(Key key, Address polynomial, Level level) {
+  Pass pass = fft_layer(key, polynomial, level);
   pass.operation = Operation::kSplit;
   pass.factor = pass.factor.adjoint();
   return pass;
@@ -32,17 +27,18 @@ inline Pass inverse_fft_layer(Key key, Address polynomial, unsigned level) {
 
 // t -= w y, with the next n/2 perturbations as y.
 inline Pass perturb(Key key, Address t, unsigned page_of_width) {
-  return pointwise(Operation::kPerturb, key.words(), t, t, t, key_page(page_of_width));
+  Pass pass = pointwise(kPerturb, key.words(), t, t, t, key_page(page_of_width));
+  pass.source.of_scheme = kFromPerturbations;
+  return pass;
 }
 
 inline bool is_own_step(Ticket ticket) {
-  return ticket.key.is_solmae() && ticket.step >= Step::kLeftTarget;
+  return !ticket.key.is_falcon() && ticket.step >= Step::kLeftTarget;
 }
 
 // The pass that a ticket calls for, if is_own_step(). The top bit of its leaf is set until t1 is
 // done.
-inline Pass next_pass(Ticket ticket) {
-  using namespace signer;
+inline Pass own_pass(Ticket ticket) {
   const Key key = ticket.key;
   const unsigned level = ticket.level, words = key.words();
   const Address t0 = node_of(ticket.context, key.logn()), t1 = t0 | 1;
@@ -55,42 +51,43 @@ inline Pass next_pass(Ticket ticket) {
   switch (ticket.step) {
     case Step::kLeftTarget:
       pass = multiply(words, t0, t0, key_page(kPageOfB));
-      next = Step::kPerturbRight;
+      next = kPerturbRight;
       break;
 
     // The perturbation unit sends a ticket for each of these two, so that none comes between them.
-    case Step::kPerturbRight:
+    case kPerturbRight:
       pass = perturb(key, t1, kPageOfW2);
       break;
-    case Step::kPerturbLeft:
+    case kPerturbLeft:
       pass = perturb(key, t0, kPageOfW1);
-      next = Step::kInverseLayer;
+      next = kInverseLayer;
       break;
 
-    case Step::kInverseLayer:
+    case kInverseLayer:
       pass = inverse_fft_layer(key, t, level);
-      next = level == key.logn() ? Step::kSampleAll : Step::kInverseLayer;
+      next = level == key.logn() ? kSampleAll : kInverseLayer;
       next_level = level + 1;
       break;
-    case Step::kSampleAll:
+    case kSampleAll:
       pass = pointwise(Operation::kCopy, words, t, t, t, {});
-      pass.destination = Destination::kSampler;
-      next = is_right ? Step::kLoadSamples : Step::kNone;
+      pass.destination = kToSampler;
+      next = is_right ? kLoadSamples : Step::kNone;
       break;
 
-    case Step::kLoadSamples:
-      pass = pointwise(Operation::kLoadSamples, words, t1, t1, t1, {});
-      next = Step::kSampleFftLayer;
+    case kLoadSamples:
+      pass = pointwise(kLoadRounded, words, t1, t1, t1, {});
+      pass.source.of_scheme = kFromRounded;
+      next = kSampleFftLayer;
       next_level = key.logn();
       break;
-    case Step::kSampleFftLayer:
+    case kSampleFftLayer:
       pass = fft_layer(key, t1, level);
-      next = level == 2 ? Step::kSubtractSamples : Step::kSampleFftLayer;
+      next = level == 2 ? kSubtractSamples : kSampleFftLayer;
       next_level = level - 1;
       break;
-    case Step::kSubtractSamples:
+    case kSubtractSamples:
       pass = multiply_add(words, t0, t0, t1, -key_page(tree_page(key.logn())).adjoint());
-      next = Step::kInverseLayer;
+      next = kInverseLayer;
       ticket.leaf = 0;
       break;
     default:

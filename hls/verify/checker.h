@@ -16,9 +16,9 @@ class Checker {
   Ntt<kVerifyLanes> ring;
 
   // Carries out one order.
-  void serve(hls::stream<Order>& orders, PolynomialStream& polynomials, PointStream& point,
+  void serve(hls::stream<CheckOrder>& orders, PolynomialStream& polynomials, PointStream& point,
              WordStream& nonces, CheckedStream& saved_hash, WordStream& result) {
-    const Order order = orders.read();
+    const CheckOrder order = orders.read();
     if (order.action == Action::kTransformKey || order.action == Action::kMultiply) {
       const unsigned polynomial = order.action == Action::kMultiply ? kS2 : kH;
       load(polynomials, order.logn, polynomial);

@@ -16,7 +16,7 @@ namespace verifier {
 namespace {
 
 void reader_unit(WordStream& job, CheckedStream& to_shake,
-                 hls::stream<PointRequest>& point_requests, hls::stream<Order>& orders,
+                 hls::stream<PointRequest>& point_requests, hls::stream<CheckOrder>& orders,
                  PolynomialStream& polynomials, WordStream& nonces) {
 #pragma HLS INLINE recursive
   static Reader reader;
@@ -41,8 +41,9 @@ void point_unit(hls::stream<PointRequest>& requests, CheckedStream& from_shake,
   }
 }
 
-void checker_unit(hls::stream<Order>& orders, PolynomialStream& polynomials, PointStream& point,
-                  WordStream& nonces, CheckedStream& saved_hash, WordStream& result) {
+void checker_unit(hls::stream<CheckOrder>& orders, PolynomialStream& polynomials,
+                  PointStream& point, WordStream& nonces, CheckedStream& saved_hash,
+                  WordStream& result) {
 #pragma HLS INLINE recursive
   static Checker checker;
 #pragma HLS RESET variable = checker off
@@ -63,7 +64,7 @@ void falcon_verify(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
 #pragma HLS INTERFACE mode = ap_ctrl_none port = return
   using namespace falcon;
   using namespace falcon::verifier;
-  hls_thread_local hls::stream<Order, 8> orders;
+  hls_thread_local hls::stream<CheckOrder, 8> orders;
   hls_thread_local hls::stream<Group<kPolynomialGroup>, kDeepFifo> polynomials;
   hls_thread_local hls::stream<uint64_t, 4> nonces;
   hls_thread_local hls::stream<CheckedWord, 4> to_shake;

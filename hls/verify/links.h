@@ -34,7 +34,7 @@ enum class Action : uint8_t {
   kZeroize,  // kDeepFifo groups of zeros follow on both streams
 };
 
-struct Order {
+struct CheckOrder {
   Action action;
   Unsigned<4> logn;
   Status status;    // for kRefuse

@@ -43,13 +43,14 @@ send_zeros:
 }
 
 // The checker reads an order and then its polynomial, so they must leave in that order.
-inline void announce(hls::stream<Order>& orders, PolynomialStream& polynomials, Order order) {
+inline void announce(hls::stream<CheckOrder>& orders, PolynomialStream& polynomials,
+                     CheckOrder order) {
   hls::fence({polynomials}, {orders});
   orders.write(order);
   hls::fence({orders}, {polynomials});
 }
 
-inline KeyInfo send_key(WordStream& job, uint16_t bytes, hls::stream<Order>& orders,
+inline KeyInfo send_key(WordStream& job, uint16_t bytes, hls::stream<CheckOrder>& orders,
                         PolynomialStream& polynomials) {
   constexpr unsigned kCount = kPolynomialGroup < 4 ? kPolynomialGroup : 4;  // 4 fit a word
   PublicKeyReader reader(bytes);
@@ -65,7 +66,7 @@ inline KeyInfo send_key(WordStream& job, uint16_t bytes, hls::stream<Order>& ord
 
 // Sends n coefficients even if the signature turns out to have fewer.
 inline Findings send_s2(WordStream& job, SignatureReader& signature, KeyInfo key, unsigned format,
-                        hls::stream<Order>& orders, PolynomialStream& polynomials) {
+                        hls::stream<CheckOrder>& orders, PolynomialStream& polynomials) {
   announce(orders, polynomials, {Action::kMultiply, key.logn, 0, 0});
   // The checker subtracts the product from the point, where SOLMAE adds it.
   const bool solmae = is_solmae(key.scheme);
@@ -90,7 +91,7 @@ inline Findings send_s2(WordStream& job, SignatureReader& signature, KeyInfo key
 class Reader {
  public:
   void serve(WordStream& job, CheckedStream& to_shake, hls::stream<PointRequest>& point_requests,
-             hls::stream<Order>& orders, PolynomialStream& polynomials, WordStream& nonces) {
+             hls::stream<CheckOrder>& orders, PolynomialStream& polynomials, WordStream& nonces) {
     const JobHeader header = read_job_header(job);
     Findings found = {{check_job_header<CoreKind::kVerify>(header), kMinLogn, Scheme::kFalcon}, 0};
     if (found.ok() && header.opcode == FALCON_OP_ZEROIZE_VERIFIER) {
@@ -137,7 +138,7 @@ class Reader {
  private:
   // Consumes the whole section, even after a refused key.
   Findings read_signature(WordStream& job, const JobHeader& header, KeyInfo key,
-                          hls::stream<Order>& orders, PolynomialStream& polynomials) {
+                          hls::stream<CheckOrder>& orders, PolynomialStream& polynomials) {
     SignatureReader signature(header.signature_bytes);
     const Status nonce_status =
         signature.read_nonce(job, [this](unsigned i, uint64_t word) { nonce_[i] = word; });
@@ -171,7 +172,7 @@ class Reader {
   }
 
   void zeroize(CheckedStream& to_shake, hls::stream<PointRequest>& point_requests,
-               hls::stream<Order>& orders, PolynomialStream& polynomials) {
+               hls::stream<CheckOrder>& orders, PolynomialStream& polynomials) {
     shake::wipe(to_shake, kHashFifo);
     point_requests.write({0, true});
     orders.write({Action::kZeroize, 0, 0, 0});

@@ -15,7 +15,7 @@ $(ANY_SCHEDULE)/$(2).profile: host_tests/any_schedule/rules.mk hls/profile.mk
 	@mkdir -p $$(@D)
 	@printf '%s\n' $(foreach macro,$(addprefix FALCON_,$(call schedule_profile,$(3))) falcon_$(1)=$(2),\
 	  '#undef $(firstword $(subst =, ,$(macro)))' '#define $(subst =, ,$(macro))') > $$@
-$(ANY_SCHEDULE)/$(2).cpp: $(ANY_SCHEDULE)/$(2).profile $$(wildcard hls/$(1)/*)
+$(ANY_SCHEDULE)/$(2).cpp: $(ANY_SCHEDULE)/$(2).profile $$(wildcard hls/$(1)/*.* hls/$(1)/*/*.h)
 	@printf '#include "%s"\n' $$(<F) $(1)/falcon_$(1).cpp > $$@
 $(call hls_top,$(2),$(ANY_SCHEDULE)/$(2).cpp,$(ANY_SCHEDULE),--hostile $(3) $(4) $(call profile_latencies,$(2)_))
 $(call hostile_bench,$(2)_bench,$(2),hls/bench/$(1)_bench.cpp)
@@ -31,11 +31,11 @@ $(foreach seed,$(sort 1 $(SCHEDULES)),\
   $(eval $(call hostile_bench,hostile_company_$(seed)_bench,hostile_sign_$(seed),host_tests/signer/company_bench.cpp)))
 
 # A signer whose sampler may wait for the judge's answer before it has asked.
-LOOSE_SAMPLER := $(ANY_SCHEDULE)/loose/sign/sampler.h
+LOOSE_SAMPLER := $(ANY_SCHEDULE)/loose/sign/sampler/sampler.h
 $(eval $(call hostile_core,sign,loose_sign,1,-I $(ANY_SCHEDULE)/loose))
 $(ANY_SCHEDULE)/loose_sign.v: $(LOOSE_SAMPLER)
 build/cosim/loose_sign.o: MODEL_CXXFLAGS := -O0  # it does not run for long
-$(LOOSE_SAMPLER): hls/sign/sampler.h
+$(LOOSE_SAMPLER): hls/sign/sampler/sampler.h
 	@mkdir -p $(@D) && grep -vF 'hls::fence({doubts}, {limits});' $< > $@
 
 hostile_benches = $(foreach seed,$(1),$(foreach name,$(CORE_KINDS) company,build/cosim/hostile_$(name)_$(seed)_bench))

@@ -4,7 +4,7 @@
 extern "C" int core_solve(unsigned logn, const int8_t* f, const int8_t* g, int8_t* big_f,
                           int8_t* big_g) {
   using namespace falcon::keygen;
-  static Workspace space;
+  static SolverSpace space;
   Work& work = space.integers.work;
   const unsigned n = 1u << logn;
   for (unsigned i = 0; i < n; ++i) {

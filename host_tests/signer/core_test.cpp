@@ -61,8 +61,9 @@ void leaf_limits() {
       pass.next.key.is_large = logn == kMaxLogn;
       lane->report = {};
       Reuse reuse;
-      keep_in_key(*lane, reuse, pass, 0, {sign * std::pow(leaf / inverse_sigma(logn), 2), 0});
-      return !lane->report.has_bad_leaf;
+      keep_in_key<FalconAlone>(*lane, reuse, pass, 0,
+                               {sign * std::pow(leaf / inverse_sigma(logn), 2), 0});
+      return !lane->report.is_out_of_range;
     };
     CHECK(accepts(kLowestLeaf * 1.000001) && !accepts(kLowestLeaf * 0.999999));
     CHECK(accepts(0.999999 / sigma_min(logn)) && !accepts(1.000001 / sigma_min(logn)));
@@ -267,7 +268,7 @@ void check_gives_up(const std::function<void(bool)>& fault) {
 void sampler_is_bounded() {
   unsigned candidates = 0;
   check_gives_up([&](bool) {
-    Pair& pair = inside<SamplerState>()->pair;
+    PendingPair& pair = inside<SamplerState>()->pair;
     if (pair.gave_up) return;
     CHECK(++candidates <= kMaxCandidates + 1);
     pair.has_first = false;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "check.h"
-#include "keygen/workspace.h"
+#include "keygen/solver_space.h"
 
 namespace {
 
@@ -12,7 +12,7 @@ using namespace falcon;
 using namespace falcon::keygen;
 using Reals = std::vector<fpr>;
 
-Workspace space;
+SolverSpace space;
 
 Reals random_polynomial(unsigned logn, std::mt19937_64& random) {
   Reals f(size_t(1) << logn);

@@ -27,7 +27,7 @@ void expose(void*) {}
 #define FALCON_EXPOSE(state) expose(&(state))
 #define FALCON_TRACE_CANDIDATE(context, start, exact, ties, accepted) \
   seen.emplace((start) % 512, ties)
-#include "sign/sampler.h"
+#include "sign/sampler/sampler.h"
 
 namespace {
 
@@ -72,15 +72,13 @@ struct Rig {
   void run() {
     hls_thread_local hls::stream<Refill, 8> refills;
     hls_thread_local hls::stream<RandomWord, 32> words;
-    hls_thread_local hls::stream<SampleRequest> centres;  // SOLMAE's, like the next
-    hls_thread_local hls::stream<WithParity<Integers>> rounded;
     hls_thread_local LaneStreams<Doubt, 1> doubts;
     hls_thread_local LaneStreams<uint64_t, 1> limits;
     hls_thread_local hls::task generator(generator_unit<0>, refills, seeds, words);
     hls_thread_local hls::task judge(judge_unit, FALCON_ALL_LANES(doubts),
                                      FALCON_ALL_LANES(limits));
     hls_thread_local hls::task sampler(sampler_unit<0>, notices, requests, words, limits[0],
-                                       refills, doubts[0], replies, samples, centres, rounded);
+                                       refills, doubts[0], replies, samples);
   }
 };
 

@@ -1,0 +1,131 @@
+// A lane's floating-point datapath: eight adders and six multipliers, in one pipeline. Every
+// operation of pass.h is a choice of its inputs and outputs:
+//
+//     p = (a - b) w        first = x + p, (x + b) / 2 or b        result = x - p, or p * scale
+//
+// Each rounds as the reference does, since subtracting zero and multiplying by 1/2, 1 or 0 are
+// exact.
+#ifndef FALCON_SIGN_BUTTERFLIES_BUTTERFLY_H_
+#define FALCON_SIGN_BUTTERFLIES_BUTTERFLY_H_
+
+#include "sign/butterflies/pass.h"
+#include "sign/constants.h"
+
+namespace falcon {
+namespace signer {
+
+#include "twiddles.h"
+
+inline bool splits(Operation operation) {
+  return operation == Operation::kSplit || operation == Operation::kSplitToLeaf;
+}
+inline bool adjusts(Operation operation) {
+  return operation == Operation::kAdjust || operation == Operation::kAdjustToLeaf;
+}
+inline bool merges(Operation operation) {
+  return operation == Operation::kMerge || operation == Operation::kMergeLeaves;
+}
+inline bool writes_two_words(Operation operation) {
+  return splits(operation) || adjusts(operation) || merges(operation);
+}
+inline bool reaches_leaf(Operation operation) {
+  return operation == Operation::kSplitToLeaf || operation == Operation::kAdjustToLeaf;
+}
+
+// What an operation reads, besides the z of kAdjust and the leaf of reaches_leaf().
+struct Needs {
+  bool u;
+  bool v;
+  bool factor;
+  bool integers_as_u;
+};
+
+inline Needs needs_of(Operation operation) {
+  const bool merges_leaves = operation == Operation::kMergeLeaves;
+  const bool loads = operation == Operation::kLoad, copies = operation == Operation::kCopy;
+  const bool u = (writes_two_words(operation) && !merges_leaves) || copies ||
+                 operation == Operation::kSubtractProduct;
+  const bool v = !loads && !copies;
+  return {u, v, v && operation != Operation::kSquaredMagnitude, loads || merges_leaves};
+}
+
+// What was read for one butterfly. A word that it does not need is unspecified.
+struct Fetched {
+  Workspace::Words words;
+  Address u, v, z;
+  Complex integers;
+  Complex factor;
+};
+
+struct Operands {
+  Complex x;
+  Complex a;
+  Complex b;
+  Complex w;
+};
+
+constexpr Complex kZero = {0, 0};
+
+inline Complex choose_x(Needs needs, bool is_issued, const Fetched& got) {
+  return select(is_issued && needs.u, got.words.at(got.u),
+                select(is_issued && needs.integers_as_u, got.integers, kZero));
+}
+
+// At degree 4 the reference does not multiply by the root (1 + i) / sqrt(2). It turns by 1 + i or
+// 1 - i, with two additions, and scales afterwards, which rounds differently. So kMergeLeaves takes
+// b = -i a here, and both operations of that degree take a constant in choose_w().
+inline Complex choose_b(Operation operation, bool is_issued, const Fetched& got, Complex a) {
+  const bool is_split = splits(operation);
+  const Complex word = got.words.at(is_split ? got.v : got.z);
+  return select(is_issued && (is_split || operation == Operation::kAdjust), word,
+                select(is_issued && operation == Operation::kAdjustToLeaf, got.integers,
+                       select(is_issued && operation == Operation::kMergeLeaves,
+                              Complex{a.im, negate(a.re)}, kZero)));
+}
+
+inline Complex choose_w(Operation operation, bool takes_factor, Complex factor, Complex a) {
+  return select(operation == Operation::kSquaredMagnitude, a,
+                select(operation == Operation::kSplitToLeaf, Complex{1, 1},
+                       select(operation == Operation::kMergeLeaves, Complex{kInverseSqrt2, 0},
+                              select(takes_factor, factor, kZero))));
+}
+
+inline Complex with_signs_of(Factor factor, Complex w) {
+  const Complex signed_w = select(factor.is_negated, negate(w), w);
+  return select(factor.is_conjugated, conjugate(signed_w), signed_w);
+}
+
+// In a cycle without a butterfly x, a and b are zero. w still lacks the factor's signs.
+inline Operands choose_operands(const Pass& pass, Needs needs, bool is_issued, const Fetched& got) {
+  const Operation operation = pass.operation;
+  const Complex word = got.words.at(splits(operation) ? got.u : got.v);
+  const Complex a = select(is_issued, select(pass.conjugates_v, conjugate(word), word), kZero);
+  return {choose_x(needs, is_issued, got), a, choose_b(operation, is_issued, got, word),
+          choose_w(operation, is_issued && needs.factor, got.factor, a)};
+}
+
+struct Results {
+  Complex first;
+  Complex result;
+};
+
+inline Results butterfly(Operation operation, Operands in) {
+  const bool is_split = splits(operation);
+  const Real scale = operation == Operation::kSplit         ? 0.5
+                     : operation == Operation::kSplitToLeaf ? kInverseSqrt8
+                                                            : kInverseQ;
+  const Complex product = (in.a - in.b) * in.w;
+
+  // Halving is exact, so it can be done while the product is on its way.
+  const Complex x = select(is_split, half(in.x), select(adjusts(operation), Complex{0, 0}, in.x));
+  const Complex b = select(is_split, half(in.b), in.b);
+  const Complex sum = x + select(merges(operation), product, b);
+
+  const Complex difference = in.x - product, scaled = product * scale;
+  return {sum, select(is_split || operation == Operation::kProductOverQ, scaled, difference)};
+}
+
+}  // namespace signer
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_BUTTERFLIES_BUTTERFLY_H_

@@ -1,0 +1,205 @@
+// The reader: takes jobs apart, decodes keys and hashes messages. It works ahead of the clerk and
+// never hears from it about a job, so it leaves the key handles for the clerk to check.
+#ifndef FALCON_SIGN_READER_READER_H_
+#define FALCON_SIGN_READER_READER_H_
+
+#include "common/encoding.h"
+#include "common/hash_to_point.h"
+#include "common/message_hash.h"
+#include "sign/generator/chacha20.h"
+
+namespace falcon {
+namespace signer {
+
+// An attempt fails at worst once in 1,000 for Falcon, and once in 67 for the other scheme.
+constexpr unsigned kMaxAttempts = 16;
+
+// A signing job brings the seeds of all its attempts, so that a retry needs no sponge.
+constexpr unsigned kSigningWords = kNonceWords + kMaxAttempts * kSeedWords;
+
+// What a job asks of the clerk, and what follows it in the streams of residues and of words.
+struct Order {
+  enum Kind : uint8_t {
+    kRefuse,     // nothing follows
+    kSign,       // the hashed point; kSigningWords words
+    kHashPiece,  // the kContextWords words of the result
+    kLoadKey,    // f, g and F; the decoder's status as one word
+    kZeroize,    // nothing follows
+  } kind;
+  Status status;
+  bool needs_key;
+  Key key;
+  uint32_t handle;
+  Unsigned<2> format;
+};
+
+// The clerk is the signer's busiest unit, so it gets residues several at a time.
+constexpr unsigned kResidueGroup = 4;
+using CheckedResidues = WithParity<Group<kResidueGroup>>;
+using ResidueStream = hls::stream<CheckedResidues>;
+
+class ResiduePacker {
+ public:
+  void add(ResidueStream& residues, unsigned index, Residue residue) {
+    for (unsigned i = 0; i + 1 < kResidueGroup; ++i) {
+#pragma HLS UNROLL
+      group_.at[i] = group_.at[i + 1];
+    }
+    group_.at[kResidueGroup - 1] = residue;
+    if (index % kResidueGroup == kResidueGroup - 1) residues.write(with_parity(group_));
+  }
+
+ private:
+  Group<kResidueGroup> group_ = unspecified<Group<kResidueGroup>>();
+};
+
+struct ReaderState {
+  uint64_t nonce[8];
+  bool is_large[kKeySlots];  // the degree of each slot's latest key, loaded or refused
+  Scheme scheme[kKeySlots];
+};
+
+inline void read_key(ReaderState& state, WordStream& job, const JobHeader& header, Order order,
+                     hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words) {
+  const auto announce = [&](KeyInfo key) {
+    order.kind = Order::kLoadKey;
+    order.key.is_large = state.is_large[order.key.slot] = key.logn == kMaxLogn;
+    order.key.scheme = state.scheme[order.key.slot] = key.scheme;
+    orders.write(order);
+    hls::fence({orders}, {residues});
+  };
+  ResiduePacker packer;
+  const auto store = [&](KeyPart, unsigned index, int8_t coefficient) {
+    packer.add(residues, index, modq::from_signed(coefficient));
+  };
+  const KeyInfo key = read_private_key(job, header.key_bytes, announce, store);
+  hls::fence({residues}, {words});
+  words.write(with_parity(uint64_t{key.status}));
+}
+
+// Hashes the job's part of the message, or drains the job and says why not.
+inline Status hash_message(ReaderState& state, WordStream& job, const JobHeader& header,
+                           CheckedStream& to_shake, CheckedStream& from_shake) {
+  const auto keep_nonce = [&](unsigned index, uint64_t word) {
+    state.nonce[index_below<8>(index)] = word;
+  };
+  if (header.first_piece()) {
+    read_nonce(job, header, to_shake, from_shake, keep_nonce);
+    start_message(to_shake, [&](unsigned index) { return state.nonce[index]; });
+  } else if (resume_message(job, to_shake, keep_nonce) != FALCON_STATUS_OK) {
+    return FALCON_STATUS_BAD_CONTEXT;
+  }
+  shake::absorb_section(to_shake, job, header.message_bytes, header.last_piece());
+  return FALCON_STATUS_OK;
+}
+
+// After the last piece: the point c, the nonce, and the seeds.
+inline void pass_on_point(ReaderState& state, WordStream& job, const JobHeader& header, Key key,
+                          CheckedStream& to_shake, CheckedStream& from_shake,
+                          ResidueStream& residues, CheckedStream& words) {
+  shake::squeeze(to_shake, point_words(key.logn()));
+  hls::fence({to_shake}, {from_shake});
+  ResiduePacker packer;
+  hash_to_point(from_shake, key.logn(), [&](unsigned index, Residue coefficient) {
+    packer.add(residues, index, coefficient);
+  });
+  hls::fence({from_shake}, {to_shake});
+
+  shake::start(to_shake);
+  shake::absorb_section(to_shake, job, header.seed_bytes, true);
+  // With NONCE_FROM_SEED the seed's stream begins with the nonce, which is known already.
+  const bool repeats_nonce = header.nonce_from_seed();
+  shake::squeeze(to_shake, repeats_nonce ? kSigningWords : kSigningWords - kNonceWords);
+  hls::fence({to_shake}, {from_shake});
+pass_on_seeds:
+  for (Unsigned<7> index = 0; index != kSigningWords; ++index) {
+#pragma HLS PIPELINE II = 1 style = flp
+    const bool is_nonce = index < kNonceWords;
+    CheckedWord word = unspecified<CheckedWord>();
+    if (!is_nonce || repeats_nonce) word = from_shake.read();
+    if (is_nonce) word = with_parity(state.nonce[index_below<8>(index)]);
+    words.write(word);
+  }
+  hls::fence({from_shake}, {to_shake});
+  shake::start(to_shake);
+}
+
+inline void forget(ReaderState& state, CheckedStream& to_shake) {
+  shake::wipe(to_shake);
+wipe_nonce:
+  for (Unsigned<4> index = 0; index != 8; ++index) {
+#pragma HLS PIPELINE II = 1
+    state.nonce[index] = 0;
+  }
+  // GUARD: scrub_reader
+  scrub_registers();
+}
+
+// The clerk raises an alarm when it has found damage, and wiped the rest of the signer.
+inline void reader_unit(WordStream& job, hls::stream<bool>& alarms, CheckedStream& from_shake,
+                        CheckedStream& to_shake, hls::stream<Order>& orders,
+                        ResidueStream& residues, CheckedStream& words) {
+#pragma HLS INLINE recursive
+  static ReaderState state;
+#pragma HLS RESET variable = state.nonce off
+#pragma HLS ARRAY_PARTITION variable = state.is_large complete
+#pragma HLS ARRAY_PARTITION variable = state.scheme complete
+  rest_while_empty(alarms, job);
+  const bool is_alarmed = !alarms.empty();
+  if (is_alarmed) alarms.read();
+  if (!is_alarmed && job.empty()) return;
+
+  bool forgets = is_alarmed;
+  if (!is_alarmed) {
+    const JobHeader header = read_job_header(job);
+    const Below<kKeySlots> slot = header.slot() % kKeySlots;
+    Order order = {Order::kRefuse,
+                   check_job_header<CoreKind::kSign>(header),
+                   false,
+                   {slot, state.is_large[slot], state.scheme[slot]},
+                   header.key_handle,
+                   header.format % 4};
+    const bool is_sound = order.status == FALCON_STATUS_OK;
+    const bool signs = is_sound && header.opcode == FALCON_OP_SIGN;
+    forgets = is_sound && !signs;
+
+    if (is_sound && header.opcode == FALCON_OP_LOAD_KEY) {
+      read_key(state, job, header, order, orders, residues, words);
+    } else {
+      order.needs_key = signs && header.last_piece();
+      if (signs) order.status = hash_message(state, job, header, to_shake, from_shake);
+      const bool is_hashed = signs && order.status == FALCON_STATUS_OK;
+      const bool lacks_format = is_hashed && order.needs_key && !has_ct_format(order.key.scheme) &&
+                                header.format == FALCON_FORMAT_CT;
+      // GUARD: format_of_scheme
+      if (lacks_format) order.status = FALCON_STATUS_BAD_FORMAT;
+      if (order.status != FALCON_STATUS_OK) {
+        skip_sections(job, header,
+                      lacks_format ? Section::kSeed
+                      : signs      ? Section::kNonce
+                                   : Section::kKey);
+      } else {
+        order.kind = !signs ? Order::kZeroize : order.needs_key ? Order::kSign : Order::kHashPiece;
+      }
+      hls::fence({to_shake, from_shake}, {orders});
+      orders.write(order);
+      hls::fence({orders}, {from_shake});
+      if (order.kind == Order::kSign) {
+        pass_on_point(state, job, header, order.key, to_shake, from_shake, residues, words);
+      } else if (order.kind == Order::kHashPiece) {
+        shake::save(to_shake);
+        hls::fence({to_shake}, {from_shake});
+        write_context(
+            from_shake, [&](unsigned index) { return state.nonce[index_below<8>(index)]; },
+            [&](uint64_t word) { words.write(with_parity(word)); });
+      }
+    }
+  }
+  hls::fence({from_shake, residues, words}, {to_shake});
+  if (forgets) forget(state, to_shake);
+}
+
+}  // namespace signer
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_READER_READER_H_

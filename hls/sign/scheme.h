@@ -1,0 +1,92 @@
+// The seam through which a second scheme signs on Falcon's units.
+//
+// Such a scheme has Falcon's keys and lattice point, and a sampler of its own in place of the tree.
+// Four units take its `Steps`, which hold its streams and replace those of the members below that
+// the unit calls. It numbers its own steps, operations and destinations from each kOfScheme on.
+//
+// To read Falcon's path, take every member to be as it is here.
+#ifndef FALCON_SIGN_SCHEME_H_
+#define FALCON_SIGN_SCHEME_H_
+
+#include "common/job.h"
+#include "sign/butterflies/datapath.h"
+#include "sign/lanes.h"
+
+namespace falcon {
+namespace signer {
+
+struct FalconAlone {
+  // ---- In the walker and the sampler
+
+  // rest_while_empty(), for these streams and the scheme's own.
+  template <typename... Streams>
+  void rest_with(Streams&... streams) {
+    rest_while_empty(streams...);
+  }
+
+  // ---- In the walker
+
+  // Takes a ticket that waited for something of the scheme's, and returns whether there was one.
+  bool take_ticket(Ticket&) { return false; }
+  void note_sampled(Ticket) {}
+
+  // Where the scheme's walk leaves Falcon's.
+  static void replace_pass(Ticket, Pass&) {}
+
+  // The passes that follow the LDL* of the tree's root, from its D00 and D11, g, and spare room.
+  static constexpr unsigned kExpansionPasses = 0;
+  static Pass expansion_pass(Key, Unsigned<4> /*step*/, Address /*norms*/, Address /*g*/,
+                             Address /*scratch*/) {
+    return {};
+  }
+
+  // ---- In the butterflies
+
+  static Needs needs_of(Operation operation) { return signer::needs_of(operation); }
+  void receive(Source, bool /*issues*/, Arrivals&) {}
+  static void replace_operands(const Pass&, const Arrivals&, Operands&) {}
+
+  // Sends a ticket elsewhere than to the walker, and returns whether it did.
+  bool divert(Ticket) { return false; }
+
+  // For a pass whose every result is two centres.
+  static bool goes_to_sampler(Destination) { return false; }
+  void send_centres(const Pass&, unsigned /*index*/, WithParity<Complex>) {}
+
+  // For a pass that keeps scale * sqrt(|the result's real part|) in its factor's place.
+  static bool keeps_root(Destination) { return false; }
+  static Real scale_of_root(Key) { return 0; }
+
+  // Whether this result refuses the key.
+  static bool is_out_of_range(const Pass&, Complex) { return false; }
+
+  // ---- In the sampler
+
+  bool has_request() { return false; }
+  void take_request(SampleRequest&) {}
+  void keep_samples(const SampleReply&) {}
+  static bool resumes_walk(Ticket) { return true; }
+
+  // ---- In the clerk
+
+  // Gets the seed of each of the scheme's attempts, after begin_attempt().
+  struct SeedCopies {
+    void write(CheckedWord) {}
+  } seed_copies;
+  void begin_attempt(Context, Key, WordStream& /*fenced_after*/) {}
+  void begin_wipe() {}
+
+  // fence_in_all_lanes(), for these and the scheme's own.
+  template <typename... Objects>
+  void fence_with(Objects&... objects) {
+    fence_in_all_lanes(objects...);
+  }
+
+  static uint32_t norm_bound(Key key) { return squared_norm_bound(key.logn()); }
+  static bool negates_signature(Key) { return false; }
+};
+
+}  // namespace signer
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_SCHEME_H_

@@ -1,0 +1,85 @@
+// The walker of a lane: turns each ticket that reaches it into that signature's next pass.
+#ifndef FALCON_SIGN_WALKER_WALKER_H_
+#define FALCON_SIGN_WALKER_WALKER_H_
+
+#include "common/units.h"
+#include "sign/sampler/sampler.h"
+#include "sign/scheme.h"
+#include "sign/walker/expand_key.h"
+#include "sign/walker/ff_sampling.h"
+#include "sign/walker/target.h"
+
+namespace falcon {
+namespace signer {
+
+inline Pass pause_for(Operation operation, Chore chore) {
+  Pass pass = {};
+  pass.operation = operation;
+  pass.wipe = chore.wipe;
+  pass.next.key = chore.key;
+  return pass;
+}
+
+// Tickets come from the sampler, with its samples; from the butterflies; and from the clerk, for a
+// new attempt. If none waits, the step is kNone.
+template <typename Steps>
+SampleReply take_ticket(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
+                        hls::stream<Ticket>& started, Steps& scheme) {
+  SampleReply reply = {};
+  if (!sampled.empty()) {
+    reply = sampled.read();
+    scheme.note_sampled(reply.ticket);
+  } else if (scheme.take_ticket(reply.ticket)) {
+    return reply;
+  } else if (!issued.empty()) {
+    reply.ticket = issued.read();
+  } else if (!started.empty()) {
+    reply.ticket = started.read();
+  }
+  return reply;
+}
+
+template <typename Steps>
+Pass next_pass(Ticket ticket, IntegerPair samples) {
+  Pass pass = target_pass(ticket);
+  if (is_in_ff_sampling(ticket.step)) pass = ff_sampling_pass(ticket);
+  pass.z = samples;
+  Steps::replace_pass(ticket, pass);
+  return pass;
+}
+
+// Runs from one wipe to the next.
+template <typename Steps>
+void run_walker(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
+                hls::stream<Ticket>& started, hls::stream<Chore>& chores, hls::stream<Pass>& passes,
+                hls::stream<SamplerNotice>& notices, Steps scheme) {
+walk:
+  while (chores.empty()) {
+#pragma HLS PIPELINE II = 1 style = flp
+    scheme.rest_with(sampled, issued, started, chores);
+    const SampleReply reply = take_ticket(sampled, issued, started, scheme);
+    const Pass pass = next_pass<Steps>(reply.ticket, reply.z);
+    if (reply.ticket.step != Step::kNone) passes.write(pass);
+    if (reply.ticket.step == Step::kLoadPoint) notices.write({false, reply.ticket.context});
+  }
+
+  const Chore chore = chores.read();
+  notices.write({true, 0});
+  passes.write(pause_for(Operation::kWipe, chore));
+  hls::fence({notices}, {passes});
+  if (chore.wipe == Wipe::kForLoading) KeyExpansion<Steps>(chore.key).run(passes);
+  passes.write(pause_for(Operation::kReport, chore));
+  scrub_registers();
+}
+
+inline void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
+                        hls::stream<Ticket>& started, hls::stream<Chore>& chores,
+                        hls::stream<Pass>& passes, hls::stream<SamplerNotice>& notices) {
+#pragma HLS INLINE recursive
+  run_walker(sampled, issued, started, chores, passes, notices, FalconAlone{});
+}
+
+}  // namespace signer
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_WALKER_WALKER_H_

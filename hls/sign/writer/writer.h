@@ -1,0 +1,119 @@
+// The writer: encodes keys and signatures, and writes results.
+//
+// It encodes into a draft while the clerk is still measuring, so that an accepted signature is
+// ready to leave at once. A rejected one is simply overwritten.
+#ifndef FALCON_SIGN_WRITER_WRITER_H_
+#define FALCON_SIGN_WRITER_WRITER_H_
+
+#include "common/encoding.h"
+#include "common/message_hash.h"
+#include "common/units.h"
+#include "sign/contexts.h"
+
+namespace falcon {
+namespace signer {
+
+struct Instruction {
+  enum Kind : uint8_t {
+    kDraftSignature,  // from the nonce's words and the coefficients of s2
+    kDraftPublicKey,  // from the coefficients of h
+    kDraftHashState,  // from kContextWords words
+    kAnswer,          // with the first `bytes` of the draft, if the status is OK
+    kForget,
+  } kind;
+  Key key;
+  Unsigned<2> format;
+  Status status;
+  Unsigned<12> bytes;
+};
+
+// Of s2 or of h. The clerk sends them twice as fast as they are encoded, and goes on.
+using Coefficient = Signed<15>;
+struct CoefficientPair {
+  Coefficient at[2];
+};
+using CoefficientStream = hls::stream<CoefficientPair>;
+
+class CoefficientReader {
+ public:
+  Coefficient next(CoefficientStream& coefficients, unsigned index) {
+    if (index % 2 == 0) pair_ = coefficients.read();
+    return index % 2 == 0 ? +pair_.at[0] : +pair_.at[1];
+  }
+
+ private:
+  CoefficientPair pair_ = unspecified<CoefficientPair>();
+};
+
+// A signature that is short enough to be released takes at most 1,577 bytes.
+struct Draft {
+  static constexpr unsigned kWords = 256;
+
+  void write(uint64_t word) {
+    words[length % kWords] = word;
+    ++length;
+  }
+
+  uint64_t words[kWords];
+  Below<kWords + 1> length;
+  uint64_t nonce[8];
+};
+
+inline void draft_signature(Draft& draft, Instruction instruction, WordStream& words,
+                            CoefficientStream& coefficients) {
+read_nonce:
+  for (Unsigned<3> index = 0; index != kNonceWords; ++index) {
+#pragma HLS PIPELINE II = 1
+    draft.nonce[index] = words.read();
+  }
+  CoefficientReader reader;
+  write_signature(
+      draft, instruction.key.logn(), instruction.format, 8 * Draft::kWords,
+      [&](unsigned index) { return draft.nonce[index]; },
+      [&](unsigned index) { return reader.next(coefficients, index); });
+}
+
+inline void answer(const Draft& draft, Instruction instruction, WordStream& result) {
+  write_result_header(result, instruction.status, instruction.bytes);
+  const unsigned count = instruction.status == FALCON_STATUS_OK ? words_for(instruction.bytes) : 0;
+write_result:
+  for (Below<Draft::kWords + 1> index = 0; index != count; ++index) {
+#pragma HLS PIPELINE II = 1
+    result.write(draft.words[index_below<Draft::kWords>(index)]);
+  }
+}
+
+inline void writer_unit(hls::stream<Instruction>& instructions, WordStream& words,
+                        CoefficientStream& coefficients, WordStream& result) {
+#pragma HLS INLINE recursive
+  static Draft draft;
+#pragma HLS RESET variable = draft off
+  FALCON_EXPOSE(draft);
+  const Instruction instruction = instructions.read();
+  if (instruction.kind == Instruction::kAnswer) return answer(draft, instruction, result);
+
+  draft.length = 0;
+  if (instruction.kind == Instruction::kDraftSignature) {
+    draft_signature(draft, instruction, words, coefficients);
+  } else if (instruction.kind == Instruction::kDraftPublicKey) {
+    CoefficientReader reader;
+    write_public_key(
+        draft, instruction.key.logn(), instruction.key.built_scheme(),
+        [&](unsigned index) { return Residue::wrap(reader.next(coefficients, index)); });
+  } else {
+    const bool forgets = instruction.kind == Instruction::kForget;
+  fill_draft:
+    for (Below<Draft::kWords + 1> left = forgets ? Draft::kWords : kContextWords; left != 0;
+         --left) {
+#pragma HLS PIPELINE II = 1
+      draft.write(forgets ? 0 : words.read());
+      draft.nonce[left % 8] = 0;
+    }
+    if (forgets) scrub_registers();
+  }
+}
+
+}  // namespace signer
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_WRITER_WRITER_H_

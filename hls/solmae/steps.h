@@ -1,0 +1,169 @@
+// What SOLMAE does in four of the signer's units. sign/scheme.h says what each member is for.
+#ifndef FALCON_SOLMAE_STEPS_H_
+#define FALCON_SOLMAE_STEPS_H_
+
+#include "sign/scheme.h"
+#include "solmae/annulus.h"
+#include "solmae/expand_key.h"
+#include "solmae/perturbation.h"
+#include "solmae/sample.h"
+
+namespace falcon {
+namespace solmae {
+
+// Tickets also come from the perturbation unit, and `unsampled` ones wait until the sampler has
+// room.
+struct InWalker {
+  hls::stream<Ticket>& perturbable;
+  hls::stream<Ticket>& unsampled;
+  Below<kPolynomialsAtSampler + 1> room = kPolynomialsAtSampler;
+
+  template <typename... Streams>
+  void rest_with(Streams&... streams) {
+    room != 0 ? rest_while_empty(streams..., perturbable, unsampled)
+              : rest_while_empty(streams..., perturbable);
+  }
+
+  bool take_ticket(Ticket& ticket) {
+    if (room != 0 && !unsampled.empty()) {
+      ticket = unsampled.read();
+      --room;
+      return true;
+    }
+    if (perturbable.empty()) return false;
+    ticket = perturbable.read();
+    return true;
+  }
+
+  void note_sampled(Ticket ticket) {
+    if (!ticket.key.is_falcon()) ++room;
+  }
+
+  static void replace_pass(Ticket ticket, Pass& pass) {
+    if (is_own_step(ticket)) pass = own_pass(ticket);
+  }
+
+  static constexpr unsigned kExpansionPasses = solmae::kExpansionPasses;
+  static Pass expansion_pass(Key key, Unsigned<4> step, Address norms, Address g, Address scratch) {
+    return solmae::expansion_pass(key, step, norms, g, scratch);
+  }
+};
+
+struct InButterflies {
+  hls::stream<WithParity<Complex>>& perturbations;
+  hls::stream<WithParity<IntegerPair>>& rounded;
+  hls::stream<LaneContext>& ready;
+  hls::stream<Ticket>& unsampled;
+  hls::stream<SampleRequest>& centres;
+
+  static Needs needs_of(Operation operation) {
+    Needs needs = signer::needs_of(operation);
+    if (operation == kPerturb) needs = {true, false, true, false};
+    if (operation == kLoadRounded) needs = signer::needs_of(Operation::kLoad);
+    if (operation == kMargin) needs.factor = false;
+    return needs;
+  }
+
+  void receive(Source source, bool issues, Arrivals& arrived) {
+    const bool is_rounded = issues && (source.of_scheme & kFromRounded) != 0;
+    if (is_rounded) arrived.integers = rounded.read();
+    arrived.has_integers |= is_rounded;
+    arrived.has_word = issues && (source.of_scheme & kFromPerturbations) != 0;
+    if (arrived.has_word) arrived.word = perturbations.read();
+  }
+
+  static void replace_operands(const Pass& pass, const Arrivals& arrived, Operands& in) {
+    const bool finds_margin = pass.operation == kMargin;
+    in.a = select(arrived.has_word, arrived.word.value, in.a);
+    in.x = select(finds_margin, {at_degree<greatest_norm>(pass.next.key.logn()), 0}, in.x);
+    in.w = select(finds_margin, {1, 0}, in.w);
+  }
+
+  // Two steps wait for another unit first, and their tickets wait apart.
+  bool divert(Ticket ticket) {
+    if (ticket.step == kPerturbRight) write_at_once(ready, ticket.context);
+    if (ticket.step == kSampleAll) write_at_once(unsampled, ticket);
+    return ticket.step == kPerturbRight || ticket.step == kSampleAll;
+  }
+
+  static bool goes_to_sampler(Destination destination) { return destination == kToSampler; }
+
+  // The sampler knows their one width. After a wipe `centres` is swept, which takes less than the
+  // FFT that comes before its first word.
+  void send_centres(const Pass& pass, unsigned index, WithParity<Complex> word) {
+    if (!goes_to_sampler(pass.destination)) return;
+    Ticket ticket = pass.next;
+    ticket.leaf = leaf_of_pair(ticket.key.is_large, is_in_z1(ticket), index);
+    write_at_once(centres, SampleRequest::of(ticket, word, {}));
+  }
+
+  // At the annulus's inner edge, rounding can leave a width's square just below zero.
+  static bool keeps_root(Destination destination) { return destination == kToWidth; }
+  static Real scale_of_root(Key key) { return eta(key.logn()); }
+
+  static bool is_out_of_range(const Pass& pass, Complex result) {
+    // GUARD: annulus_on_loading
+    return pass.destination == kToAnnulusCheck && !is_in_annulus(result.re, pass.next.key.logn());
+  }
+};
+
+struct InSampler {
+  hls::stream<SampleRequest>& centres;
+  hls::stream<WithParity<IntegerPair>>& rounded;
+
+  template <typename... Streams>
+  void rest_with(Streams&... streams) {
+    rest_while_empty(streams..., centres);
+  }
+
+  bool has_request() { return !centres.empty(); }
+
+  void take_request(SampleRequest& request) {
+    request = centres.read();
+    request.leaf = at_degree<inverse_eta>(request.ticket.key.logn());
+    request.parity ^= request.ticket.key.is_large ? parity_of(at_degree<inverse_eta>(kMaxLogn))
+                                                  : parity_of(at_degree<inverse_eta>(kMinLogn));
+  }
+
+  // The first polynomial is transformed again.
+  void keep_samples(const SampleReply& reply) {
+    if (!reply.ticket.key.is_falcon() && is_in_z1(reply.ticket))
+      rounded.write(with_parity(reply.z));
+  }
+
+  static bool resumes_walk(Ticket ticket) {
+    return ticket.key.is_falcon() || completes_polynomial(ticket);
+  }
+};
+
+// An attempt's seed also draws its perturbations.
+struct InClerk {
+  using SeedCopies = CheckedStream&;
+
+  hls::stream<PerturbationOrder>& orders;
+  CheckedStream& seed_copies;
+
+  void begin_attempt(Context context, Key key, WordStream& fenced_after) {
+    if (!key.is_falcon()) orders.write({context, key, false});
+    hls::fence({orders}, {seed_copies, fenced_after});
+  }
+
+  void begin_wipe() { orders.write({0, {}, true}); }
+
+  template <typename... Objects>
+  void fence_with(Objects&... objects) {
+    fence_in_all_lanes(objects..., orders);
+  }
+
+  static uint32_t norm_bound(Key key) {
+    return key.is_falcon() ? FalconAlone::norm_bound(key) : solmae::squared_norm_bound(key.logn());
+  }
+
+  // SOLMAE sends -s2, and calls it s1.
+  static bool negates_signature(Key key) { return !key.is_falcon(); }
+};
+
+}  // namespace solmae
+}  // namespace falcon
+
+#endif  // FALCON_SOLMAE_STEPS_H_

@@ -1,0 +1,64 @@
+// Four of the signer's units with SOLMAE's steps. Each takes the streams of Falcon's, and then its
+// own.
+#ifndef FALCON_SOLMAE_UNITS_H_
+#define FALCON_SOLMAE_UNITS_H_
+
+#include "sign/butterflies/butterflies.h"
+#include "sign/clerk/clerk.h"
+#include "sign/sampler/sampler.h"
+#include "sign/walker/walker.h"
+#include "solmae/steps.h"
+
+namespace falcon {
+namespace solmae {
+
+inline void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
+                        hls::stream<Ticket>& started, hls::stream<Chore>& chores,
+                        hls::stream<Pass>& passes, hls::stream<SamplerNotice>& notices,
+                        hls::stream<Ticket>& perturbable, hls::stream<Ticket>& unsampled) {
+#pragma HLS INLINE recursive
+  run_walker(sampled, issued, started, chores, passes, notices, InWalker{perturbable, unsampled});
+}
+
+template <unsigned kLane>
+void butterfly_unit(hls::stream<Pass>& passes, hls::stream<WithParity<IntegerPair>>& integers,
+                    hls::stream<Ticket>& issued, hls::stream<SampleRequest>& requests,
+                    hls::stream<Report>& reports, hls::stream<WithParity<Complex>>& perturbations,
+                    hls::stream<WithParity<IntegerPair>>& rounded, hls::stream<LaneContext>& ready,
+                    hls::stream<Ticket>& unsampled, hls::stream<SampleRequest>& centres) {
+#pragma HLS INLINE recursive
+  run_butterflies<kLane>(passes, integers, issued, requests, reports,
+                         InButterflies{perturbations, rounded, ready, unsampled, centres});
+}
+
+template <unsigned kLane>
+void sampler_unit(hls::stream<SamplerNotice>& notices, hls::stream<SampleRequest>& requests,
+                  hls::stream<RandomWord>& random_words, hls::stream<uint64_t>& limits,
+                  hls::stream<Refill>& refills, hls::stream<Doubt>& doubts,
+                  hls::stream<SampleReply>& replies, hls::stream<Samples>& samples,
+                  hls::stream<SampleRequest>& centres,
+                  hls::stream<WithParity<IntegerPair>>& rounded) {
+#pragma HLS INLINE recursive
+  run_sampler<kLane>(notices, requests, random_words, limits, refills, doubts, replies, samples,
+                     InSampler{centres, rounded});
+}
+
+inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words,
+                       hls::stream<bool>& alarms, StartStreams starts, ChoreStreams chores,
+                       IntegerStreams integers, SeedStreams seeds, WishStreams wishes,
+                       ProgressStreams progress, SampleStreams samples, ReportStreams reports,
+                       hls::stream<Instruction>& instructions, WordStream& to_writer,
+                       CoefficientStream& coefficients,
+                       hls::stream<PerturbationOrder>& perturbation_orders,
+                       CheckedStream& perturbation_seeds) {
+#pragma HLS INLINE recursive
+  ClerkLinks links = {orders,  residues, words,        alarms,    starts,
+                      chores,  integers, seeds,        wishes,    progress,
+                      samples, reports,  instructions, to_writer, coefficients};
+  run_clerk(links, InClerk{perturbation_orders, perturbation_seeds});
+}
+
+}  // namespace solmae
+}  // namespace falcon
+
+#endif  // FALCON_SOLMAE_UNITS_H_
