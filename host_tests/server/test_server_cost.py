@@ -2,8 +2,11 @@
 
 import statistics
 
+import pytest
+
 from host_tests.server import benchmark
 from host_tests.server.running import PACED, PLAIN
+from scripts.reports import host_cost
 
 CYCLES_IN_1_MS = 200_000
 
@@ -17,3 +20,10 @@ def test_a_batch_of_100000_delays_a_single_signature_by_under_1_ms(start_server)
 
 def test_sixteen_clients_keep_a_large_design_busy():
     assert benchmark.share_of_the_rate(PACED, each=1024) >= 0.9
+
+
+@pytest.mark.system
+def test_the_queues_thread_does_not_spin_while_a_batch_is_handed_over():
+    # Valgrind runs one thread at a time, so any spinning lasts a whole turn, and shows.
+    case = host_cost.Case(host_cost.NAMED, "sign-each", requests=200)
+    assert host_cost.measure(case).instructions < 30_000

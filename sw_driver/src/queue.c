@@ -25,6 +25,9 @@ struct falcon_fpga_queue {
   pthread_mutex_t lock; /* guards the rest */
   pthread_cond_t has_work;
   TAILQ_HEAD(, entry) unfinished, finished;
+  /* Unfinished batches that the service has. The thread would spin on one that it is still being
+   * given. One that finishes meanwhile counts -1 until then. */
+  long running;
   bool is_closing;
 };
 
@@ -35,6 +38,7 @@ static void finish(posted_batch* posted) {
   if (TAILQ_EMPTY(&queue->finished)) eventfd_write(queue->descriptor, 1);
   TAILQ_REMOVE(&queue->unfinished, done, links);
   TAILQ_INSERT_TAIL(&queue->finished, done, links);
+  queue->running--;
   pthread_mutex_unlock(&queue->lock);
 }
 
@@ -43,7 +47,7 @@ static void* serve(void* argument) {
   const falcon_fpga_device* const device = queue->device;
   for (;;) {
     pthread_mutex_lock(&queue->lock);
-    while (TAILQ_EMPTY(&queue->unfinished) && !queue->is_closing) {
+    while (queue->running <= 0 && !queue->is_closing) {
       pthread_cond_wait(&queue->has_work, &queue->lock);
     }
     entry* const oldest = TAILQ_FIRST(&queue->unfinished);
@@ -114,6 +118,9 @@ falcon_fpga_status falcon_fpga_submit(falcon_fpga_queue* queue, falcon_fpga_batc
   TAILQ_INSERT_TAIL(&queue->unfinished, added, links);
   pthread_mutex_unlock(&queue->lock);
   if (device->service->post) device->service->post(device->backend, &added->posted);
+  pthread_mutex_lock(&queue->lock);
+  queue->running++;
+  pthread_mutex_unlock(&queue->lock);
   pthread_cond_signal(&queue->has_work);
   return FALCON_FPGA_OK;
 }
