@@ -14,17 +14,21 @@ $(COMMAND):
 	@chmod +x $@
 
 BINDING := build/driver/python/_native.abi3.so
-BINDING_SOURCES := $(call sources,sw_driver/python/native,*.pyx *.pxd *.pxi *.h) \
+BINDING_SOURCES := $(call sources,sw_driver/python/native,*.pyx *.pxi *.h) \
   $(wildcard sw_driver/tools/rsp_file.* sw_driver/src/nist_seeds.*)
 
 BINDING_FLAGS := -fPIC -O2 -Wall -Werror -DPy_LIMITED_API=0x030A0000 \
   -Isw_driver/{include,src,tools,keyfiles,python/native} \
   -isystem build/toolchain/include -isystem build/toolchain/include/python3.??
 
-build/driver/python/_native.o: $(BINDING_SOURCES) $(KEYFILE_HEADERS) | $(TOOLCHAIN)
-	@echo "== Building Python's native module"
+build/driver/python/driver.pxd: scripts/generators/write_cython_declarations.py \
+    sw_driver/include/falcon_fpga.h sw_driver/include/falcon_fpga_keys.h | $(TOOLCHAIN)
 	@mkdir -p $(@D)
-	@$(PYTHON) -m cython -Werror --module-name falcon_fpga._native $(filter %.pyx,$^) -o $(@:.o=.c)
+	@$(PYTHON) $< $@ $(filter %.h,$^)
+
+build/driver/python/_native.o: build/driver/python/driver.pxd $(BINDING_SOURCES) $(KEYFILE_HEADERS) | $(TOOLCHAIN)
+	@echo "== Building Python's native module"
+	@$(PYTHON) -m cython -Werror -I$(@D) --module-name falcon_fpga._native $(filter %.pyx,$^) -o $(@:.o=.c)
 	@$(CC) $(BINDING_FLAGS) -c $(@:.o=.c) -o $@
 
 # The library's name is all that linking needs of it. So this can come first, and whatever needs the

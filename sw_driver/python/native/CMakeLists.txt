@@ -7,9 +7,12 @@ if(NOT EXISTS ${python_headers}/Python.h)
   message(FATAL_ERROR "Python's headers are missing. On Debian or Ubuntu, install python3-dev.")
 endif()
 
-file(GLOB parts *.pyx *.pxd *.pxi)
-add_custom_command(OUTPUT _native.c DEPENDS ${parts} VERBATIM
-  COMMAND ${Python_EXECUTABLE} -m cython --module-name falcon_fpga._native -o _native.c
+set(declare ${root}/scripts/generators/write_cython_declarations.py)
+set(headers ${PROJECT_SOURCE_DIR}/include/falcon_fpga.h ${PROJECT_SOURCE_DIR}/include/falcon_fpga_keys.h)
+file(GLOB parts *.pyx *.pxi)
+add_custom_command(OUTPUT _native.c DEPENDS ${parts} ${declare} ${headers} VERBATIM
+  COMMAND ${Python_EXECUTABLE} ${declare} driver.pxd ${headers}
+  COMMAND ${Python_EXECUTABLE} -m cython -I. --module-name falcon_fpga._native -o _native.c
     ${CMAKE_CURRENT_SOURCE_DIR}/_native.pyx)
 add_library(_native MODULE _native.c ../../tools/rsp_file.c ../../src/nist_seeds.c)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX .abi3.so INSTALL_RPATH $ORIGIN)

@@ -5,7 +5,7 @@ Signal handlers run here only where this asks for them, so Ctrl-C cannot come be
 """
 
 cimport cython
-from driver cimport *
+from driver cimport *  # the C headers, by scripts/generators/write_cython_declarations.py
 from libc.stdlib cimport free, realloc
 from posix.unistd cimport getpid
 

@@ -1,7 +1,7 @@
 # Python's buffers as the library's inputs and outputs.
 
 cdef extern from "support.h":
-    int PyBUF_WRITABLE, PyBUF_FULL_RO, PR_SET_DUMPABLE, transport_depth, heard_calls
+    int PyBUF_WRITABLE, PyBUF_WRITE, PyBUF_FULL_RO, PR_SET_DUMPABLE, transport_depth, heard_calls
     int prctl(int, unsigned long)
     int heard(int status) nogil
     int PyObject_GetBuffer(object, Py_buffer*, int) except -1
@@ -13,6 +13,7 @@ cdef extern from "support.h":
     char* PyBytes_AsString(object)
     Py_ssize_t Py_SIZE(object)
     object PyBytes_FromStringAndSize(char*, Py_ssize_t)
+    object PyMemoryView_FromMemory(char*, Py_ssize_t, int)
     object make_secret_type()
     int PyErr_CheckSignals() except -1
 

@@ -1,42 +1,24 @@
 # Key files, through the library in sw_driver/keyfiles/.
 
-from libc.string cimport memcpy
+from libc.string cimport memcpy, strlen
 
 cdef extern from "keyfiles.h" nogil:
-    enum:
-        FALCON_FPGA_MAX_ENCODED_KEY_BYTES, FALCON_FPGA_ERROR_KEY
-    ctypedef struct key_file:
-        uint8_t* private_key
-        uint8_t* signature
-        size_t private_key_bytes, signature_bytes, public_key_bytes
-        uint8_t[1793] public_key
-        char[256] name
-        int padded, remedy
     ctypedef struct c_span "span":
         const uint8_t* data
         size_t bytes
     ctypedef struct phrase:
         char[200] text
-    int falcon_fpga_decode_key_file(pointer, size_t, char*, unsigned, char*, key_file*)
-    int falcon_fpga_encode_key_file(key_file*, int, char*, void*, size_t*)
-    int falcon_fpga_read_passphrase(char*, char**)
-    void falcon_fpga_key_file_clear(key_file*)
-    void falcon_fpga_secret_free(void*)
     void leave_no_traces()
     unsigned signature_degree(c_span)
     phrase describe_signature(c_span)
     phrase describe_wrong_header(c_span)
-cdef extern from "support.h":
-    object PyMemoryView_FromMemory(char*, Py_ssize_t, int)
-    int PyBUF_WRITE
-    size_t strlen(char*)
 
 
 class Refusal(Exception):
     """The rest of a sentence that starts with a file's name, and a falcon_fpga_remedy."""
 
 
-cdef copied(pointer data, size_t size, bint is_secret):
+cdef copied(const void* data, size_t size, bint is_secret):
     result = SecretBytes(size) if is_secret else blank(size)
     memcpy(start(result), data, size)
     leave_no_traces()
@@ -76,7 +58,7 @@ def read_passphrase(path):
 
 def decode_file(content, unsigned flags, passphrase):
     """A signature or a Key's fields and name."""
-    cdef key_file file
+    cdef falcon_fpga_key_file file
     cdef span given = hold(kept := [], content, "the file", COPY_AS_SECRET)
     cdef char* text = text_of(kept, passphrase)
     with nogil: status = falcon_fpga_decode_key_file(given.data, given.size, "", flags, text, &file)
@@ -95,7 +77,7 @@ def decode_file(content, unsigned flags, passphrase):
 
 
 def encode_file(private_key, public_key, bint padded, name, signature, int encoding, passphrase):
-    cdef key_file file
+    cdef falcon_fpga_key_file file
     cdef char* text = text_of(kept := [], passphrase)
     cdef span half = hold(kept, private_key or b"", "the private key", COPY_AS_SECRET)
     cdef span bare = hold(kept, signature, "the signature", COPY_AS_SECRET)
