@@ -34,7 +34,7 @@ def check_code(binary):
     # What Ubuntu 22.04 has, on which PYNQ 3 is built.
     for name, newest in (("GLIBC_2", 35), ("GLIBCXX_3.4", 30), ("OPENSSL_3", 0)):
         assert max(map(int, re.findall(rf"{name}\.(\d+)", symbols)), default=0) <= newest
-    if "libfalcon_fpga" in str(binary):
+    if str(binary).endswith("libfalcon_fpga.so"):
         # A fused multiply-add would pass NIST's vectors, and change one signature in 10,000.
         code = dump("-d")
         assert "\tfmul\t" in code and not re.search(r"\tf(n?madd|n?msub|ml[as]|cmla)\t", code)
@@ -62,12 +62,16 @@ def check_the_wheels(bundle, site):
         command("kat", wrong, "--count", "1")
     signed = "--in", CASES / "message.txt", "--sig", CASES / "raw512.sig"
     assert "valid Falcon-512" in command("verify", "--pub", CASES / "cert512.pem", *signed)
+    locked = "--passphrase-file", CASES / "message.txt", "--to", "pem", "--encrypt", "--out"
+    command("convert", "--in", CASES / "raw512.key", *locked, site / "key")
+    command("convert", "--in", site / "key", *locked[:2], "--to", "raw", "--out", site / "raw")
+    assert (site / "raw").read_bytes() == case("raw512.key")
 
 
 def check_the_native_programs(bundle, signature):
     native = bundle / "native"
     provider = native / "lib/ossl-modules/falcon_fpga.so"
-    for binary in (native / "lib/libfalcon_fpga.so", provider, *native.glob("bin/*")):
+    for binary in (*native.glob("lib/libfalcon_fpga*.so"), provider, *native.glob("bin/*")):
         check_code(binary)
     for degree in DEGREES:
         vectors = bundle / f"falcon{degree}-KAT.rsp"
