@@ -140,6 +140,17 @@ def test_an_example_signs(language, tmp_path):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
+def test_an_example_signs_with_a_file_that_names_a_servers_key(language, tmp_path):
+    vector, name = nist_vectors(512)[0], tmp_path / ".name"
+    (tmp_path / "web.key").write_bytes(vector.private_key)
+    name.write_bytes(files.encode(files.NamedKey("web", vector.public_key), "pem"))
+    tmp_path.chmod(0o700)
+    with Server("--keys", tmp_path) as server:
+        done = example(ROOT / f"build/examples/sign-{language}", server.backend, name, name)
+    assert reference.verify(vector.public_key, name.read_bytes(), done.stdout), done.stderr
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_an_example_says_what_is_wrong(language, tmp_path):
     program = ROOT / f"build/examples/sign-{language}"
     (tmp_path / "key").write_bytes(nist_vectors(512)[0].private_key)

@@ -45,6 +45,29 @@ def test_a_named_key_is_an_ordinary_signer(key_server):
     assert signs_as(hw.open_key("web"), 0)
 
 
+def test_the_command_takes_a_name_or_a_file_that_holds_one(keys, key_server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    known = vector(1)
+    keys.put("ca.pem", files.encode(files.Key(known.private_key, known.public_key, True), "pem"))
+    reload(key_server)
+    (tmp_path / "message").write_bytes(b"m")
+    for line in [
+        "convert --in falcon-fpga:ca --to pem --out name.pem",
+        "convert --in falcon-fpga:ca --to raw --public --out public",
+        "sign --key falcon-fpga:ca --in message --out first",
+        "sign --key name.pem --in message --out second",
+        "verify --pub falcon-fpga:ca --in message --sig second",
+    ]:
+        command(key_server, *line.split())
+    assert (tmp_path / "public").read_bytes() == known.public_key
+    for signature in (tmp_path / "first").read_bytes(), (tmp_path / "second").read_bytes():
+        assert len(signature) == 666 and reference.verify(known.public_key, b"m", signature)
+    stored = files.read_key("name.pem", private=True)
+    assert (stored.name, stored.public_key, stored.private_key) == ("ca", known.public_key, None)
+    refused = command(key_server, "sign", "--key", "falcon-fpga:other", "message", status=2)
+    assert "no key 'other' that this user may use" in refused
+
+
 def test_only_a_server_with_a_folder_has_names(server, model):
     with pytest.raises(BackendError, match="started with --keys"):
         server.open().open_key("web")
@@ -136,6 +159,16 @@ def test_a_bad_file_is_named_and_the_others_serve_on(keys, key_server):
         assert f"skipped {file}: " in log
     assert "skipped two words?.pem: a key's name" in log and "skipped 'twice'" in log
     assert list(key_server.report()["named_keys"]) == ["web"] and signs_as(signer, 0)
+
+
+def test_the_most_keys_with_the_longest_names_fit_the_report(keys, start_server):
+    for number in range(1000):
+        keys.put(f"{number:064}.key", 1)
+    server = start_server(*keys.options, backend=PACED, command=(PLAIN,))
+    assert len(server.report()["named_keys"]) == 1000
+    assert "skipped web.pem: there are 1,000 keys" in server.log.read_text()
+    with pytest.raises(FalconError, match="1,000 named keys"):
+        server.open().create_key("new", 512)
 
 
 def test_a_server_refuses_a_folder_that_it_cannot_trust_or_an_audit_that_it_cannot_open(keys):

@@ -139,7 +139,7 @@ def test_1000_handshakes_pass_through_a_reload_and_a_killed_worker():
         assert {(line["key"], line["user"]) for line in audit[-1000:]} == {("site", NOBODY)}
 
 
-@pytest.mark.parametrize("key", [URI])
+@pytest.mark.parametrize("key", [URI, "site.key"])
 def test_workers_that_cannot_read_the_key_lose_no_handshake_to_a_restart(key):
     with site_of_the_manual("model", key) as (site, _), ThreadPoolExecutor(4) as clients:
         for how in "TERM", "KILL", "TERM":
