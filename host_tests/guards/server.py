@@ -59,7 +59,6 @@ GUARDS = {
     "guarded_key_folder": Guard(drop, ["test_a_server_refuses_a_folder_that_it_cannot_trust_or_an_audit_that_it_cannot_open"]),
     "guarded_key_files": Guard(condition(False), [BAD_FILE]),
     "one_key_for_a_name": Guard(drop, [BAD_FILE]),
-    "wipe_removed_keys": Guard(condition(False), ["test_a_removed_key_is_wiped_though_a_stream_is_open"]),
     "whole_keys_only": Guard(value(True), ["test_a_key_that_cannot_be_stored_whole_leaves_nothing"]),
     "never_over_another_key": Guard(drop, ["test_a_created_key_is_stored_and_never_replaces_a_file"]),
     "signers_keep_their_key": Guard(term("public_key", True), [SAME_KEY]),

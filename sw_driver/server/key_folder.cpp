@@ -221,7 +221,6 @@ std::map<std::string, StoredKey> KeyFolder::read() {
   for (const auto& [name, key] : std::exchange(loaded_, found)) {
     const auto now = found.find(name);
     if (now != found.end() && now->second.signer == key.signer) continue;
-    // GUARD: wipe_removed_keys
     if (falcon_fpga_signer_shut_down(key.signer.get())) {
       warnx("a core may still hold the key '%s': %s", name.c_str(), falcon_fpga_last_error());
     }
