@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the logarithms of hls/sign/sampler/ber_exp_estimate.h, with 16 fraction bits, as a C++ header.
+"""Writes the logarithms of hls/sign/sampler/ber_exp_estimate.h (16 fraction bits) as a C++ header.
 
 Usage: generate_sampler_tables.py OUTPUT
 """
