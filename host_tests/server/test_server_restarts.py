@@ -46,9 +46,9 @@ def test_calls_under_way_and_new_ones_wait_for_the_next_server(keys, start_serve
         ]
         waiting = [threads.submit(call) for call in calls]
         time.sleep(0.2)
-        assert not any(call.done() for call in [batch, *waiting])
+        ended_early = [call for call in [batch, *waiting] if call.done()]
         server.start()
-        assert all(call.result() for call in waiting)
+        assert not ended_early and all(call.result() for call in waiting)
         for index, signature in enumerate(batch.result()):
             assert reference.verify(known.public_key, messages[index // 2], signature)
     # Part of its message went with the server, so it can only fail.
