@@ -78,16 +78,6 @@ bool set_halves(key* key, span private_key, span public_key) {
   return true;
 }
 
-bool set_name(key* key, const char* name, span public_key) {
-  if (strlen(name) >= sizeof key->name) {
-    return FAIL(key->provider, FALCON_FPGA_ERROR_KEY, "the key's name is too long");
-  }
-  if (!set_halves(key, (span){0}, public_key)) return false;
-  strncat(key->name, name, sizeof key->name - 1);
-  key->is_unproven = true;
-  return true;
-}
-
 static int has(const key* key, int selection) {
   return key && (!(selection & PRIVATE) || can_sign(key)) &&
          (!(selection & PUBLIC) || key->has_public_key);

@@ -139,12 +139,15 @@ span private_half(const key* key);
 span public_half(const key* key);
 /* Fills a new key with either half or both, in the standard encodings. */
 bool set_halves(key* key, span private_key, span public_key);
-/* The same for a key that the server holds. */
-bool set_name(key* key, const char* name, span public_key);
 static inline bool can_sign(const key* key) { return key->private_key || *key->name; }
 int export_key(key* key, int selection, OSSL_CALLBACK* callback, void* argument);
 /* Whether OpenSSL wants a private key, or only a public one. Selecting nothing leaves it open. */
 OSSL_FUNC_encoder_does_selection_fn selects_private, selects_public;
+
+/* ---- store.c -------------------------------------------------------------------------------- */
+
+/* Makes a new key stand for one that the server holds. */
+bool set_name(key* key, const char* name, span public_key);
 
 /* ---- decoders.c ----------------------------------------------------------------------------- */
 

@@ -1,4 +1,4 @@
-/* The URI falcon-fpga:NAME, for a key that the server holds. */
+/* Keys that the server holds, and their URI, falcon-fpga:NAME. */
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
 #include <openssl/params.h>
@@ -6,6 +6,16 @@
 #include <string.h>
 
 #include "provider.h"
+
+bool set_name(key* key, const char* name, span public_key) {
+  if (strlen(name) >= sizeof key->name) {
+    return FAIL(key->provider, FALCON_FPGA_ERROR_KEY, "the key's name is too long");
+  }
+  if (!set_halves(key, (span){0}, public_key)) return false;
+  strncat(key->name, name, sizeof key->name - 1);
+  key->is_unproven = true;
+  return true;
+}
 
 typedef struct {
   provider* provider;

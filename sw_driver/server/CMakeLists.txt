@@ -16,6 +16,10 @@ if(NOT FALCON_FPGA_SERVER)
   return()
 endif()
 
+# Through a copy, or a libcrypto beside it would come into the search path too.
+set(libuv ${CMAKE_CURRENT_BINARY_DIR}/libuv.so.1)
+configure_file(${LIBUV_LIBRARY} ${libuv} COPYONLY)
+
 find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 file(GLOB server_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(falcon-fpga-server ${server_sources})
@@ -26,7 +30,7 @@ target_include_directories(falcon-fpga-server PRIVATE ../src)
 target_include_directories(falcon-fpga-server SYSTEM PRIVATE ${LIBUV_INCLUDE_DIR})
 target_compile_options(falcon-fpga-server PRIVATE -fstack-protector-strong)
 target_link_libraries(falcon-fpga-server PRIVATE falcon_fpga falcon_fpga_keys OpenSSL::Crypto
-  ${LIBUV_LIBRARY} Threads::Threads)
+  ${libuv} Threads::Threads)
 install(TARGETS falcon-fpga-server)
 
 install(FILES falcon-fpga-server.service falcon-fpga-server.socket DESTINATION lib/systemd/system)
@@ -34,7 +38,6 @@ install(FILES 60-falcon-fpga.rules DESTINATION lib/udev/rules.d)
 
 # In a folder of its own, where it replaces no other program's. Its header carries its licence.
 if(FALCON_FPGA_LIBUV)
-  file(REAL_PATH ${LIBUV_LIBRARY} libuv)
-  install(FILES ${libuv} DESTINATION ${CMAKE_INSTALL_LIBDIR}/falcon-fpga RENAME libuv.so.1)
+  install(FILES ${libuv} DESTINATION ${CMAKE_INSTALL_LIBDIR}/falcon-fpga)
   install(FILES ${LIBUV_INCLUDE_DIR}/uv.h DESTINATION ${CMAKE_INSTALL_LIBDIR}/falcon-fpga)
 endif()
