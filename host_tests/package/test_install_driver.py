@@ -21,3 +21,15 @@ def test_the_library_installs_under_scripts_run(tmp_path):
         check=True,
     )
     assert list(tmp_path.glob("prefix/lib*/libfalcon_fpga.so"))
+
+
+def test_only_key_files_need_openssls_headers_and_pip_names_their_package(tmp_path):
+    def configure(*settings):
+        without = "-DCMAKE_DISABLE_FIND_PACKAGE_OpenSSL=ON"
+        line = ["cmake", "-S", ROOT / "sw_driver", "-B", tmp_path, without, *settings]
+        done = subprocess.run([ROOT / "scripts/with_driver", *line], capture_output=True, text=True)
+        assert "libssl-dev" in done.stderr
+        return done.returncode
+
+    assert configure(f"-DPython_EXECUTABLE={ROOT}/build/toolchain/bin/python") == 0
+    assert configure("-DSKBUILD=2") != 0
