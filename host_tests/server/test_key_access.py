@@ -1,9 +1,25 @@
 """Who may use a named key, with the system's own users and groups."""
 
-import pytest
-from falcon_fpga import BackendError, InvalidKeyError
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
 
-from host_tests.server.key_folders import DAEMON, NOBODY, WWW_DATA, open_as, reload, signs_as
+import pytest
+from falcon_fpga import Accelerator, BackendError, InvalidKeyError
+
+from host_tests.server.key_folders import (
+    DAEMON,
+    NOBODY,
+    WWW_DATA,
+    as_user,
+    open_as,
+    reload,
+    signs_as,
+)
+from host_tests.server.running import PLAIN, wait_until
 
 pytestmark = pytest.mark.system
 
@@ -74,3 +90,28 @@ def test_a_user_who_loses_a_key_loses_its_open_signers_and_streams(keys, key_ser
         with pytest.raises(InvalidKeyError, match="may no longer use it"):
             call()
     assert keys.audit("user", "count", "outcome") == [(NOBODY, 1, "refused")] * 3
+
+
+def test_a_server_that_is_not_root_keeps_a_new_key_to_its_own_user():
+    with tempfile.TemporaryDirectory(prefix="falcon-") as name:
+        # Copies of the server and its libraries, since the checkout may be closed to others.
+        libraries = re.findall(r"=> (/\S+)", subprocess.check_output(["ldd", PLAIN], text=True))
+        for file in PLAIN, *(each for each in libraries if "/build/" in each):
+            shutil.copy(file, name)
+        (home := Path(name)).chmod(0o755)
+        os.chown(home, DAEMON, DAEMON)
+        command = f"./{PLAIN.name} --backend model --socket .socket --mode 666 --keys .".split()
+        settings = {"user": DAEMON, "group": DAEMON, "env": {"LD_LIBRARY_PATH": name}}
+        with subprocess.Popen(command, cwd=home, **settings) as process:
+            try:
+                wait_until(lambda: (home / ".socket").exists() or process.poll())
+                backend = f"server:socket={home}/.socket,owner=daemon"
+                with as_user(DAEMON), Accelerator(backend) as hw:
+                    hw.create_key("web", 512)
+                    assert hw.open_key("web").sign(b"m")
+                with as_user(NOBODY, DAEMON), Accelerator(backend) as hw:
+                    assert not may_use(hw) and not os.access(
+                        home / "web.pem", os.R_OK, effective_ids=True
+                    )
+            finally:
+                process.terminate()

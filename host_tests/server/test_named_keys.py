@@ -1,6 +1,7 @@
 """Keys that the server holds: opening, the folder's format, creating and reading it again."""
 
 import asyncio
+import ctypes
 import hashlib
 import json
 import os
@@ -251,6 +252,14 @@ def test_a_key_that_cannot_be_stored_whole_leaves_nothing(keys, key_server):
     with pytest.raises(FalconError, match=r"cannot store new\.pem: File too large"):
         key_server.open().create_key("new", 512)
     assert keys.names() == ["web.pem"] and list(key_server.report()["named_keys"]) == ["web"]
+
+
+def test_a_new_key_never_has_another_name_that_a_crash_could_leave(keys, key_server):
+    libc, in_create = ctypes.CDLL(None), 0x100
+    with os.fdopen(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as events:
+        assert libc.inotify_add_watch(events.fileno(), bytes(keys.path), in_create) > 0
+        key_server.open().create_key("new", 512)
+        assert events.read(4096)[16:].rstrip(b"\0") == b"new.pem"  # after one event's header
 
 
 def test_a_name_is_plain_text_that_stays_in_the_folder(keys, key_server):

@@ -228,24 +228,24 @@ std::map<std::string, StoredKey> KeyFolder::read() {
   return found;
 }
 
-// Only a whole file gets the name, and link() takes none that is in use.
+// The file has no name until it is whole, so no crash leaves a part or a stray copy of a key. And
+// linkat() takes no name that is in use.
 void KeyFolder::store(const std::string& file, const Buffer& content) const {
-  std::string draft = path_ + ".new-XXXXXX";
   const Descriptor folder(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-  const Descriptor written(mkostemp(draft.data(), O_CLOEXEC));
-  if (written.number < 0) throw system_failure("the server cannot write to its key folder");
+  const Descriptor draft(open(path_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
+  if (draft.number < 0) throw system_failure("the server cannot write to its key folder");
   size_t done = 0;
   for (ssize_t part = 1; part > 0 && done < content.size(); done += std::max<ssize_t>(part, 0)) {
-    part = write(written.number, content.data() + done, content.size() - done);
+    part = write(draft.number, content.data() + done, content.size() - done);
   }
   // GUARD: whole_keys_only
-  const bool is_whole = done == content.size() && !fsync(written.number);
-  const bool is_stored = is_whole && !link(draft.c_str(), (path_ + file).c_str());
-  const int cause = errno;
-  unlink(draft.c_str());
+  const bool is_whole = done == content.size() && !fsync(draft.number);
+  const std::string nameless = "/proc/self/fd/" + std::to_string(draft.number);
+  if (!is_whole ||
+      linkat(AT_FDCWD, nameless.c_str(), folder.number, file.c_str(), AT_SYMLINK_FOLLOW)) {
+    throw system_failure("the server cannot store " + file);
+  }
   fsync(folder.number);
-  errno = cause;
-  if (!is_stored) throw system_failure("the server cannot store " + file);
 }
 
 StoredKey KeyFolder::create(const std::string& name, falcon_fpga_scheme scheme, unsigned degree) {
