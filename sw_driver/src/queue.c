@@ -50,15 +50,10 @@ static void* serve(void* argument) {
     while (queue->running <= 0 && !queue->is_closing) {
       pthread_cond_wait(&queue->has_work, &queue->lock);
     }
-    entry* const oldest = TAILQ_FIRST(&queue->unfinished);
+    const bool has_work = queue->running > 0;
     pthread_mutex_unlock(&queue->lock);
-    if (!oldest) return NULL;
-    if (device->service->post) {
-      device->service->drive(device->backend);
-    } else {
-      device->service->run(device->backend, oldest->posted.batch);
-      finish(&oldest->posted);
-    }
+    if (!has_work) return NULL;
+    device->service->drive(device->backend);
   }
 }
 
@@ -117,7 +112,7 @@ falcon_fpga_status falcon_fpga_submit(falcon_fpga_queue* queue, falcon_fpga_batc
   pthread_mutex_lock(&queue->lock);
   TAILQ_INSERT_TAIL(&queue->unfinished, added, links);
   pthread_mutex_unlock(&queue->lock);
-  if (device->service->post) device->service->post(device->backend, &added->posted);
+  device->service->post(device->backend, &added->posted);
   pthread_mutex_lock(&queue->lock);
   queue->running++;
   pthread_mutex_unlock(&queue->lock);

@@ -90,9 +90,8 @@ typedef struct {
    * not REQUEST_PENDING have been refused already. Each of the others is settled through batch.h,
    * which also has the calls for progress and cancelling. */
   void (*run)(void* backend, falcon_fpga_batch* batch);
-  /* Optional, for queues; without them a queue runs its batches one after another. `post` returns
-   * at once. `drive` works on posted batches for a short while, and is called as long as any of
-   * the queue's is unfinished. */
+  /* For queues. `post` returns at once. `drive` works on posted batches for a short while, and is
+   * called as long as any of the queue's is unfinished. */
   void (*post)(void* backend, posted_batch* posted);
   void (*drive)(void* backend);
 

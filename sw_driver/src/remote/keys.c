@@ -4,32 +4,6 @@
 #include "batch.h"
 #include "remote/remote.h"
 
-falcon_fpga_status remote_generate_keypair(void* backend, falcon_fpga_scheme scheme,
-                                           unsigned degree, span seed, void* private_key,
-                                           void* public_key) {
-  line* const line = &((remote*)backend)->line;
-  const size_t private_bytes = FALCON_FPGA_PRIVATE_KEY_BYTES(degree);
-  const size_t public_bytes = FALCON_FPGA_PUBLIC_KEY_BYTES(degree);
-  const frame_header request = {
-      .bytes = seed.bytes, .code = ASK_GENERATE, .option = degree, .value = scheme};
-  visit visit = {0};
-  falcon_fpga_status status;
-  do {
-    TRY(join_session(line, &visit));
-    call* const call = start_call(line, visit.session, request, seed.data);
-    status = await_call(line, call);
-    if (!status && call->reply.bytes != private_bytes + public_bytes) {
-      status = end_session(line, visit.session, fail_as_garbled(line));
-    } else if (!status) {
-      copy_body(&request, private_key, call->body, private_bytes);
-      memcpy(public_key, call->body + private_bytes, public_bytes);
-      set_last_cycles(call->reply.value);
-    }
-    drop_call(line, call);
-  } while (begins_again(line, &visit, status));
-  return status;
-}
-
 static call* start_opening(line* line, uint64_t session, const signing_key* key) {
   uint8_t body[sizeof key->name + MAX_PUBLIC_KEY_BYTES];
   const size_t length = strlen(key->name);
@@ -55,30 +29,23 @@ falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* 
   return *call ? FALCON_FPGA_OK : wiped ? fail_as_closed("signer") : fail_for_lack_of_memory();
 }
 
-static falcon_fpga_status take_public_key(line* line, const call* call, signing_key* key) {
-  const size_t bytes = call->reply.bytes;
-  if (bytes != FALCON_FPGA_PUBLIC_KEY_BYTES(512) && bytes != FALCON_FPGA_PUBLIC_KEY_BYTES(1024)) {
-    return end_session(line, call->session, fail_as_garbled(line));
-  }
-  memcpy(key->public_key, call->body, key->public_key_bytes = bytes);
-  key->is_padded = call->reply.option == FALCON_FPGA_FORMAT_PADDED;
-  set_last_cycles(call->reply.value);
-  return FALCON_FPGA_OK;
-}
-
-static falcon_fpga_status load(remote* remote, uint64_t session, signing_key* key, bool is_new) {
+falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key) {
+  key_state* const state = key->state;
   call* call;
+  if (state->loaded_in == session) return FALCON_FPGA_OK;
   TRY(start_loading(remote, session, key, &call));
   falcon_fpga_status status = await_call(&remote->line, call);
-  if (!status && is_new) status = take_public_key(&remote->line, call, key);
-  if (!status) ((key_state*)key->state)->loaded_in = session;
+  if (!status && (!call->reply.bytes || call->reply.bytes > MAX_PUBLIC_KEY_BYTES)) {
+    status = end_session(&remote->line, session, fail_as_garbled(&remote->line));
+  } else if (!status && !state->was_loaded) {
+    memcpy(key->public_key, call->body, key->public_key_bytes = call->reply.bytes);
+    key->is_padded = call->reply.option == FALCON_FPGA_FORMAT_PADDED;
+    set_last_cycles(call->reply.value);
+    state->was_loaded = true;
+  }
+  if (!status) state->loaded_in = session;
   drop_call(&remote->line, call);
   return status;
-}
-
-falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key) {
-  const key_state* const state = key->state;
-  return state->loaded_in == session ? FALCON_FPGA_OK : load(remote, session, key, false);
 }
 
 falcon_fpga_status remote_load_key(void* backend, signing_key* key) {
@@ -89,7 +56,7 @@ falcon_fpga_status remote_load_key(void* backend, signing_key* key) {
   visit visit = {0};
   falcon_fpga_status status;
   while (!(status = join_session(&remote->line, &visit))) {
-    status = load(remote, visit.session, key, true);
+    status = load_in_session(remote, visit.session, key);
     if (!begins_again(&remote->line, &visit, status)) break;
   }
   /* GUARD: close_abandoned_key */

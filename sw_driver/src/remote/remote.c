@@ -61,6 +61,22 @@ static falcon_fpga_status run_job(void* backend, span job, void* result, size_t*
   return ask(backend, request, job.data, (span){result, room}, result_bytes);
 }
 
+static falcon_fpga_status generate_keypair(void* backend, falcon_fpga_scheme scheme,
+                                           unsigned degree, span seed, void* private_key,
+                                           void* public_key) {
+  const size_t secret = FALCON_FPGA_PRIVATE_KEY_BYTES(degree);
+  const size_t both = secret + FALCON_FPGA_PUBLIC_KEY_BYTES(degree);
+  uint8_t* const pair = falcon_fpga_secret_alloc(both);
+  if (!pair) return FALCON_FPGA_ERROR_SYSTEM;
+  const frame_header request = {seed.bytes, .code = ASK_GENERATE, .option = degree,
+                                .value = scheme};
+  const falcon_fpga_status status = ask(backend, request, seed.data, (span){pair, both}, NULL);
+  copy_secret(private_key, pair, secret);
+  memcpy(public_key, pair + secret, both - secret);
+  falcon_fpga_secret_free(pair);
+  return status;
+}
+
 static falcon_fpga_status create_key(void* backend, const char* name, falcon_fpga_scheme scheme,
                                      unsigned degree) {
   const frame_header request = {
@@ -117,7 +133,7 @@ static const service remote_service = {
     .self_test = self_test,
     .zeroize = zeroize,
     .run_job = run_job,
-    .generate_keypair = remote_generate_keypair,
+    .generate_keypair = generate_keypair,
     .create_key = create_key,
     .load_key = remote_load_key,
     .wipe_key = remote_wipe_key,

@@ -23,11 +23,9 @@ typedef struct {
   uint64_t number;
   _Atomic uint64_t loaded_in, sent_in; /* sessions: the server has it, or may have */
   bool wiped;                          /* under key_lock */
+  bool was_loaded;                     /* ever, so that its public key is known */
 } key_state;
 
-falcon_fpga_status remote_generate_keypair(void* backend, falcon_fpga_scheme scheme,
-                                           unsigned degree, span seed, void* private_key,
-                                           void* public_key);
 falcon_fpga_status remote_load_key(void* backend, signing_key* key);
 falcon_fpga_status remote_wipe_key(void* backend, signing_key* key);
 void remote_free_key(void* backend, signing_key* key);
