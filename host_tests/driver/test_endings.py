@@ -2,13 +2,12 @@
 
 import contextlib
 import ctypes
-import re
-from pathlib import Path
 
 import pytest
 from falcon_fpga import Accelerator
 
 from host_tests.driver.support import Observed, observed, resign, run, vector
+from host_tests.support.dumps import mappings
 from host_tests.support.raw_jobs import ROOT
 from host_tests.support.simulator import CYCLES_PER_SECOND
 from host_tests.wrapper.jobs import Op, Reg
@@ -41,11 +40,9 @@ def test_exit_wipes_the_cores_and_never_hangs(how, printed, monkeypatch):
 
 def mappings_that_hold(secret):
     """The flags of each."""
-    listed = Path("/proc/self/smaps").read_text()
-    for start, end, flags in re.findall(r"(?ms)^(\w+)-(\w+) rw-p.*?^VmFlags:([^\n]*)", listed):
-        size = int(end, 16) - int(start, 16)
-        if "lo" in flags.split() and secret in ctypes.string_at(int(start, 16), size):
-            yield set(flags.split())
+    for addresses, flags in mappings():
+        if "lo" in flags and secret in ctypes.string_at(addresses.start, len(addresses)):
+            yield flags
 
 
 def test_a_signers_key_is_locked_and_left_out_of_dumps():

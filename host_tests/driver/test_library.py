@@ -13,6 +13,7 @@ from host_tests.boards.board import write_xclbin
 from host_tests.driver import known_answers
 from host_tests.driver.support import run, vector
 from host_tests.server.running import Server
+from host_tests.support.dumps import mappings
 from host_tests.support.raw_jobs import JOB, ROOT
 from kat.vectors import FOLDER
 
@@ -34,10 +35,12 @@ def test_nists_api_gives_the_vectors(degree, monkeypatch):
     monkeypatch.setenv("FALCON_FPGA_BACKEND", "model")
     library, known = ctypes.CDLL(LIBRARY), vector(degree)
     draws = [known.key_seed, known.nonce, known.sign_seed]
+    is_dumped = []
 
     @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_ulonglong)
     def randombytes(out, size):
         ctypes.memmove(out, draws[0], size)
+        is_dumped.append(all("dd" not in flags for at, flags in mappings() if out in at))
         return size != len(draws.pop(0))
 
     public, private, signed = (ctypes.create_string_buffer(4096) for _ in range(3))
@@ -49,6 +52,7 @@ def test_nists_api_gives_the_vectors(degree, monkeypatch):
         assert library.falcon_fpga_nist_sign(degree, *outputs, known.message, length, private) == 0
     finally:
         library.falcon_fpga_nist_configure(None, None)
+    assert is_dumped == [False, True, False], "only the nonce is public"
     first = (FOLDER / f"falcon{degree}-KAT.rsp").read_text().partition("count = 1\n")[0]
     assert f"\nsm = {signed.raw[: size.value].hex().upper()}\n" in first
     assert public.raw.startswith(known.public_key) and private.raw.startswith(known.private_key)

@@ -1,10 +1,18 @@
 """Real core dumps, registers included, made by gdb."""
 
+import re
 import subprocess
 import tempfile
 from pathlib import Path
 
 PIECE_BYTES, EMPTY_PAGE = 16, bytes(4096)
+
+
+def mappings():
+    """The addresses and flags of this process's private, writable memory."""
+    listed = Path("/proc/self/smaps").read_text()
+    for start, end, flags in re.findall(r"(?ms)^(\w+)-(\w+) rw-p.*?^VmFlags:([^\n]*)", listed):
+        yield range(int(start, 16), int(end, 16)), set(flags.split())
 
 
 def pieces_in_dump(process, *needles, undumpable_too=False):

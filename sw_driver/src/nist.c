@@ -46,6 +46,7 @@ static falcon_fpga_status get_configuration(unsigned degree, configuration* curr
 }
 
 static falcon_fpga_status draw(const configuration* current, uint8_t* out, size_t bytes) {
+  if (!out) return FALCON_FPGA_ERROR_SYSTEM; /* falcon_fpga_secret_alloc has said why */
   if (current->randombytes(out, bytes) == 0) return FALCON_FPGA_OK;
   return fail(FALCON_FPGA_ERROR_SYSTEM, "randombytes failed");
 }
@@ -54,15 +55,15 @@ static uint8_t logn_of(unsigned degree) { return degree == 512 ? 9 : 10; }
 
 int falcon_fpga_nist_keypair(unsigned degree, unsigned char* pk, unsigned char* sk) {
   configuration current;
-  uint8_t seed[FRESH_SEED_BYTES];
   size_t sk_bytes = FALCON_FPGA_PRIVATE_KEY_BYTES(degree);
   size_t pk_bytes = FALCON_FPGA_PUBLIC_KEY_BYTES(degree);
   if (get_configuration(degree, &current)) return -1;
-  const size_t seed_bytes = current.randombytes ? sizeof seed : 0;
+  const size_t seed_bytes = current.randombytes ? FRESH_SEED_BYTES : 0;
+  uint8_t* const seed = seed_bytes ? falcon_fpga_secret_alloc(seed_bytes) : NULL;
   const bool failed = (seed_bytes && draw(&current, seed, seed_bytes)) ||
-                      falcon_fpga_generate_keypair(current.device, degree, seed_bytes ? seed : NULL,
-                                                   seed_bytes, sk, &sk_bytes, pk, &pk_bytes);
-  explicit_bzero(seed, sizeof seed);
+                      falcon_fpga_generate_keypair(current.device, degree, seed, seed_bytes, sk,
+                                                   &sk_bytes, pk, &pk_bytes);
+  falcon_fpga_secret_free(seed);
   return failed ? -1 : 0;
 }
 
@@ -72,14 +73,15 @@ static falcon_fpga_status sign_detached(const configuration* current, falcon_fpg
     return falcon_fpga_sign(signer, FALCON_FPGA_FORMAT_COMPRESSED, message.data, message.bytes,
                             signature, bytes);
   }
-  uint8_t nonce[FALCON_JOB_NONCE_BYTES], seed[FRESH_SEED_BYTES];
+  uint8_t nonce[FALCON_JOB_NONCE_BYTES], *const seed = falcon_fpga_secret_alloc(FRESH_SEED_BYTES);
   falcon_fpga_status status = draw(current, nonce, sizeof nonce);
-  if (!status) status = draw(current, seed, sizeof seed);
+  if (!status) status = draw(current, seed, FRESH_SEED_BYTES);
   if (!status) {
-    status = falcon_fpga_sign_seeded(signer, FALCON_FPGA_FORMAT_COMPRESSED, message.data,
-                                     message.bytes, seed, sizeof seed, nonce, signature, bytes);
+    status =
+        falcon_fpga_sign_seeded(signer, FALCON_FPGA_FORMAT_COMPRESSED, message.data, message.bytes,
+                                seed, FRESH_SEED_BYTES, nonce, signature, bytes);
   }
-  explicit_bzero(seed, sizeof seed);
+  falcon_fpga_secret_free(seed);
   return status;
 }
 
