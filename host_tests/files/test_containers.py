@@ -63,7 +63,7 @@ def test_a_container_in_the_wrong_place_is_named(name):
 
 SAVED = {
     "Notepad": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "PowerShell": lambda text: f"🔑\n{text}".replace("\n", "\r\n").encode("utf-16"),
     "big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "line ends converted twice": lambda text: text.replace("\n", "\r\r\n").encode(),
     "old Mac": lambda text: text.replace("\n", "\r").encode(),
@@ -72,7 +72,7 @@ SAVED = {
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
     "wrapped": lambda text: "\n".join(map(textwrap.fill, text.splitlines())).encode(),
     "quoted twice": lambda text: textwrap.indent(text, "> > ").encode(),
-    "in a mail": lambda text: f"Subject: Clé\n\n{'鍵です。' * 200}\n{text}\n-- \nA".encode(),
+    "in a mail": lambda text: f"Subject: Clé\n\n{'鍵です🔑' * 200}\n{text}\n-- \nA".encode(),
     "in an ANSI mail": lambda text: f"Voilà la clé :\r\n{text}\r\nÀ bientôt".encode("cp1252"),
 }
 

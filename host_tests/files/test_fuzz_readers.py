@@ -12,7 +12,7 @@ from falcon_fpga import files
 from hypothesis import is_hypothesis_test
 
 from host_tests.files import test_containers, test_files, test_rsp
-from host_tests.files.samples import CASES, ROOT, case
+from host_tests.files.samples import CASES, ROOT, case, private_key_info, tlv
 from host_tests.files.test_encrypted_keys import by_pbkdf2, by_scrypt
 from host_tests.support import fuzzing
 
@@ -21,7 +21,8 @@ def test_the_c_reader_under_sanitizers(tmp_path):
     shutil.copytree(CASES, tmp_path, dirs_exist_ok=True)
     name = files.encode(files.NamedKey("web", case("raw512.pub")), "der")
     wide = case("raw512.key").hex(":").encode("utf-16")
-    for index, content in enumerate([by_pbkdf2(b"x"), by_scrypt(b"x"), name, wide]):
+    long = private_key_info(11, tlv(0x30, tlv(2, b"\0"), tlv(4, bytes(3000))))
+    for index, content in enumerate([by_pbkdf2(b"x"), by_scrypt(b"x"), name, wide, long]):
         (tmp_path / str(index)).write_bytes(content)
     limit = [f"-max_total_time={fuzzing.SECONDS}"] if fuzzing.SECONDS else ["-runs=500", "-seed=1"]
     fuzzer = ROOT / "build/fuzz/fuzz_key_files"

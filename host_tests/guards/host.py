@@ -113,7 +113,7 @@ GUARDS = {
     "provider_refuses_parameters": Guard(condition(False), ["test_the_provider_under_address_sanitizer[toolchain]"]),
     "provider_refuses_digests": Guard(value("false"), ["test_a_named_digest_is_refused_and_what_was_signed_under_one_still_verifies[toolchain]"]),
     "provider_key_length": Guard(condition(True), ["test_a_malformed_key_is_refused_with_the_cause[toolchain-short]"]),
-    "key_part_fits": Guard(condition(False), ["test_the_provider_under_address_sanitizer[toolchain]"]),
+    "key_part_fits": Guard(condition(False), ["test_the_c_reader_under_sanitizers"]),
     "provider_encrypts": Guard(condition(False), ["test_encrypted_keys_are_written_and_read[toolchain-pkey -aes256]"]),
     "rsp_hex": Guard(instead("except KeyError as error:"), ["test_damage_gives_well_formed_vectors_or_an_error"]),
     "rsp_hex_in_c": Guard(condition(False), ["test_a_broken_file_gets_the_line_and_the_cause"]),

@@ -5,30 +5,15 @@
 
 #include "keyfiles.h"
 
-enum { FOREIGN = '?', NO_CHARACTER = 0x110000 };
+/* The C library's. In a conda prefix, <iconv.h> is another library's, which renames them. */
+void* iconv_open(const char* to, const char* from);
+size_t iconv(void* decoder, char** in, size_t* in_bytes, char** out, size_t* out_bytes);
+int iconv_close(void* decoder);
 
-/* iconv would keep the text in buffers of its own, and needs modules that a system may lack. */
-static uint32_t take_utf8(span* rest) {
-  const uint8_t first = rest->data[0];
-  const size_t bytes = first < 0xC2 || first > 0xF4 ? 1 : first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
-  uint32_t code = bytes > 1 ? first & 0x7F >> bytes : first < 0x80 ? first : NO_CHARACTER;
-  size_t taken = 1;
-  for (; taken < bytes && taken < rest->bytes && rest->data[taken] >> 6 == 2; taken++) {
-    code = code << 6 | (rest->data[taken] & 0x3F);
-  }
-  *rest = after(*rest, taken);
-  return taken == bytes ? code : NO_CHARACTER;
-}
-
-static uint32_t take_utf16(span* rest, bool is_big_endian) {
-  const span unit = *rest;
-  *rest = after(unit, unit.bytes < 2 ? 1 : 2);
-  if (unit.bytes < 2) return NO_CHARACTER;
-  return (uint32_t)unit.data[!is_big_endian] << 8 | unit.data[is_big_endian];
-}
+enum { FOREIGN = '?' };
 
 /* Unicode's line ends and spaces. 0 for a byte-order mark or a zero-width space. */
-static char plain(uint32_t code) {
+static char plain(wchar_t code) {
   if (code > ' ' && code < 0x7F) return (char)code;
   if ((code >= '\n' && code <= '\r') || (code >= 0x1C && code <= 0x1F) || code == 0x85 ||
       code == 0x2028 || code == 0x2029) {
@@ -40,22 +25,43 @@ static char plain(uint32_t code) {
   return is_space ? ' ' : code == 0xFEFF || code == 0x200B ? 0 : FOREIGN;
 }
 
+/* Gives how many characters it has taken. What is none becomes a zero. */
+static size_t decode_some(void* decoder, size_t unit, span* rest, wchar_t* to, size_t room) {
+  char *in = (char*)rest->data, *out = (char*)to;
+  iconv(decoder, &in, &rest->bytes, &out, &room);
+  rest->data = (const uint8_t*)in;
+  if (out != (char*)to) return (size_t)((wchar_t*)out - to);
+  *rest = after(*rest, rest->bytes < unit ? rest->bytes : unit);
+  *to = 0;
+  return 1;
+}
+
 char* tidy_text(span data, bool* is_text, problem* why) {
-  char *const text = secret_room(data.bytes + 1, why), *at = text;
   const bool is_big_endian = starts_with(data, SPAN_OF("\xFE\xFF"));
-  const bool is_utf16 = is_big_endian || starts_with(data, SPAN_OF("\xFF\xFE"));
-  bool starts_line = true;
-  *is_text = true;
-  while (text && data.bytes) {
-    const uint32_t code = is_utf16 ? take_utf16(&data, is_big_endian) : take_utf8(&data);
-    const char character = plain(code);
-    /* Nearly any bytes are UTF-16, a key's too if it starts like the mark. */
-    *is_text &=
-        code >= '\t' && code != NO_CHARACTER && !(is_utf16 && code > 0xFF && character == FOREIGN);
-    if (!character || (starts_line && (character == '>' || character == ' '))) continue;
-    starts_line = character == '\n';
-    *at++ = character;
+  const bool is_wide = is_big_endian || starts_with(data, SPAN_OF("\xFF\xFE"));
+  /* These are built into glibc as one step, which keeps no text in a buffer of its own. */
+  void* const decoder = iconv_open("WCHAR_T", is_big_endian ? "UCS-2BE"
+                                              : is_wide     ? "UCS-2LE"
+                                                            : "UTF-8");
+  if ((intptr_t)decoder == -1) {
+    *why = (problem){FALCON_FPGA_ERROR_SYSTEM, 0, {"cannot be handled: iconv does not start"}};
+    return NULL;
   }
+  char *const text = secret_room(data.bytes + 1, why), *at = text;
+  *is_text = true;
+  for (bool starts_line = true; text && data.bytes;) {
+    wchar_t codes[256];
+    const size_t count = decode_some(decoder, 1 + is_wide, &data, codes, sizeof codes);
+    for (size_t i = 0; i < count; i++) {
+      const char character = plain(codes[i]);
+      /* Nearly any bytes are UTF-16, a key's too if it starts like the mark. */
+      *is_text &= codes[i] >= '\t' && !(is_wide && codes[i] > 0xFF && character == FOREIGN);
+      if (!character || (starts_line && (character == '>' || character == ' '))) continue;
+      starts_line = character == '\n';
+      *at++ = character;
+    }
+  }
+  iconv_close(decoder);
   return text;
 }
 
