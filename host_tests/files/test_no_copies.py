@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from falcon_fpga import files
 
-from host_tests.files.samples import case
+from host_tests.files.samples import CASES, ROOT, case
 from host_tests.files.test_encrypted_keys import by_pbkdf2
 from host_tests.server.running import PLAIN, Server
 from host_tests.support.dumps import pieces_in_dump
@@ -118,3 +118,8 @@ def test_no_step_leaves_a_copy(tmp_path, count, steps):
                 if step in KEYGEN_STEPS:
                     key = files.read_private_key(tmp_path / "made", passphrase=PASSPHRASE)
                 assert bool(count(process.pid, *forms(key))) == (step == EXPOSES), step
+
+
+def test_no_call_leaves_a_trace_in_a_register_or_on_the_stack():
+    line = ROOT / "build/driver/traces_test", CASES / "raw512.key", CASES / "pkcs8-pair512.pem"
+    assert subprocess.check_output(line, text=True) == "done\n"

@@ -95,6 +95,7 @@ GUARDS = {
     "key_is_encrypted": Guard(condition("how && !how->cipher"), ["test_encrypted_keys_are_written_and_read[toolchain-pkey -aes256]"]),
     "unused_passphrase": Guard(condition(False), ["test_a_passphrase_that_would_protect_nothing_is_refused"]),
     "key_file_leaves_no_traces": Guard(before("char* volatile copy = strdup(text); (void)copy;"), ["test_no_step_leaves_a_copy[memory]"]),
+    "key_file_leaves_no_registers": Guard(instead("(void)clear_vector_registers;"), ["test_no_call_leaves_a_trace_in_a_register_or_on_the_stack"]),
     "nameless_draft": Guard(value("[None] * len(files)"), ["test_a_signal_leaves_a_whole_pair_and_no_hidden_copy"]),
     "signals_wait": Guard(value("set()"), ["test_a_signal_leaves_a_whole_pair_and_no_hidden_copy"]),
     "repeated_option": Guard(condition(False), ["test_no_option_can_be_repeated"]),

@@ -86,7 +86,7 @@ NEEDS = {
     "common_parts/test_common_parts": ["build/cosim/common_probe_runner"],
     "common_parts/test_fuzz_parsers": ["build/fuzz/fuzz_parsers"],
     "files/test_fuzz_readers": [DRIVER, "build/fuzz/fuzz_key_files"],
-    "files/test_no_copies": [DRIVER, "server"],
+    "files/test_no_copies": [DRIVER, "server", "build/driver/traces_test"],
     "files/test_rsp_checkers": [
         DRIVER,
         "build/driver/check_rsp",

@@ -18,7 +18,10 @@ $(KEYS_LIB): $(KEYFILE_OBJECTS) sw_driver/exports.map | $(DRIVER_LIB)
 	  -Wl,--version-script=sw_driver/exports.map,--no-undefined -o $@
 
 driver: $(KEYS_LIB)
-TEST_NEEDS += $(KEYS_LIB) build/fuzz/fuzz_key_files
+TEST_NEEDS += $(KEYS_LIB) build/fuzz/fuzz_key_files build/driver/traces_test
+
+build/driver/traces_test: host_tests/files/traces_test.c $(KEYFILE_HEADERS) | $(DRIVER_LIB) $(KEYS_LIB)
+	@$(CC) $(KEYFILE_FLAGS) -O1 $< -L$(@D) -lfalcon_fpga_keys -lfalcon_fpga -Wl,-z,now,-rpath,'$$ORIGIN' -o $@
 
 KEYFILE_FUZZER := host_tests/files/fuzz_key_files.c
 
@@ -31,7 +34,8 @@ build/fuzz/fuzz_key_files: $(KEYFILE_FUZZER) $(KEYFILE_SOURCES) $(KEYFILE_HEADER
 
 LINTS += lint-keyfiles
 .PHONY: lint-keyfiles
-lint-keyfiles: $(patsubst %,build/driver/keyfiles/tidy/%.ok,$(KEYFILE_SOURCES) $(KEYFILE_FUZZER))
+lint-keyfiles: $(patsubst %,build/driver/keyfiles/tidy/%.ok,$(KEYFILE_SOURCES) $(KEYFILE_FUZZER) \
+  host_tests/files/traces_test.c)
 
 build/driver/keyfiles/tidy/%.ok: % $(KEYFILE_HEADERS) .clang-tidy | $(TOOLCHAIN)
 	@echo "clang-tidy $<"

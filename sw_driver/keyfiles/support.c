@@ -66,6 +66,7 @@ static void clear_vector_registers(void) {
 
 __attribute__((noinline)) void leave_no_traces(void) {
   uint8_t stack[16 << 10];
+  /* GUARD: key_file_leaves_no_registers */
   clear_vector_registers();
   explicit_bzero(stack, sizeof stack);
 }
