@@ -57,6 +57,23 @@ schedule_ns = $(or $(call number_within,SCHEDULE_NS,$(SCHEDULE_NS),3,100),$(shel
   -v ns='$(or $($(1)SCHEDULE_NS),5)' -v mhz='$(call clock_mhz,$(1))' \
   'BEGIN { printf "%.4g", (mhz * ns > 1000 ? 1000 / mhz : ns) }'))
 
+# The shortest periods, in steps of 0.05 ns, at which open-hls keeps every loop's II. Longer latencies
+# do not shorten them: each is a loop that hands its result to its own next iteration.
+SHORTEST_NS_sign := 4.75
+SHORTEST_NS_sign_with_solmae := 5
+SHORTEST_NS_keygen := 4.25
+SHORTEST_NS_verify := 4.45
+
+# $(call shortest_ns,KIND,PREFIX): nothing, for a top function that is no core.
+shortest_ns = $(or $(if $(filter falcon,$(call chosen,SCHEMES,$(2))),,$(SHORTEST_NS_$(1)_with_solmae)),\
+  $(SHORTEST_NS_$(1)))
+
+# $(call require_period,KIND,PREFIX): for a recipe. Stops make if that core cannot be scheduled.
+require_period = $(call require_at_least,$(1),$(call schedule_ns,$(2)),$(call shortest_ns,$(1),$(2)))
+require_at_least = $(if $(and $(3),$(shell awk 'BEGIN { if ($(2) < $(3)) print 1 }')),\
+  $(error falcon_$(1) cannot be scheduled for $(2) ns; give SCHEDULE_NS=$(3) or more, or CLOCK_MHZ=$(shell \
+    awk 'BEGIN { print int(1000 / $(3)) }') or less))
+
 # $(eval $(call record,FILE,TEXT)): a rule for FILE, which is as old as TEXT's last change.
 # Make 4.3's `file` sometimes keeps the final newline, hence `strip`.
 define record

@@ -60,7 +60,7 @@ build/hls/$(1).o: $(2) $$(wildcard $(dir $(2))*.h $(dir $(2))*/*.h) $$(HLS_COMMO
 	@$$(CXX) $$(HLS_CXXFLAGS) -O2 -mllvm -unroll-threshold=2000 -fPIC -c $$< -o $$@
 
 $(3)/$(1).v $(3)/$(1).rpt $(3)/$(1)_cosim.cpp &: $(2) $$(wildcard $(dir $(2))*.h $(dir $(2))*/*.h) $$(HLS_COMMON) $$(OPEN_HLS)
-	@echo "== Compiling $(1) to Verilog"
+	@echo "== Compiling $(1) to Verilog" $$(call require_period,$(1:falcon_%=%),)
 	@mkdir -p $(3)
 	@$$(RUN) $$(OPEN_HLS) --top $(1) $(or $(4),$$(call profile_latencies,)) -I hls -I build/generated \
 	  $$(PROFILE_MACROS) $$(PROFILE_PERIOD) -o $(3) $(2)

@@ -27,7 +27,7 @@ DESIGN_CORES_DIR := build/cores/$(DESIGN_PROFILE)
 .SECONDEXPANSION:
 $(CORE_KINDS:%=$(DESIGN_CORES_DIR)/falcon_%.v): $(DESIGN_CORES_DIR)/falcon_%.v: $$(wildcard hls/$$*/*.* hls/$$*/*/*.h) \
     $(filter-out $(PROFILE_STAMP),$(HLS_COMMON)) $(OPEN_HLS)
-	@echo "== Compiling falcon_$* to Verilog for $(BOARD)"
+	@echo "== Compiling falcon_$* to Verilog for $(BOARD)" $(call require_period,$*,BOARD_)
 	@$(RUN) $(OPEN_HLS) --top falcon_$* -I hls -I build/generated $(DESIGN_MACROS) \
 	  --period $(DESIGN_SCHEDULE_NS) $(call profile_latencies,BOARD_) -o $(@D) hls/$*/falcon_$*.cpp
 

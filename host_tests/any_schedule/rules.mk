@@ -44,4 +44,8 @@ TEST_NEEDS += $(filter-out %keygen_1_bench,$(call hostile_benches,1)) $(ANY_SCHE
 
 .PHONY: test-any-schedule
 test-any-schedule: $(call hostile_benches,$(SCHEDULES)) build/cosim/loose_sign_bench $(ANY_SCHEDULE_VECTORS) ## Run the cores on RTL with hostile schedules (SCHEDULES=1 2 3 4)
-	SCHEDULES='$(SCHEDULES)' $(RUN) pytest --numprocesses=$(JOBS) -m '' host_tests/any_schedule
+	SCHEDULES='$(SCHEDULES)' $(RUN) pytest --numprocesses=$(JOBS) -m '' host_tests/any_schedule/test_any_schedule.py
+
+.PHONY: test-periods
+test-periods: $(OPEN_HLS) $(HLS_GENERATED) | $(TOOLCHAIN) ## Compile each core at both ends of SCHEDULE_NS and of the latencies
+	$(RUN) pytest --numprocesses=$(JOBS) -m '' host_tests/any_schedule/test_periods.py
