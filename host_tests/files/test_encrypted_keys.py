@@ -6,7 +6,9 @@ import hashlib
 import io
 import os
 import pty
+import select
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -120,22 +122,50 @@ def test_a_passphrase_that_would_protect_nothing_is_refused(run, line, secret, m
     assert status == 2 and message in err and contents() == before
 
 
-def on_a_terminal(line, *answers):
+def on_a_terminal(line, *answers, program=(COMMAND,)):
     """The exit status, and all that the terminal has shown."""
     ours, theirs = pty.openpty()
-    command = ["setsid", "--ctty", "--wait", COMMAND, *line.split()]
+    command = ["setsid", "--ctty", "--wait", *program, *line.split()]
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         os.close(theirs)
+
+        def read(count):
+            if not select.select([ours], [], [], 60)[0]:
+                process.kill()
+                pytest.fail("the command hangs")
+            return os.read(ours, count)
+
         shown = b""
         for answer in answers:
-            while not (shown := shown + os.read(ours, 1)).endswith(b": "):
+            while not (shown := shown + read(1)).endswith(b": "):
                 pass
             os.write(ours, answer)
         with contextlib.suppress(OSError):  # how a terminal ends
-            while more := os.read(ours, 999):
+            while more := read(999):
                 shown += more
     os.close(ours)
     return process.returncode, shown
+
+
+# Leaves Python as a signal does that comes just before a system call: noted, but unheard by it.
+EARLY_CTRL_C = """
+import _thread, sys, termios, threading
+from falcon_fpga.cli import main
+quieten = termios.tcsetattr
+def quieten_and_interrupt(*arguments):
+    termios.tcsetattr = quieten
+    quieten(*arguments)
+    threading.Timer(0.2, _thread.interrupt_main).start()
+termios.tcsetattr = quieten_and_interrupt
+sys.exit(main())
+"""
+
+
+def test_a_ctrl_c_just_before_the_prompt_waits_is_heard(run):
+    Path("key").write_bytes(by_pbkdf2(b"sesame"))
+    program = sys.executable, "-c", EARLY_CTRL_C
+    status, shown = on_a_terminal("sign --key key message", program=program)
+    assert status == 130 and b"Passphrase of key: " in shown
 
 
 def test_the_command_asks_on_a_terminal_and_shows_nothing_of_the_answer(run):

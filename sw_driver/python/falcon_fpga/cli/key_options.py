@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import select
 from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
@@ -87,6 +88,9 @@ def _passphrase(args: argparse.Namespace, prompt: str) -> bytes:
         try:
             termios.tcsetattr(terminal, termios.TCSAFLUSH, quiet)
             terminal.write(prompt.encode(errors="backslashreplace"))
+            # A Ctrl-C that came just before a blocking read would not end it.
+            while not select.select([terminal], [], [], 0.05)[0]:
+                pass
             return files.read_passphrase(_TERMINAL)
         finally:
             termios.tcsetattr(terminal, termios.TCSAFLUSH, before)
