@@ -106,9 +106,14 @@ falcon_fpga_signer* signer_of(key* key) {
   return key->signer;
 }
 
-static bool is_a_server(falcon_fpga_device* device) {
+static void keep_only_a_server(provider* provider, falcon_fpga_device* device,
+                               falcon_fpga_status status) {
   falcon_fpga_info info = {.size = sizeof info};
-  return device && !falcon_fpga_get_info(device, &info) && strcmp(info.backend, "server") == 0;
+  if (!status && !falcon_fpga_get_info(device, &info) && strcmp(info.backend, "server") == 0) {
+    provider->device = device;
+  } else {
+    (void)falcon_fpga_close(device);
+  }
 }
 
 /* Keeps neither the key on the device, nor a device that it had to open, unless that is a server:
@@ -120,9 +125,7 @@ static falcon_fpga_status load_briefly(provider* provider, key* key) {
       kept ? FALCON_FPGA_OK : CALL(provider, falcon_fpga_open(provider->backend, NULL, &device));
   if (!status) status = load_on(device, key, &signer);
   const falcon_fpga_status wiped = CALL(provider, falcon_fpga_signer_close(signer));
-  if (!kept)
-    GIVE_BACK(!status && is_a_server(device) ? (provider->device = device, 0)
-                                             : falcon_fpga_close(device));
+  if (!kept) GIVE_BACK(keep_only_a_server(provider, device, status));
   return status ? status : wiped;
 }
 
