@@ -10,9 +10,10 @@ constexpr unsigned kKeccakLanes = 25;
 constexpr unsigned kKeccakRounds = 24;
 
 // A round constant has ones only at bits 2^j - 1, which an 8-bit LFSR fills (FIPS 202, algorithms 5
-// and 6). This is its state before round 0; keccak_round returns the state for the next round.
+// and 6). Its state is kept as its next eight outputs, the first one lowest. This is that state
+// before round 0; keccak_round returns the state for the next round.
 constexpr uint8_t kKeccakFirstLfsr = 1;
-constexpr uint8_t kKeccakLastLfsr = 0x44;  // before round 23, and no other
+constexpr uint8_t kKeccakLastLfsr = 0x74;  // before round 23, and no other
 
 namespace internal {
 
@@ -54,15 +55,22 @@ inline uint8_t keccak_round(const uint64_t (&in)[kKeccakLanes], uint64_t (&out)[
     out[lane] = moved[lane] ^ (~moved[row + (lane + 1) % 5] & moved[row + (lane + 2) % 5]);
   }
 
-  // Iota.
+  // Iota. The LFSR's polynomial is x^8 + x^6 + x^5 + x^4 + 1.
   uint64_t constant = 0;
-  for (unsigned j = 0; j < 7; ++j) {
+  bool rc[8 + 7];
+#pragma HLS ARRAY_PARTITION variable = rc complete
+  uint8_t next_lfsr = 0;
+  for (unsigned t = 0; t < 8 + 7; ++t) {
 #pragma HLS UNROLL
-    constant |= uint64_t{lfsr & 1U} << ((1U << j) - 1);
-    lfsr = uint8_t(lfsr << 1) ^ ((lfsr & 0x80) != 0 ? 0x71 : 0);
+    rc[t] = t < 8 ? lfsr >> t & 1 : rc[t - 8] ^ rc[t - 4] ^ rc[t - 3] ^ rc[t - 2];
+    if (t < 7) {
+      constant |= uint64_t{rc[t]} << ((1U << t) - 1);
+    } else {
+      next_lfsr |= rc[t] << (t - 7);
+    }
   }
   out[0] ^= constant;
-  return lfsr;
+  return next_lfsr;
 }
 
 }  // namespace falcon
