@@ -157,7 +157,7 @@ bool compare_with_host(Top& top, const std::string& name, long random_cases) {
 // stands for, it must be at most the true value and within a factor of 1 - 2^-16 of it.
 bool check_estimates(Top& top) {
   for (uint64_t prefix = 0; prefix < 1 << 19; ++prefix) {
-    for (int edge = 0; edge < 3; ++edge) tick(top, 0xC, {prefix << 34, prefix << 33});
+    for (int edge = 0; edge < 4; ++edge) tick(top, 0xC, {prefix << 34, prefix << 33});
     const double divisor = 1 + double(prefix) * 0x1p-19;
     const double reciprocal = top.divide_estimate * 0x1p-20;
     const double scale = prefix >> 18 ? 1 : 2;

@@ -14,8 +14,8 @@ module operators_top (
 );
   open_hls_dadd dadd (.clk(clk), .clear(1'b0), .ce({2{ce[0]}}), .a(a), .b(b), .y(sum));
   open_hls_dmul dmul (.clk(clk), .clear(1'b0), .ce({2{ce[1]}}), .a(a), .b(b), .y(product));
-  open_hls_ddiv ddiv (.clk(clk), .clear(1'b0), .ce({11{ce[2]}}), .a(a), .b(b), .y(quotient));
-  open_hls_dsqrt dsqrt (.clk(clk), .clear(1'b0), .ce({11{ce[3]}}), .a(a), .y(root));
+  open_hls_ddiv ddiv (.clk(clk), .clear(1'b0), .ce({17{ce[2]}}), .a(a), .b(b), .y(quotient));
+  open_hls_dsqrt dsqrt (.clk(clk), .clear(1'b0), .ce({17{ce[3]}}), .a(a), .y(root));
   open_hls_sitodp sitodp_64 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a), .y(from_64));
   open_hls_sitodp #(.WIDTH(55)) sitodp_55 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a[54:0]), .y(from_55));
   open_hls_sitodp #(.WIDTH(54)) sitodp_54 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a[53:0]), .y(from_54));
@@ -27,6 +27,6 @@ module operators_top (
   open_hls_dptosi #(.WIDTH(13)) dptosi_13 (.clk(clk), .clear(1'b0), .ce(ce[5]), .a(a), .y(to_13));
   open_hls_dptosi #(.WIDTH(1)) dptosi_1 (.clk(clk), .clear(1'b0), .ce(ce[5]), .a(a), .y(to_1));
 
-  assign divide_estimate = ddiv.reciprocal_3;
-  assign root_estimate = dsqrt.reciprocal_3;
+  assign divide_estimate = ddiv.reciprocal_4;
+  assign root_estimate = dsqrt.reciprocal_4;
 endmodule

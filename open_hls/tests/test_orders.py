@@ -116,4 +116,4 @@ def test_a_stated_latency_deepens_a_pipeline_by_as_much(tmp_path):
         run(*compiler_command(write_top(tmp_path, body), tmp_path, *options))
         return int(re.search(r"\.cpp:\d+ +1 +(\d+) ", (tmp_path / "top.rpt").read_text())[1])
 
-    assert depth(3, "--latency", "ddiv=20") - depth(1) == (3 - 1) + (20 - 11)
+    assert depth(3, "--latency", "ddiv=20") - depth(1) == (3 - 1) + (20 - 17)
