@@ -19,7 +19,7 @@ number_within = $(if $(2),$(if $(shell awk -v f='$(2)' \
 
 profile_number = $(addprefix -DFALCON_$(1)=,$(call one_of,$(1),$(call chosen,$(1),$(3)),$(2)))
 
-OPERATOR_LATENCIES := 2 3 4 5 6 7 8 9 10 11 12
+OPERATOR_LATENCIES := 3 4 5 6 7 8 9 10 11 12
 DIVIDER_LATENCIES := $(shell seq 17 58)
 
 # AMD's operators take this many stages at about 100 MHz on UltraScale+, going by published Verilog

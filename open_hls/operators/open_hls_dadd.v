@@ -1,7 +1,8 @@
-// y = a + b in binary64, two enabled clock edges later. docs/float-operators.md has the contract.
+// y = a + b in binary64, three enabled clock edges later. docs/float-operators.md has the contract.
 //
-//   Cycle 1: order the operands by magnitude, and align the smaller to the larger.
-//   Cycle 2: add, round and normalize.
+//   Cycle 1: order the operands by magnitude.
+//   Cycle 2: align the smaller to the larger, and add.
+//   Cycle 3: round and normalize.
 //
 // Priority logic is written as subtractions, which puts it on carry chains. As LUTs, its depth
 // would vary with the slack that the mapper believes it has in the surrounding design.
@@ -11,20 +12,25 @@
 module open_hls_dadd (
     input wire clk,
     input wire clear,
-    input wire [1:0] ce,
+    input wire [2:0] ce,
     input wire [63:0] a,
     input wire [63:0] b,
     output reg [63:0] y
 );
-  // Both fractions are registered, because choosing the larger fits in the LUTs of the adder.
-  reg [51:0] a_fraction, b_fraction;
-  reg b_is_larger, sign, subtracts;
+  // After cycle 1. The smaller has gone the first place of its shift, which its multiplexer has room for.
+  reg [51:0] larger;
+  reg [53:0] smaller;
+  reg [5:1] distance;
+  reg [10:0] larger_exponent;
+  reg larger_sign, differ;
+
+  // After cycle 2.
+  reg [56:1] sum;  // carry, 53 bits, guard, round
+  reg [13:0] empty_nibbles;  // of the sum
   reg [10:0] exponent;
-  reg [54:0] addend;  // 53 bits, guard and round; inverted if `subtracts`
-  // What the alignment dropped: one bit, then the lowest `nibbles_dropped` of the nibbles.
-  reg bit_lost;
-  reg [12:0] nibbles_used;
-  reg [3:0] nibbles_dropped;
+  reg [2:0] half;  // of the last place, or just less if the true sum is just below `sum`
+  reg sign;
+  reg lost;  // whether the alignment dropped a 1
 
   // The bit of `values` at the highest place that is `used`, or 1 if none is.
   function automatic first(input [20:0] used, input [20:0] values);
@@ -50,13 +56,12 @@ module open_hls_dadd (
 
   // Whether `bits` is zero, then its leading zeros. Each constant lists one bit of the count of
   // nibbles above each nibble.
-  function automatic [6:0] leading_zeros(input [55:0] bits);
-    reg [20:0] used, two, one;
+  function automatic [6:0] leading_zeros(input [55:0] bits, input [20:0] used);
+    reg [20:0] two, one;
     integer i;
     begin
-      {used, two, one} = 0;
+      {two, one} = 0;
       for (i = 0; i < 14; i = i + 1) begin
-        used[i] = bits[4*i+:4] != 0;
         two[i] = !bits[4*i+3] && !bits[4*i+2];
         one[i] = !bits[4*i+3] && (bits[4*i+2] || !bits[4*i+1]);
       end
@@ -67,11 +72,9 @@ module open_hls_dadd (
   endfunction
 
   // A chain of tests maps to one LUT a bit; a tree of 2:1 multiplexers, or `>>`, takes up to two.
-  function automatic [54:0] right(input [54:0] bits, input fill, input [1:0] steps, input integer step);
-    right = steps == 0 ? bits
-          : steps == 1 ? bits >> step | {55{fill}} << 55 - step
-          : steps == 2 ? bits >> 2 * step | {55{fill}} << 55 - 2 * step
-          : bits >> 3 * step | {55{fill}} << 55 - 3 * step;
+  function automatic [54:0] right(input [54:0] bits, input [1:0] steps, input integer step);
+    right = steps == 0 ? bits : steps == 1 ? bits >> step
+          : steps == 2 ? bits >> 2 * step : bits >> 3 * step;
   endfunction
 
   function automatic [53:0] left(input [53:0] bits, input [1:0] steps, input integer step);
@@ -80,27 +83,17 @@ module open_hls_dadd (
   endfunction
 
   always @(posedge clk)
-    if (ce[1] || clear) begin : add_logic
-      reg [56:1] sum;  // carry, 53 bits, guard, round
+    if (ce[2] || clear) begin : round_logic
       reg [56:2] rounded;
       reg [51:0] fraction;
       reg [10:0] scaled;
       reg [5:0] zeros;
-      reg [2:0] half;
-      reg lost, cancels, tie, carries, underflows;
+      reg cancels, tie, carries, underflows;
       reg [7:0] unused;
 
-      // larger + addend + subtracts, as a difference so that the carry chain takes its bypass
-      // input from the register `addend` and not from a multiplexer.
-      {sum, unused[0]} = {subtracts, addend, 1'b0}
-          - {2'b10, ~(b_is_larger ? b_fraction : a_fraction), 2'b11, !subtracts};
-      {cancels, zeros} = leading_zeros(sum);
+      {cancels, zeros} = leading_zeros(sum, {7'd0, ~empty_nibbles});
 
       // A sum with more than two leading zeros is exact, so rounding need not wait for the count.
-      // Add half of the last place, or just less if the true sum is just below `sum`.
-      lost = !first({7'd0, bit_lost, nibbles_used & ~(13'h1FFF << nibbles_dropped)}, 0);
-      if (lost && subtracts) half = sum[56] ? 3'b011 : sum[55] ? 3'b001 : 3'b000;
-      else half = sum[56] ? 3'b100 : sum[55] ? 3'b010 : 3'b001;
       {rounded, unused[0]} = sum + {53'd0, half};
       tie = !lost && (sum[56] ? sum[3:1] == 3'b100 : sum[55] ? sum[2:1] == 2'b10 : sum[1]);
       carries = !sum[56] && (rounded[56] || !sum[55] && rounded[55]);
@@ -117,45 +110,59 @@ module open_hls_dadd (
     end
 
   always @(posedge clk)
-    if (ce[0] || clear) begin : align_logic
-      reg swap, differ, a_is_zero, b_is_zero, negligible;
-      reg [11:0] a_over_b;
-      reg [5:2] b_over_a, distance;
-      reg [1:0] a_steps, b_steps, unused;
-      reg [54:0] smaller;
+    if (ce[1] || clear) begin : add_logic
+      reg [54:0] aligned, by_two, by_eight, addend;
+      reg [56:1] total;
+      reg [16:0] dropped;
+      reg drops, unused;
       integer i;
 
+      aligned = {smaller, 1'b0};
+      by_two = right(aligned, distance[2:1], 2);
+      by_eight = right(by_two, distance[4:3], 8);
+      addend = (distance[5] ? by_eight >> 32 : by_eight) ^ {55{differ}};
+      // larger + addend + differ, as a difference so that the carry chain takes its bypass input
+      // from the register, and the last step of the shift fits in the adder's LUTs.
+      {total, unused} = {2'b01, larger, 2'b00, 1'b0} - {!differ, ~addend, !differ};
+      sum <= total;
+      for (i = 0; i < 14; i = i + 1) begin
+        empty_nibbles[i] <= total[4*i+1+:4] == 0;
+        dropped[i] = distance[5:3] > i[3:1] && (by_two >> 4 * i & 55'hF) != 0;
+      end
+      for (i = 1; i < 4; i = i + 1) dropped[13+i] = distance[2:1] >= i[1:0] && aligned[2*i-2+:2] != 0;
+      drops = !first({4'd0, dropped}, 0);
+      lost <= drops;
+      if (drops && differ) half <= total[56] ? 3'b011 : total[55] ? 3'b001 : 3'b000;
+      else half <= total[56] ? 3'b100 : total[55] ? 3'b010 : 3'b001;
+      {sign, exponent} <= {larger_sign, larger_exponent};
+      if (clear) {sum, empty_nibbles, lost, half, sign, exponent} <= 0;
+    end
+
+  always @(posedge clk)
+    if (ce[0] || clear) begin : order_logic
+      reg swap, a_is_zero, b_is_zero, negligible;
+      reg [11:0] a_over_b;
+      reg [5:1] b_over_a;
+      reg [53:0] bits;
+      reg unused;
+
       swap = at_least(b[62:0], a[62:0]);
-      differ = a[63] != b[63];
       a_over_b = {1'b0, a[62:52]} - {1'b0, b[62:52]};
       {b_over_a, unused} = b[57:52] - a[57:52];
-      // As `?:`, this would become one subtractor behind multiplexers.
-      distance = {4{a_over_b[11]}} & b_over_a | {4{!a_over_b[11]}} & a_over_b[5:2];
       a_is_zero = a[62:52] == 0;
       b_is_zero = b[62:52] == 0;
       // A zero, or 64 places and more. Lost bits alone never change a sum.
       negligible = a_is_zero || b_is_zero
           || (a_over_b[11] ? a_over_b[10:6] != 5'h1F || a_over_b[5:0] == 0 : a_over_b[10:6] != 0);
 
-      // Both operands take the last two bits of their shift while the comparison is under way.
-      a_steps = {a[53] ^ b[53] ^ (a[52] && !b[52]), a[52] ^ b[52]};
-      b_steps = {a[53] ^ b[53] ^ (b[52] && !a[52]), a[52] ^ b[52]};
-      smaller = swap ? right({1'b1, a[51:0], 2'b00}, 0, a_steps, 1)
-                     : right({1'b1, b[51:0], 2'b00}, 0, b_steps, 1);
-      smaller = smaller ^ {55{differ}};
-      addend <= clear || negligible ? 55'd0
-          : right(right(smaller, differ, distance[5:4], 16), differ, distance[3:2], 4);
-      bit_lost <= swap ? a_steps == 3 && a[0] : b_steps == 3 && b[0];
-      for (i = 0; i < 13; i = i + 1) nibbles_used[i] <= smaller[4*i+:4] != {4{differ}};
-      nibbles_dropped <= distance;
-
-      subtracts <= differ && !negligible;
-      a_fraction <= a[51:0];
-      b_fraction <= b[51:0];
-      b_is_larger <= swap;
-      exponent <= a_over_b[11] ? b[62:52] : a[62:52];
-      sign <= a_is_zero && b_is_zero ? a[63] && b[63] : swap ? b[63] : a[63];
-      if (clear) {a_fraction, b_fraction, b_is_larger, sign, subtracts, exponent} <= 0;
-      if (clear) {bit_lost, nibbles_used, nibbles_dropped} <= 0;
+      bits = {1'b1, swap ? a[51:0] : b[51:0], 1'b0};
+      smaller <= clear || negligible ? 54'd0 : a[52] != b[52] ? bits >> 1 : bits;
+      larger <= swap ? b[51:0] : a[51:0];
+      // As `?:`, this would become one subtractor behind multiplexers.
+      distance <= {5{a_over_b[11]}} & b_over_a | {5{!a_over_b[11]}} & a_over_b[5:1];
+      differ <= a[63] != b[63];
+      larger_exponent <= a_over_b[11] ? b[62:52] : a[62:52];
+      larger_sign <= a_is_zero && b_is_zero ? a[63] && b[63] : swap ? b[63] : a[63];
+      if (clear) {larger, distance, differ, larger_exponent, larger_sign} <= 0;
     end
 endmodule

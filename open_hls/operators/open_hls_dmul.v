@@ -1,7 +1,8 @@
-// y = a * b in binary64, two enabled clock edges later. docs/float-operators.md has the contract.
+// y = a * b in binary64, three enabled clock edges later. docs/float-operators.md has the contract.
 //
 //   Cycle 1: eight partial products, one DSP each.
-//   Cycle 2: sum them, normalize and round.
+//   Cycle 2: sum them, but for the last addition of the upper half.
+//   Cycle 3: do that, normalize and round.
 //
 // Adders take a LUT for each bit in which partial products overlap. Four 26 x 27 blocks, set like
 // a pinwheel around bit 26 of both significands, overlap less than rows and columns do:
@@ -12,7 +13,7 @@
 module open_hls_dmul (
     input wire clk,
     input wire clear,
-    input wire [1:0] ce,
+    input wire [2:0] ce,
     input wire [63:0] a,
     input wire [63:0] b,
     output reg [63:0] y
@@ -24,36 +25,56 @@ module open_hls_dmul (
   reg [11:0] exponent_sum;
   reg sign, has_zero;
 
+  // After cycle 2: the product's bits from 51 on are outer + middle + carry.
+  reg [105:51] outer;
+  reg [80:51] middle;
+  reg carry;
+  reg [10:0] used;  // whether each group of the bits below has a 1
+  reg [12:0] scaled;  // one less than the result's exponent, if the product is below 2
+  reg result_sign, is_zero;
+
   always @(posedge clk)
-    if (ce[1] || clear) begin : sum_and_round_logic
+    if (ce[2] || clear) begin : round_logic
+      reg [105:51] product;
+      reg [105:53] above, chosen;
+      reg is_large, sticky, rounds_up, unused;
+
+      {product, unused} = {outer, carry} + {25'd0, middle, 1'b1};
+      is_large = product[105];
+      sticky = used != 0;
+      rounds_up = is_large ? product[52] && (product[53] || product[51] || sticky)
+                           : product[51] && (product[52] || sticky);
+      // The increment follows the sum up its carry chain, and does not wait to hear if it is wanted.
+      above = product[105:53] + 53'd1;
+      chosen = rounds_up && (is_large || product[52]) ? above : product[105:53];
+
+      y[63] <= result_sign;
+      y[62:52] <= {11{chosen[105]}} & scaled[10:0] + 11'd2 | {11{!chosen[105]}} & scaled[10:0] + 11'd1;
+      y[51:0] <= is_large ? chosen[104:53] : {chosen[103:53], product[52] != rounds_up};
+      if (clear || is_zero || scaled[12] && !(is_large && &scaled[11:0])) y[62:0] <= 0;
+      if (clear) y[63] <= 0;
+    end
+
+  always @(posedge clk)
+    if (clear) {outer, middle, carry, used, scaled, result_sign, is_zero} <= 0;
+    else if (ce[1]) begin : sum_logic
       reg [52:0] right, left;
-      reg [54:0] middle;
-      reg [105:0] product;
-      reg [53:0] kept;  // fraction, guard, sticky
-      reg [12:0] scaled;
-      reg [9:0] used;
-      reg [10:0] unused_sum;
+      reg [80:26] sides;
+      reg [105:0] ends;
+      reg [54:0] rest;
       integer i;
 
       // Adding only the bits that overlap keeps each sum a two-input carry chain.
       right = {right_1 + {13'd0, right_0[39:14]}, right_0[13:0]};
       left = {left_1 + {13'd0, left_0[39:14]}, left_0[13:0]};
-      middle = {{1'b0, left} + {2'd0, right[52:1]}, right[0]};
-      product = {{13'd0, high_0, hub, 12'd0, low_0[39:14]} + {high_1, 14'd0, low_1}, low_0[13:0]};
-      product[105:26] = product[105:26] + {25'd0, middle};
-
-      kept[53:1] = product[105] ? product[104:52] : product[103:51];
-      // The sticky bit is the carry of a sum: as LUTs, the mapper makes it a chain twelve deep.
-      for (i = 0; i < 10; i = i + 1) used[i] = product[5*i+:5] != 0;
-      {kept[0], unused_sum} = {1'b0, product[105] && product[51] || product[50], used} + 12'h7FF;
-      // One less than the result's exponent, if the product is below 2.
-      scaled = {1'b0, exponent_sum} - 13'd1024;
-      y[63] <= sign;
-      if (has_zero || scaled[12] && !(product[105] && &scaled[11:0])) y[62:0] <= 0;
-      else
-        y[62:0] <= {scaled[10:0], kept[53:2]}
-            + {9'd0, product[105], !product[105], 51'd0, kept[1] && (kept[2] || kept[0])};
-      if (clear) y <= 0;
+      sides = {{1'b0, left} + {2'd0, right[52:1]}, right[0]};
+      ends = {{13'd0, high_0, hub, 12'd0, low_0[39:14]} + {high_1, 14'd0, low_1}, low_0[13:0]};
+      rest = {{4'd0, ends[50:26]} + {4'd0, sides[50:26]}, ends[25:0]};
+      {outer, middle, carry} <= {ends[105:51], sides[80:51], rest[51]};
+      rest[54:51] = 0;
+      for (i = 0; i < 11; i = i + 1) used[i] <= rest[5*i+:5] != 0;
+      scaled <= {1'b0, exponent_sum} - 13'd1024;
+      {result_sign, is_zero} <= {sign, has_zero};
     end
 
   always @(posedge clk)

@@ -1,27 +1,31 @@
-// y = the signed integer a in binary64, one enabled clock edge later. docs/float-operators.md has
-// the contract. Only integers of more than 54 bits need rounding, which follows the register.
+// y = the signed integer a in binary64, two enabled clock edges later. docs/float-operators.md has
+// the contract. Only integers of more than 54 bits need rounding, which follows the last register.
 module open_hls_sitodp #(
     parameter WIDTH = 64  // 1 to 64
 ) (
     input wire clk,
     input wire clear,
-    input wire ce,
+    input wire [1:0] ce,
     input wire [WIDTH-1:0] a,
     output wire [63:0] y
 );
   localparam [31:0] TOP_EXPONENT = 1022 + WIDTH;
   localparam NIBBLES = (WIDTH + 3) / 4;
 
+  reg [WIDTH-1:0] magnitude;
+  reg [15:0] empty_nibbles;  // of the magnitude, at the top of 64 bits
+  reg is_negative;
+
   reg sign;
   reg [10:0] exponent;
   reg [62:0] fraction;
 
-  // The bit of `values` at the highest nibble that is `used`, or 0 if none is. A subtraction puts
+  // The bit of `values` at the highest of `places`, or 0 if there is none. A subtraction puts
   // this on a carry chain, whose depth no mapper changes.
-  function automatic highest(input [15:0] used, input [15:0] values);
+  function automatic highest(input [15:0] places, input [15:0] values);
     reg [16:0] difference;
     begin
-      difference = {1'b0, ~values >> 16 - NIBBLES} - {1'b0, (~values ^ used) >> 16 - NIBBLES};
+      difference = {1'b0, ~values >> 16 - NIBBLES} - {1'b0, (~values ^ places) >> 16 - NIBBLES};
       highest = difference[NIBBLES];
     end
   endfunction
@@ -32,8 +36,21 @@ module open_hls_sitodp #(
   endfunction
 
   always @(posedge clk)
+    if (clear) {is_negative, magnitude, empty_nibbles} <= 0;
+    else if (ce[0]) begin : negate_logic
+      reg [63:0] bits;
+      integer i;
+
+      bits = 0;
+      bits[63-:WIDTH] = (a ^ {WIDTH{a[WIDTH-1]}}) + ({WIDTH{a[WIDTH-1]}} >> WIDTH - 1);
+      is_negative <= a[WIDTH-1];
+      magnitude <= bits[63-:WIDTH];
+      for (i = 0; i < 16; i = i + 1) empty_nibbles[i] <= bits[4*i+:4] == 0;
+    end
+
+  always @(posedge clk)
     if (clear) {sign, exponent, fraction} <= 0;
-    else if (ce) begin : normalize_logic
+    else if (ce[1]) begin : normalize_logic
       reg [63:0] bits;
       reg [15:0] used, two, one;
       reg [5:0] zeros;
@@ -41,9 +58,9 @@ module open_hls_sitodp #(
       integer i;
 
       bits = 0;
-      bits[63-:WIDTH] = (a ^ {WIDTH{a[WIDTH-1]}}) + ({WIDTH{a[WIDTH-1]}} >> WIDTH - 1);
+      bits[63-:WIDTH] = magnitude;
+      used = ~empty_nibbles;
       for (i = 0; i < 16; i = i + 1) begin
-        used[i] = |bits[4*i+:4];
         two[i] = bits[4*i+2+:2] == 0;
         one[i] = bits[4*i+2+:2] == 1 || bits[4*i+1+:3] == 0;
       end
@@ -54,8 +71,8 @@ module open_hls_sitodp #(
       {unused_leading_one, bits[62:0]} =
           raise(raise(raise(bits, zeros[5:4], 16), zeros[3:2], 4), zeros[1:0], 1);
 
-      sign <= a[WIDTH-1];
-      exponent <= a == 0 ? 11'd0 : TOP_EXPONENT[10:0] - {5'd0, zeros};
+      sign <= is_negative;
+      exponent <= used == 0 ? 11'd0 : TOP_EXPONENT[10:0] - {5'd0, zeros};
       fraction <= bits[62:0];
     end
 

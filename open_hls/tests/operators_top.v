@@ -12,17 +12,17 @@ module operators_top (
     // The estimates on whose accuracy the exactness of `quotient` and `root` rests.
     output wire [19:0] divide_estimate, root_estimate
 );
-  open_hls_dadd dadd (.clk(clk), .clear(1'b0), .ce({2{ce[0]}}), .a(a), .b(b), .y(sum));
-  open_hls_dmul dmul (.clk(clk), .clear(1'b0), .ce({2{ce[1]}}), .a(a), .b(b), .y(product));
+  open_hls_dadd dadd (.clk(clk), .clear(1'b0), .ce({3{ce[0]}}), .a(a), .b(b), .y(sum));
+  open_hls_dmul dmul (.clk(clk), .clear(1'b0), .ce({3{ce[1]}}), .a(a), .b(b), .y(product));
   open_hls_ddiv ddiv (.clk(clk), .clear(1'b0), .ce({17{ce[2]}}), .a(a), .b(b), .y(quotient));
   open_hls_dsqrt dsqrt (.clk(clk), .clear(1'b0), .ce({17{ce[3]}}), .a(a), .y(root));
-  open_hls_sitodp sitodp_64 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a), .y(from_64));
-  open_hls_sitodp #(.WIDTH(55)) sitodp_55 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a[54:0]), .y(from_55));
-  open_hls_sitodp #(.WIDTH(54)) sitodp_54 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a[53:0]), .y(from_54));
-  open_hls_sitodp #(.WIDTH(33)) sitodp_33 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a[32:0]), .y(from_33));
-  open_hls_sitodp #(.WIDTH(17)) sitodp_17 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a[16:0]), .y(from_17));
-  open_hls_sitodp #(.WIDTH(16)) sitodp_16 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a[15:0]), .y(from_16));
-  open_hls_sitodp #(.WIDTH(1)) sitodp_1 (.clk(clk), .clear(1'b0), .ce(ce[4]), .a(a[0]), .y(from_1));
+  open_hls_sitodp sitodp_64 (.clk(clk), .clear(1'b0), .ce({2{ce[4]}}), .a(a), .y(from_64));
+  open_hls_sitodp #(.WIDTH(55)) sitodp_55 (.clk(clk), .clear(1'b0), .ce({2{ce[4]}}), .a(a[54:0]), .y(from_55));
+  open_hls_sitodp #(.WIDTH(54)) sitodp_54 (.clk(clk), .clear(1'b0), .ce({2{ce[4]}}), .a(a[53:0]), .y(from_54));
+  open_hls_sitodp #(.WIDTH(33)) sitodp_33 (.clk(clk), .clear(1'b0), .ce({2{ce[4]}}), .a(a[32:0]), .y(from_33));
+  open_hls_sitodp #(.WIDTH(17)) sitodp_17 (.clk(clk), .clear(1'b0), .ce({2{ce[4]}}), .a(a[16:0]), .y(from_17));
+  open_hls_sitodp #(.WIDTH(16)) sitodp_16 (.clk(clk), .clear(1'b0), .ce({2{ce[4]}}), .a(a[15:0]), .y(from_16));
+  open_hls_sitodp #(.WIDTH(1)) sitodp_1 (.clk(clk), .clear(1'b0), .ce({2{ce[4]}}), .a(a[0]), .y(from_1));
   open_hls_dptosi dptosi_64 (.clk(clk), .clear(1'b0), .ce(ce[5]), .a(a), .y(to_64));
   open_hls_dptosi #(.WIDTH(13)) dptosi_13 (.clk(clk), .clear(1'b0), .ce(ce[5]), .a(a), .y(to_13));
   open_hls_dptosi #(.WIDTH(1)) dptosi_1 (.clk(clk), .clear(1'b0), .ce(ce[5]), .a(a), .y(to_1));

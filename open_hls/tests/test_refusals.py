@@ -159,7 +159,7 @@ def test_refusal_names_file_line_and_cause(name, tmp_path):
         ([], "usage:"),
         (["--top", "top", "--fast"], "--fast"),
         (["--top", "top", "--period", "soon"], "--period"),
-        (["--top", "top", "--latency", "dadd=1"], "2 cycles or more for dadd"),
+        (["--top", "top", "--latency", "dadd=1"], "3 cycles or more for dadd"),
         (["--top", "top", "--latency", "dexp=9"], "dexp"),
         (["--top", "top", "--hostile", "very"], "--hostile"),
         (["--top", "top", "absent.cpp"], "absent.cpp"),
