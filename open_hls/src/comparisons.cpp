@@ -25,7 +25,9 @@ Node* equal_by_carry(Graph& graph, Node* a, Node* b) {
   const unsigned bits = compared_bits(*a, *b);
   const unsigned size = a->is_constant() || b->is_constant() ? kLutInputs : 3;
   const unsigned groups = (bits + size - 1) / size;
-  if (groups < kFewestGroups) return nullptr;
+  // A test of a few bits under a mask is small wherever they stand.
+  const unsigned live_bits = std::min(bits, (ones_of(*a) | ones_of(*b)).popcount());
+  if (live_bits <= (kFewestGroups - 1) * size) return nullptr;
   std::vector<Node*> answers;
   for (unsigned group = 0; group < groups; ++group) {
     const unsigned count = std::min(size, bits - group * size);

@@ -44,7 +44,8 @@ double comparison_ns(const Node& node) {
   const bool with_constant = a.is_constant() || b.is_constant();
   if (node.op == Op::kLessSigned && b.is_constant() && b.constant.isZero()) return 0;
   const unsigned width = std::max(a.width, b.width);
-  const unsigned inputs = with_constant ? width : 2 * width;
+  const unsigned live_bits = std::min(width, ones_of(a.is_constant() ? b : a).popcount());
+  const unsigned inputs = with_constant ? live_bits : 2 * width;
   if (inputs <= 3) return gate_ns(node, kGateNs);
   if (inputs <= 6) return kLutNs;
   if (node.op == Op::kEqual) return 2 * kLutNs;  // wider ones are on carry chains by now

@@ -87,6 +87,12 @@ def test_a_product_takes_a_multiplier_for_each_dsp(product, count, tmp_path):
     assert multipliers(compiled(write_top(tmp_path, body), tmp_path)[1]) == count
 
 
+@pytest.mark.parametrize(("mask", "is_chained"), [("0x4000", False), ("0x7FFF", True)])
+def test_only_a_comparison_of_many_bits_takes_a_carry_chain(mask, is_chained, tmp_path):
+    body = f"const uint64_t a = in.read(); out.write((a & {mask}) == 0 ? a : in.read());"
+    assert (" + " in compiled(write_top(tmp_path, body), tmp_path)[0]) == is_chained
+
+
 def test_a_function_that_is_not_inlined_exists_once(tmp_path):
     square = "static uint32_t square(uint16_t x) {\n#pragma HLS INLINE off\nreturn 1U * x * x; }"
     body = "out.write(square(in.read())); out.write(square(in.read()));"
