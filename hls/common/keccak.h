@@ -9,13 +9,20 @@ namespace falcon {
 constexpr unsigned kKeccakLanes = 25;
 constexpr unsigned kKeccakRounds = 24;
 
-// A round constant has ones only at bits 2^j - 1, which an 8-bit LFSR fills (FIPS 202, algorithms 5
-// and 6). Its state is kept as its next eight outputs, the first one lowest. This is that state
-// before round 0; keccak_round returns the state for the next round.
-constexpr uint8_t kKeccakFirstLfsr = 1;
-constexpr uint8_t kKeccakLastLfsr = 0x74;  // before round 23, and no other
-
 namespace internal {
+
+// A round constant has ones only at bits 2^j - 1, which an 8-bit LFSR fills (FIPS 202, algorithms 5
+// and 6). These are its seven outputs for each round, the first one lowest.
+struct KeccakRoundBits {
+  constexpr KeccakRoundBits() : at{} {
+    uint8_t lfsr = 1;
+    for (unsigned t = 0; t < 7 * kKeccakRounds; ++t) {
+      at[t / 7] |= (lfsr & 1) << t % 7;
+      lfsr = uint8_t(lfsr << 1) ^ ((lfsr & 0x80) != 0 ? 0x71 : 0);
+    }
+  }
+  uint8_t at[kKeccakRounds];
+};
 
 constexpr uint64_t rotate_left(uint64_t lane, unsigned bits) {
   return bits == 0 ? lane : lane << bits | lane >> (64 - bits);
@@ -23,8 +30,8 @@ constexpr uint64_t rotate_left(uint64_t lane, unsigned bits) {
 
 }  // namespace internal
 
-inline uint8_t keccak_round(const uint64_t (&in)[kKeccakLanes], uint64_t (&out)[kKeccakLanes],
-                            uint8_t lfsr) {
+inline void keccak_round(const uint64_t (&in)[kKeccakLanes], uint64_t (&out)[kKeccakLanes],
+                         unsigned round) {
   uint64_t parity[5];
   uint64_t moved[kKeccakLanes];
 #pragma HLS ARRAY_PARTITION variable = parity complete
@@ -55,22 +62,15 @@ inline uint8_t keccak_round(const uint64_t (&in)[kKeccakLanes], uint64_t (&out)[
     out[lane] = moved[lane] ^ (~moved[row + (lane + 1) % 5] & moved[row + (lane + 2) % 5]);
   }
 
-  // Iota. The LFSR's polynomial is x^8 + x^6 + x^5 + x^4 + 1.
+  // Iota.
+  static constexpr internal::KeccakRoundBits kRoundBits = {};
+  const uint64_t bits = kRoundBits.at[round];
   uint64_t constant = 0;
-  bool rc[8 + 7];
-#pragma HLS ARRAY_PARTITION variable = rc complete
-  uint8_t next_lfsr = 0;
-  for (unsigned t = 0; t < 8 + 7; ++t) {
+  for (unsigned j = 0; j < 7; ++j) {
 #pragma HLS UNROLL
-    rc[t] = t < 8 ? lfsr >> t & 1 : rc[t - 8] ^ rc[t - 4] ^ rc[t - 3] ^ rc[t - 2];
-    if (t < 7) {
-      constant |= uint64_t{rc[t]} << ((1U << t) - 1);
-    } else {
-      next_lfsr |= rc[t] << (t - 7);
-    }
+    constant |= (bits >> j & 1) << ((1U << j) - 1);
   }
   out[0] ^= constant;
-  return next_lfsr;
 }
 
 }  // namespace falcon

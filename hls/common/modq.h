@@ -53,8 +53,8 @@ inline Residue subtract(Residue a, Residue b) { return from_signed(a - b); }
 // One adder of three terms would take twice the LUTs of these two.
 inline Residue add(Residue a, Residue b) {
   const Unsigned<15> sum = a + b;
-  const bool reaches_q = sum >> 14 != 0 || (sum >> 12 == 3 && sum % 4096 != 0);
-  return Residue::wrap(sum + (reaches_q ? (1 << 14) - kQ : 0));
+  const unsigned reaches_q = sum >> 14 | (sum >> 13 & sum >> 12 & unsigned{sum % 4096 != 0});
+  return Residue::wrap(sum + (reaches_q != 0 ? (1 << 14) - kQ : 0));
 }
 
 // a * b / R, in one DSP and two adders.

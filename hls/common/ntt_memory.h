@@ -141,17 +141,17 @@ class NttMemory {
     assert(second.bank() != crossed);
 #endif
     RowPair rows;
-    bool is_damaged = false;  // noted once, since a chain of notes would be too slow for 16 lanes
+    uint32_t damaged = 0;  // a bit for each word: as a chain of gates, 32 are too slow
     for (unsigned lane = 0; lane < kLanes; ++lane) {
 #pragma HLS UNROLL
       const Word from0 = banks[lane][crossed ? second.address() : first.address()];
       const Word from1 = banks[kLanes + lane][crossed ? first.address() : second.address()];
-      is_damaged |= parity_of(uint32_t{from0});
-      is_damaged |= parity_of(uint32_t{from1});
+      damaged |= uint32_t{parity_of(uint32_t{from0})} << lane;
+      damaged |= uint32_t{parity_of(uint32_t{from1})} << (kLanes + lane);
       rows.at[lane] = Residue::wrap(crossed ? +from1 : +from0);
       rows.at[kLanes + lane] = Residue::wrap(crossed ? +from0 : +from1);
     }
-    if (kHasParity) damage_.note(is_damaged);
+    if (kHasParity) damage_.note(damaged != 0);
     return rows;
   }
 

@@ -133,14 +133,15 @@ class Shake256 {
     bool advances;  // the words count towards a block
   };
 
+  // Inlined, it would make a copy of the state wherever a command takes two cycles to decode.
   void clear() {
+#pragma HLS INLINE off
     for (unsigned i = 0; i < kKeccakLanes; ++i) {
 #pragma HLS UNROLL
       state_[i] = 0;
     }
-    position_ = 0;
+    position_ = round_ = 0;
     permuting_ = is_damaged_ = false;
-    round_constant_ = kKeccakFirstLfsr;
   }
 
   // Each cycle is a round or a word. A full block's rounds wait until another word has to move.
@@ -180,13 +181,13 @@ class Shake256 {
   void run_round() {
     uint64_t next[kKeccakLanes];
 #pragma HLS ARRAY_PARTITION variable = next complete
-    const uint8_t next_constant = keccak_round(state_, next, round_constant_);
+    keccak_round(state_, next, round_);
     for (unsigned i = 0; i < kKeccakLanes; ++i) {
 #pragma HLS UNROLL
       state_[i] = next[i];
     }
-    permuting_ = round_constant_ != kKeccakLastLfsr;
-    round_constant_ = permuting_ ? next_constant : kKeccakFirstLfsr;
+    permuting_ = round_ != kKeccakRounds - 1;
+    round_ = permuting_ ? round_ + 1 : 0;
   }
 
   void shift(uint64_t word, bool whole_state) {
@@ -205,8 +206,8 @@ class Shake256 {
   uint64_t state_[kKeccakLanes];
   shake::WordPosition position_;
   bool permuting_;
-  bool is_damaged_;         // a word of this hash came with the wrong parity
-  uint8_t round_constant_;  // as the state of its LFSR, which also counts the rounds
+  bool is_damaged_;  // a word of this hash came with the wrong parity
+  Unsigned<5> round_;
 };
 
 // The function of an hls::task.

@@ -2,8 +2,8 @@
 //
 // A decoder that takes a coefficient at a time must find its length before it can shift to the
 // next, all in one cycle. This one takes bytes at a fixed rate. A coefficient is longer than a
-// byte, so each byte completes at most one, and hands on little more than which of the next byte's
-// bits are unary.
+// byte, so each byte completes at most one, and hands on little more than where in the next byte
+// the unary part starts.
 #ifndef FALCON_COMMON_SIGNATURE_READER_H_
 #define FALCON_COMMON_SIGNATURE_READER_H_
 
@@ -28,29 +28,30 @@ class Decompressor {
  public:
   DecodedByte step(uint8_t previous, uint8_t byte) {
     const uint8_t bits = mirrored(byte);
-    const unsigned ones = bits & unary_;
-    const auto up_to_end = Unsigned<9>::wrap(ones ^ (ones - 1));  // with bit 8 if there is no end
-    const bool ends = (up_to_end & 0x100) == 0;
-    const uint8_t after_end = uint8_t(~up_to_end);
-    const unsigned head_bits = zeros_before(unary_);
-    const bool head_ends = (unary_ & 1) == 0;
+    // The carry runs from the start of the zeros to the one that ends them, or out of the byte.
+    const Unsigned<9> carried = uint8_t(~bits) + start_;
+    const uint8_t end = carried & bits;
+    const unsigned goes_on = carried >> 8;
+    const unsigned head_bits = place_of(start_);
+    const bool head_ends = (start_ & 1) == 0;
+    // The next head takes the eight bits after the end.
+    start_ = end << 1 | goes_on;
+
     if (head_ends) head_ = uint8_t((previous << 8 | byte) << head_bits >> 8);
-    const unsigned before_end = zeros_before(uint8_t(~(up_to_end >> 1)));
-    const Unsigned<5> zeros = (head_ends ? 0 : +zeros_) + Unsigned<4>::wrap(before_end - head_bits);
+    const auto new_zeros = Unsigned<4>::wrap(place_of(goes_on << 8 | end) - head_bits);
+    const Unsigned<5> zeros = (head_ends ? 0 : +zeros_) + new_zeros;
     zeros_ = Unsigned<4>::wrap(zeros);
     too_large_ |= zeros > 15;
-    // The next head takes the rest of this byte, and as much of the next as lies before that rest.
-    unary_ = ends ? after_end : 0xFF;
 
     const bool negative = (head_ & 0x80) != 0;
     const int magnitude = zeros_ << 7 | (head_ & 0x7F);
-    return {ends, !too_large_ && !(negative && magnitude == 0), (bits & after_end) == 0,
+    return {goes_on == 0, !too_large_ && !(negative && magnitude == 0), bits >> 1 < end,
             negative ? -magnitude : magnitude};
   }
 
  private:
-  // Masks have a byte's first bit lowest, so that a subtraction finds its first one. That runs on a
-  // carry chain; as gates, a mapper may string it out over a LUT for each bit.
+  // Masks have a byte's first bit lowest, so that a sum finds its next one. That runs on a carry
+  // chain; as gates, a mapper may string it out over a LUT for each bit.
   static uint8_t mirrored(uint8_t byte) {
     uint8_t bits = 0;
     for (unsigned bit = 0; bit < 8; ++bit) {
@@ -60,14 +61,13 @@ class Decompressor {
     return bits;
   }
 
-  // Of a mask that is some zeros and then only ones.
-  static unsigned zeros_before(uint8_t mask) {
-    const unsigned first_one = (mask | 0x100) & ~(mask << 1);
-    return ((first_one & 0x100) != 0 ? 8 : 0) | ((first_one & 0x0F0) != 0 ? 4 : 0) |
-           ((first_one & 0x0CC) != 0 ? 2 : 0) | ((first_one & 0x0AA) != 0 ? 1 : 0);
+  // Of the only one in nine bits.
+  static unsigned place_of(unsigned mask) {
+    return ((mask & 0x100) != 0 ? 8 : 0) | ((mask & 0x0F0) != 0 ? 4 : 0) |
+           ((mask & 0x0CC) != 0 ? 2 : 0) | ((mask & 0x0AA) != 0 ? 1 : 0);
   }
 
-  uint8_t unary_ = 0;  // the bits of the next byte that come after the head
+  Unsigned<9> start_ = 1 << 8;  // a one at the next byte's first bit after the head, or beyond it
   uint8_t head_ = 0;
   Unsigned<4> zeros_ = 0;
   bool too_large_ = false;
@@ -160,6 +160,7 @@ class SignatureReader {
       left_over = uint8_t(fetched >> 8);
 
       const bool last_pair = pairs == degree_of(key.logn) / 2 - 1;
+      const bool was_complete = complete;
       bool has_pair = false;
       int16_t pair_even = 0;
       int16_t pair_odd = 0;
@@ -169,25 +170,23 @@ class SignatureReader {
         const internal::DecodedByte ct = unpacker.step(previous, bytes[i]);
         const internal::DecodedByte decoded = is_ct() ? ct : compressed;
         previous = bytes[i];
-        if (complete) {
-          // Only the padded format has bytes after s2, and they are zeros.
-          valid &= offset + i == bytes_ || (may_be_padded && bytes[i] == 0);
-        } else if (decoded.completes) {
-          complete = has_even && last_pair;
-          valid &= decoded.valid && (!complete || decoded.rest_is_zero);
-          if (has_even) {
-            has_pair = true;
-            pair_even = even;
-            pair_odd = decoded.coefficient;
-          }
-          even = decoded.coefficient;
-          has_even = !has_even;
+        // Only the padded format has bytes after s2, and they are zeros.
+        const bool is_padding = offset + i == bytes_ || (may_be_padded && bytes[i] == 0);
+        const bool ends_pair = decoded.completes && has_even;
+        const bool is_sound = decoded.valid && (!(ends_pair && last_pair) || decoded.rest_is_zero);
+        valid &= complete ? is_padding : !decoded.completes || is_sound;
+        complete |= ends_pair && last_pair;
+        has_pair |= ends_pair;
+        if (ends_pair) {
+          pair_even = even;
+          pair_odd = decoded.coefficient;
         }
+        if (decoded.completes) even = decoded.coefficient;
+        has_even ^= decoded.completes;
       }
-      if (has_pair) {
-        store(2 * pairs, pair_even, pair_odd);
-        pairs = pairs.wrap(pairs + 1);
-      }
+      // The count goes on through the padding, so that it need not wait for `complete`.
+      if (has_pair && !was_complete) store(2 * pairs, pair_even, pair_odd);
+      if (has_pair) pairs = pairs.wrap(pairs + 1);
     }
     // GUARD: whole_signature
     return valid && complete ? FALCON_STATUS_OK : FALCON_STATUS_SIGNATURE_ENCODING;
