@@ -95,7 +95,8 @@ double delay_ns(const Node& node) {
              (node.inputs[1]->is_constant() && node.live_bits > 2 ? kGateNs : 0);
     case Op::kMul:
       if (node.is_pooled) return kPoolMultiplexerNs + kDspNs;
-      return node.width < kNarrowestDspProduct ? 3 * kLutNs : kDspNs;
+      if (node.width >= kNarrowestDspProduct) return kDspNs;
+      return node.region->logic_margin * 3 * kLutNs + carry_chain_ns(node.width);
     case Op::kAnd:
     case Op::kOr:
     case Op::kXor:
