@@ -33,19 +33,19 @@ struct MatrixRow {
 struct Matrix {
   MatrixRow first;
   MatrixRow second;
-  int16_t delta;  // Bernstein and Yang's, less 1/2; it moves by one a step
+  int16_t zeta;  // -1/2 less Bernstein and Yang's delta, so that its sign bit decides a step
 };
 
 // Each step halves b, after adding or subtracting the odd a if b is odd.
-inline Matrix division_steps(LowBits a, LowBits b, int16_t delta) {
+inline Matrix division_steps(LowBits a, LowBits b, int16_t zeta) {
   MatrixRow first = {1, 0}, second = {0, 1};
 division_steps:
   for (Unsigned<5> step = 0; step != kSteps; ++step) {
 #pragma HLS PIPELINE II = 1
-    const bool odd = b & 1, exchange = odd && delta >= 0;
+    const bool odd = b & 1, exchange = odd && zeta < 0;
     // lower - upper in an exchange, lower + upper for any other odd b, and otherwise lower.
     const auto advance = [odd, exchange](int32_t upper, int32_t lower) {
-      return lower + ((odd ? upper : 0) ^ -int32_t(exchange)) + exchange;
+      return add_with_carry(lower, (odd ? upper : 0) ^ -int32_t(exchange), exchange);
     };
     const MatrixRow old_first = first;
     const LowBits old_a = a;
@@ -53,9 +53,9 @@ division_steps:
     second = {advance(old_first.a, second.a), advance(old_first.b, second.b)};
     a = exchange ? +b : +a;
     b = LowBits::wrap(advance(old_a, b)) / 2;
-    delta = int16_t(exchange ? -delta : delta + 1);
+    zeta = int16_t((exchange ? ~zeta : zeta) - 1);
   }
-  return {first, second, delta};
+  return {first, second, zeta};
 }
 
 // 1 / y modulo 2^kSteps, for odd y.
@@ -128,15 +128,15 @@ class Bezout {
 #pragma HLS ARRAY_PARTITION variable = ends complete
     start(integers.tower, ends, resultants, limbs);
     const gcd::LowBits y_inverse = gcd::invert(ends[kValue].a.lowest);
-    int16_t delta = 0;
+    int16_t zeta = -1;
     bool coprime = false;
   bezout_rounds:
     for (Unsigned<10> rest = rounds + kClosingRounds; rest != 0; --rest) {
 #pragma HLS PIPELINE off
       // By the closing rounds value.b is 0, so the first row comes out as (2^kSteps, 0).
-      gcd::Matrix matrix = gcd::division_steps(ends[kValue].a.lowest, ends[kValue].b.lowest, delta);
+      gcd::Matrix matrix = gcd::division_steps(ends[kValue].a.lowest, ends[kValue].b.lowest, zeta);
       if (rest == 2 && ends[kValue].a.negative) matrix.first = {-(1 << gcd::kSteps), 0};
-      delta = matrix.delta;
+      zeta = matrix.zeta;
       coprime = apply_matrix(integers.tower, matrix, ends, y_inverse, resultants, limbs);
     }
     return store_times_q(integers.work, out, limbs) && coprime;

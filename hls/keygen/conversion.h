@@ -22,7 +22,7 @@ inline Unsigned<10> coefficient_of_part(unsigned part, unsigned words) {
 namespace conversion {
 
 // This many coefficients take turns, so that no addition waits for the one before.
-constexpr unsigned kTurnBits = kSumLatency <= 4 ? 2 : kSumLatency <= 8 ? 3 : 4;
+constexpr unsigned kTurnBits = kSumLatency < 8 ? 3 : 4;
 constexpr unsigned kTurns = 1u << kTurnBits;
 
 // The order in which limbs are read:
@@ -34,33 +34,43 @@ constexpr unsigned kTurns = 1u << kTurnBits;
 class LimbWalk {
  public:
   LimbWalk(Unsigned<4> limbs, Logn logn)
-      : n_(1U << logn), top_row_((limbs - 1) << logn), peeking_(limbs != 1) {}
+      : n_(1U << logn),
+        top_row_((limbs - 1) << logn),
+        top_limb_(limbs - 1),
+        last_group_((n_ - 1) / kTurns),
+        peeking_(limbs != 1) {}
 
   unsigned turn() const { return turn_; }
-  unsigned part() const { return group_ | turn_; }
+  unsigned part() const { return group_ * kTurns | turn_; }
   unsigned limb() const { return limb_; }
   unsigned word() const {
     return (peeking_ ? +top_row_ : +row_) | coefficient_of_part(part(), n_ / 2);
   }
-  bool at_top_limb() const { return peeking_ || row_ == top_row_; }
-  bool completes_coefficient() const { return !peeking_ && row_ == top_row_; }
-  bool is_done() const { return group_ >= n_; }
+  bool at_top_limb() const { return peeking_ || limb_ == top_limb_; }
+  bool completes_coefficient() const { return !peeking_ && limb_ == top_limb_; }
 
-  void advance() {
-    turn_ = (turn_ + 1) % kTurns;
-    if (turn_ != 0) return;
+  // Returns whether there is another step.
+  bool advance() {
+    const bool turns_end = turn_ == kTurns - 1;
     const bool restart = at_top_limb(), group_done = completes_coefficient();
-    group_ += group_done ? kTurns : 0;
-    limb_ = restart ? 0 : limb_ + 1;
-    row_ = restart ? 0 : row_ + n_;
-    peeking_ = group_done && top_row_ != 0;
+    const bool is_last = turns_end && group_done && group_ == last_group_;
+    turn_ = (turn_ + 1) % kTurns;
+    if (turns_end) {
+      if (group_done) ++group_;
+      limb_ = restart ? 0 : limb_ + 1;
+      row_ = restart ? 0 : row_ + n_;
+      peeking_ = group_done && top_limb_ != 0;
+    }
+    return !is_last;
   }
 
  private:
   Unsigned<11> n_;
   Unsigned<11> top_row_;
+  Unsigned<4> top_limb_;
+  Unsigned<11 - kTurnBits> last_group_;
   bool peeking_;
-  Unsigned<11> group_ = 0;
+  Unsigned<11 - kTurnBits> group_ = 0;
   Unsigned<11> row_ = 0;  // limb * n
   Unsigned<4> limb_ = 0;
   Unsigned<kTurnBits> turn_ = 0;
@@ -141,8 +151,7 @@ class Converter {
         const FourierAddress in_f = walk.part() / 2 & (words - 1);
         fourier.memory.write_pair(in_f, in_f | words, {word[kSideOfF], word[kSideOfG]});
       }
-      walk.advance();
-    } while (!walk.is_done());
+    } while (walk.advance());
   }
 
   bool damaged() const { return damage_.is_set(); }

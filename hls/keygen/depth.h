@@ -15,18 +15,20 @@ struct Depth {
   Unsigned<4> depth;
   Logn logn;           // of the polynomials there
   TowerAddress basis;  // f and g
+  LevelSizes sizes;    // looked up once, since the table takes half a cycle
 
-  static Depth top(Logn logn) { return {0, logn, {}}; }
+  static Depth top(Logn logn) { return {0, logn, {}, kLevels[0]}; }
 
-  Depth deeper() const { return {depth + 1, logn - 1, basis + words(level().basis_limbs)}; }
+  Depth deeper() const {
+    return {depth + 1, logn - 1, basis + words(sizes.basis_limbs), kLevels[depth + 1]};
+  }
 
   Depth shallower() const {
-    Depth above = {depth - 1, logn + 1, basis};
-    above.basis = basis - above.words(above.level().basis_limbs);
+    Depth above = {depth - 1, logn + 1, basis, kLevels[depth - 1]};
+    above.basis = basis - above.words(above.sizes.basis_limbs);
     return above;
   }
 
-  LevelSizes level() const { return kLevels[depth]; }
   Unsigned<11> n() const { return 1U << logn; }
   Unsigned<11> words(LimbCount limbs) const { return limbs << logn; }
 

@@ -79,39 +79,60 @@ struct LimbPlace {
 };
 
 // What one coefficient of sum += product * 2^shift carries from term to term, and limb to limb.
+// At degree 1 its terms come in consecutive cycles, so no member passes more than one adder before
+// it is stored again.
 struct Column {
   DotProduct pending;
+  Signed<12> excess;  // of the product's latest limb, over its digit
   Limb last_digit;    // of the product, before it is shifted
-  bool carry;         // of the addition to the sum
+  Unsigned<1> carry;  // of the addition to the sum
   bool was_negative;  // the sign of the sum's latest limb, before
   bool is_negative;   // ... and after
 
   // Returns the sum's new limb, which means something only if the term closes one.
   Limb add(DotProduct term, LimbPlace place, Limb old_limb, Unsigned<5> shift) {
-    const Signed<43> low = (place.is_lowest && place.opens_limb ? 0 : +pending.low) + term.low;
-    const Signed<43> high = (place.opens_limb ? 0 : +pending.high) + term.high;
-    pending = {place.closes_limb ? high + (low >> kLimbBits) : +low, high};
+    accumulate(term, place);
+    return add_to_sum(shifted(carry_out_digit(place), place, shift), place, old_limb);
+  }
 
-    const Limb digit = Limb::wrap(low);
+  friend bool parity_of(Column column) {
+    const uint64_t sums = Unsigned<43>::wrap(column.pending.low ^ column.pending.high);
+    const uint64_t limbs = Unsigned<12>::wrap(column.excess) ^ column.last_digit;
+    const bool flags = column.was_negative != column.is_negative;
+    return falcon::parity_of(sums ^ limbs ^ column.carry) != flags;
+  }
+
+ private:
+  // A limb starts with the high part of the one below.
+  void accumulate(DotProduct term, LimbPlace place) {
+    const Signed<43> from_below = place.is_lowest ? 0 : +pending.high;
+    pending = {(place.opens_limb ? +from_below : +pending.low) + term.low,
+               (place.opens_limb ? 0 : +pending.high) + term.high};
+  }
+
+  Limb carry_out_digit(LimbPlace place) {
+    const Signed<43> total = pending.low + (place.is_lowest ? 0 : +excess);
+    if (place.closes_limb) excess = total >> kLimbBits;
+    return Limb::wrap(total);
+  }
+
+  Limb shifted(Limb digit, LimbPlace place, Unsigned<5> shift) {
     const uint64_t digits = uint64_t{digit} << kLimbBits | (place.is_lowest ? 0 : +last_digit);
-    const Limb shifted = Limb::wrap(digits << shift >> kLimbBits);
+    if (place.closes_limb) last_digit = digit;
+    return Limb::wrap(digits << shift >> kLimbBits);
+  }
+
+  Limb add_to_sum(Limb addend, LimbPlace place, Limb old_limb) {
     const Limb before =
         place.sum_has_limb ? +old_limb : +sign_limb(!place.is_lowest && was_negative);
-    const uint32_t total = before + shifted + (!place.is_lowest && carry);
+    const Unsigned<32> total = add_with_carry(before, addend, place.is_lowest ? 0 : +carry);
     const Limb after = Limb::wrap(total);
     if (place.closes_limb) {
-      last_digit = digit;
       carry = total >> kLimbBits;
       was_negative = sign_of_limb(before);
       is_negative = sign_of_limb(after);
     }
     return after;
-  }
-
-  friend bool parity_of(Column column) {
-    const uint64_t sums = Unsigned<43>::wrap(column.pending.low ^ column.pending.high);
-    const bool flags = (column.carry != column.was_negative) != column.is_negative;
-    return falcon::parity_of(sums ^ column.last_digit) != flags;
   }
 };
 

@@ -37,9 +37,12 @@ class Fourier {
   FourierMemory memory;
 
   // 1..10. The polynomials do not outlast a change of degree.
-  void set_degree(Logn logn) { log_words_ = logn - 1; }
+  void set_degree(Logn logn) {
+    log_words_ = logn - 1;
+    words_ = 1U << log_words_;
+  }
 
-  Unsigned<10> words() const { return 1U << log_words_; }
+  Unsigned<10> words() const { return words_; }
   FourierAddress base(Polynomial polynomial) const { return polynomial << log_words_; }
   FourierAddress base(Span span) const { return span == kFAndG ? 0 : +base(kSum); }
   Unsigned<11> words(Span span) const { return span == kFAndG ? 2 * words() : +words(); }
@@ -151,6 +154,7 @@ class Fourier {
     memory.wipe_step(step);
     factors_.wipe_step(step);
     log_words_ = 0;
+    words_ = 0;
   }
 
  private:
@@ -191,6 +195,7 @@ class Fourier {
 
   FactorTables factors_;
   Logn log_words_;
+  Unsigned<10> words_;  // 2^log_words_
 };
 
 }  // namespace keygen

@@ -34,6 +34,11 @@ inline int32_t limb_value(uint32_t word, bool is_top) {
   return is_top ? +Signed<kLimbBits>::wrap(word) : int32_t(word);
 }
 
+// a + b + carry on one adder: the carry comes out of an extra bit below the operands.
+inline int64_t add_with_carry(int64_t a, int64_t b, Unsigned<1> carry) {
+  return ((2 * a | carry) + (2 * b | carry)) >> 1;
+}
+
 // An address in a memory of 2^kBits words. It wraps around at the end.
 template <unsigned kBits>
 struct LimbAddress {

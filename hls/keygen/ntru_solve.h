@@ -17,7 +17,7 @@ class Rows {
   Rows(Depth at, LimbCount k_limbs, LimbCount result_limbs)
       // A spare limb shows an overflow. The top two depths have tens of bits to spare, and no room.
       : has_spare_limb_(at.depth >= 2),
-        f_limbs_(at.level().basis_limbs),
+        f_limbs_(at.sizes.basis_limbs),
         rows_left_(k_limbs),
         limbs_left_(result_limbs + has_spare_limb_) {}
 
@@ -66,7 +66,7 @@ class Rows {
 // the next deeper level. Returns whether they fit.
 inline bool field_norm(SolverSpace& space, Depth at) {
   const LevelSizes deeper = kLevels[at.depth + 1];
-  Rows rows(at, at.level().basis_limbs, deeper.basis_limbs);
+  Rows rows(at, at.sizes.basis_limbs, deeper.basis_limbs);
   WorkAddress f = at.work(), norm = at.work_below();
 field_norm_rows:
   while (!rows.done()) {
@@ -91,12 +91,12 @@ field_norm_rows:
 // F = F'(x^2) g(-x) and G = G'(x^2) f(-x), from the F' and G' of the next deeper level, which have
 // `limbs` limbs. So F0 = F' g0 and F1 = -F' g1. Returns whether they fit.
 inline bool lift(SolverSpace& space, Depth at, LimbCount limbs) {
-  Rows rows(at, limbs, at.level().lifted_limbs);
+  Rows rows(at, limbs, at.sizes.lifted_limbs);
   WorkAddress deeper = at.work_below(), lifted = at.work();
 lift_rows:
   while (!rows.done()) {
 #pragma HLS PIPELINE off
-    Product row = rows.product(at, at.level().lifted_limit);
+    Product row = rows.product(at, at.sizes.lifted_limit);
     row.k = whole(deeper);
     row.f_from_other_side = true;
     row.sum = even_half(lifted);
@@ -132,10 +132,10 @@ field_norms:
 #pragma HLS PIPELINE off
     if (!field_norm(space, at)) return false;
     at = at.deeper();
-    space.integers.keep_in_tower(at.basis, at.work(), at.words(at.level().basis_limbs));
+    space.integers.keep_in_tower(at.basis, at.work(), at.words(at.sizes.basis_limbs));
   }
 
-  LimbCount limbs = at.level().basis_limbs;
+  LimbCount limbs = at.sizes.basis_limbs;
   if (!space.solve_bezout(at.work(), at.basis, limbs)) return false;
 
 lift_and_reduce:

@@ -67,34 +67,66 @@ struct Product {
 
 // A block of f, and its place in the loop nest.
 struct TapBlock {
-  Unsigned<10> tile;    // the first output coefficient; n once all are done
-  Unsigned<11> row;     // limb * n
-  Unsigned<10> loaded;  // coefficients of this limb of f, up to the block's end
+  Unsigned<10> tile;  // the first output coefficient
+  Unsigned<11> row;   // limb * n
   uint8_t limb;
   bool opens_limb;
   bool closes_limb;
-
-  static TapBlock first(const Product& product, unsigned taps) {
-    return {0, 0, taps, 0, true, product.n == taps};
-  }
-
-  TapBlock following(const Product& product, unsigned taps) const {
-    TapBlock next = *this;
-    if (closes_limb) {
-      const bool closes_tile = limb + 1 == product.limbs_after;
-      next.tile = Unsigned<10>::wrap(tile + (closes_tile ? taps : 0));
-      next.row = closes_tile ? 0 : row + product.n;
-      next.limb = closes_tile ? 0 : limb + 1;
-    }
-    next.loaded = (closes_limb ? 0 : +loaded) + taps;
-    next.opens_limb = closes_limb;
-    next.closes_limb = next.loaded == product.n || next.limb >= product.f_limbs;
-    return next;
-  }
+  bool is_top_of_f;
+  bool is_above_f;
 
   LimbPlace place(const Product& product) const {
     return {limb == 0, opens_limb, closes_limb, limb < product.limbs_before};
   }
+};
+
+// Goes through the loop nest, a block at a time. That can be one in every cycle, so no counter
+// waits for the next value of another.
+class BlockWalk {
+ public:
+  BlockWalk(const Product& product, unsigned taps)
+      : n_(product.n),
+        taps_(taps),
+        last_block_((product.n - 1) / kTaps),
+        last_limb_(product.limbs_after - 1),
+        top_of_f_(product.f_limbs - 1),
+        blocks_left_(last_block_) {}
+
+  TapBlock block() const {
+    return {tile_, row_, limb_, opens_limb_, closes_limb(), limb_ == top_of_f_, is_above_f_};
+  }
+  bool is_done() const { return is_done_; }
+
+  void advance() {
+    const TapBlock ended = block();
+    opens_limb_ = ended.closes_limb;
+    blocks_left_ = ended.closes_limb ? +last_block_ : blocks_left_ - 1;
+    if (!ended.closes_limb) return;
+    const bool closes_tile = limb_ == last_limb_;
+    row_ = closes_tile ? 0 : row_ + n_;
+    limb_ = closes_tile ? 0 : limb_ + 1;
+    is_above_f_ = !closes_tile && (ended.is_above_f || ended.is_top_of_f);
+    if (!closes_tile) return;
+    is_done_ = tile_ / kTaps == last_block_;
+    tile_ += taps_;
+  }
+
+ private:
+  bool closes_limb() const { return is_above_f_ || blocks_left_ == 0; }
+
+  Unsigned<10> n_;
+  Unsigned<4> taps_;
+  Unsigned<6> last_block_;  // of a limb of f; and the last tile
+  uint8_t last_limb_;
+  uint8_t top_of_f_;
+
+  Unsigned<6> blocks_left_;
+  Unsigned<10> tile_ = 0;
+  Unsigned<11> row_ = 0;
+  uint8_t limb_ = 0;
+  bool opens_limb_ = true;
+  bool is_above_f_ = false;
+  bool is_done_ = false;
 };
 
 class Multiplier {
@@ -105,9 +137,9 @@ class Multiplier {
 #pragma HLS ARRAY_PARTITION variable = columns_ complete dim = 1
     Filter filters[kSides];
     const unsigned taps = product.n < kTaps ? +product.n : kTaps;
-    TapBlock loading = TapBlock::first(product, taps);
-    TapBlock standing = loading;
-    bool has_standing = false, fits = true, finished = false;
+    BlockWalk walk(product, taps);
+    TapBlock standing = {};
+    bool fits = true, finished = false;
     Time time = 0;
     ReuseCheck<kNoReuse> reuse;
 
@@ -117,6 +149,7 @@ class Multiplier {
 #pragma HLS DEPENDENCE variable = integers.work.words inter RAW true distance = kNoReuse
 #pragma HLS DEPENDENCE variable = integers.work.copy inter RAW true distance = kNoReuse
       reuse.next_iteration();
+      const TapBlock loading = walk.block();
       const unsigned in_tile = time & (taps - 1) & (kTaps - 1);
       const bool block_ends = in_tile == taps - 1;
       const WorkAddress sum = product.sum[standing.row | standing.tile | in_tile];
@@ -124,7 +157,7 @@ class Multiplier {
       const Time f_index = Time::wrap(loading.tile + (taps - 1) - time);
       const Time k_index = Time::wrap(time - (taps - 1) - product.k_times_x);
       const Sides f = read_f(integers.tower, product, loading, f_index);
-      const bool stores = has_standing && standing.closes_limb;
+      const bool stores = standing.closes_limb;
       reuse.read(sum.word);
       reuse.read(place_in_k(product, k_index).word);
       reuse.write(sum.word, stores);
@@ -145,12 +178,11 @@ class Multiplier {
         if (block_ends) filters[side].take_block(taps);
       }
 
-      finished = block_ends && loading.tile == product.n;
+      finished = block_ends && walk.is_done();
       time = Time::wrap(time + 1);
       if (block_ends) {
         standing = loading;
-        has_standing = true;
-        loading = loading.following(product, taps);
+        walk.advance();
       }
     } while (!finished);
     return fits;
@@ -189,8 +221,7 @@ class Multiplier {
     for (unsigned side = 0; side < kSides; ++side) {
 #pragma HLS UNROLL
       const uint32_t limb = product.f_from_other_side ? +limbs[1 - side] : +limbs[side];
-      const int32_t value =
-          block.limb < product.f_limbs ? limb_value(limb, block.limb + 1 == product.f_limbs) : 0;
+      const int32_t value = block.is_above_f ? 0 : limb_value(limb, block.is_top_of_f);
       f.at[side] = (index & product.n) != 0 ? -value : value;
     }
     return f;

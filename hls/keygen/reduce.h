@@ -36,7 +36,7 @@ inline void project_on_basis(SolverSpace& space) {
 
 // Makes f and g the factors kBasisF and kBasisG, and leaves f f* + g g* in kSum.
 inline void load_basis(SolverSpace& space, Depth at) {
-  load_window(space, at, at.basis, at.level().basis_limbs);
+  load_window(space, at, at.basis, at.sizes.basis_limbs);
   space.fourier.keep_basis();
   project_on_basis(space);
 }
@@ -68,7 +68,7 @@ inline void subtract_multiple(SolverSpace& space, Depth at, WorkAddress k, Scale
   product.subtract = true;
   product.f = whole(at.basis);
   // At depth 2, f and g have about 25 bits, and a second limb would only repeat their sign.
-  product.f_limbs = at.depth == 2 ? 1 : at.level().basis_limbs;
+  product.f_limbs = at.depth == 2 ? 1 : at.sizes.basis_limbs;
   product.shift = scale.rest;
   product.sum = whole(at.work() + at.words(scale.limbs));
   product.limbs_before = product.limbs_after = limbs - scale.limbs;
@@ -80,24 +80,23 @@ inline void subtract_multiple(SolverSpace& space, Depth at, WorkAddress k, Scale
 inline LimbCount reduce_in_steps(SolverSpace& space, Depth at) {
   constexpr unsigned kBitsPerStep = 25;
   constexpr unsigned kSlackBits = 10;  // by which a step may leave F and G longer than k f
-  const LevelSizes level = at.level();
   const WorkAddress quotient = at.work_below();
 
-  LimbCount limbs = level.lifted_limbs;
-  Scale scale = Scale::of(kLimbBits * limbs - level.min_bits);
+  LimbCount limbs = at.sizes.lifted_limbs;
+  Scale scale = Scale::of(kLimbBits * limbs - at.sizes.min_bits);
 babai_steps:
   for (;;) {
 #pragma HLS PIPELINE off
     load_window(space, at, at.work(), limbs);
     project_on_basis(space);
     divide_by_norm(space);
-    const int skipped = limbs_below_window(limbs) - limbs_below_window(level.basis_limbs);
+    const int skipped = limbs_below_window(limbs) - limbs_below_window(at.sizes.basis_limbs);
     const int exponent = int{kLimbBits} * skipped - scale.bits;
     if (!space.round(kOnlySum, kFitsWord, quotient, exponent).fits) return 0;
     subtract_multiple(space, at, quotient, scale, limbs);
 
-    if (kLimbBits * (limbs - 1) >= scale.bits + level.max_bits + kSlackBits) --limbs;
-    if (scale.bits == 0) return limbs < level.basis_limbs ? +limbs : level.basis_limbs;
+    if (kLimbBits * (limbs - 1) >= scale.bits + at.sizes.max_bits + kSlackBits) --limbs;
+    if (scale.bits == 0) return limbs < at.sizes.basis_limbs ? +limbs : at.sizes.basis_limbs;
     scale = Scale::of(scale.bits > kBitsPerStep ? scale.bits - kBitsPerStep : 0);
   }
 }
@@ -115,7 +114,7 @@ inline bool make_sum_exact(SolverSpace& space) {
 // limb, and also in kF and kG. Returns whether everything was in range.
 inline bool reduce_at_once(SolverSpace& space, Depth at) {
   const bool is_top = at.depth == 0;
-  load_window(space, at, at.work(), at.level().lifted_limbs);
+  load_window(space, at, at.work(), at.sizes.lifted_limbs);
   project_on_basis(space);
   bool fits = !is_top || make_sum_exact(space);
   divide_by_norm(space);

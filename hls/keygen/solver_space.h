@@ -2,8 +2,7 @@
 //
 // Vitis shares a function only among calls from one parent, and an operator only within one
 // function. So all that calls these operations is inlined into the key generator's unit. Every loop
-// that adds or multiplies reals is inlined into run(), and every one that multiplies limbs into
-// run_on_limbs().
+// that adds or multiplies reals is inlined into run().
 #ifndef FALCON_KEYGEN_SOLVER_SPACE_H_
 #define FALCON_KEYGEN_SOLVER_SPACE_H_
 
@@ -23,9 +22,12 @@ class SolverSpace {
   Fourier fourier;
 
   // See Multiplier::add_product and Bezout::solve.
-  bool add_product(Product product) { return run_on_limbs({false, product, {}, {}, 0}); }
+  bool add_product(Product product) {
+#pragma HLS INLINE off
+    return multiplier_.add_product(integers, product);
+  }
   bool solve_bezout(WorkAddress out, TowerAddress resultants, uint8_t limbs) {
-    return run_on_limbs({true, {}, out, resultants, limbs});
+    return bezout_.solve(integers, out, resultants, limbs);
   }
 
   // kF and kG = the pair of polynomials that has `limbs` limbs from an address up.
@@ -85,22 +87,6 @@ class SolverSpace {
   }
 
  private:
-  struct LimbStep {
-    bool is_bezout;
-    Product product;
-    WorkAddress out;
-    TowerAddress resultants;
-    uint8_t limbs;
-  };
-
-  // The two never work together, so Bezout's products take their turn on the filters' DSPs.
-  bool run_on_limbs(LimbStep step) {
-#pragma HLS INLINE off
-#pragma HLS ALLOCATION operation instances = mul limit = 3 * kTaps * kSides
-    return step.is_bezout ? bezout_.solve(integers, step.out, step.resultants, step.limbs)
-                          : multiplier_.add_product(integers, step.product);
-  }
-
   enum Loop : uint8_t {
     kToReals,
     kForward,
