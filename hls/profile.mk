@@ -29,6 +29,10 @@ ifeq ($(HLS),vitis)
   $(foreach latency,$(VITIS_LATENCIES),$(eval BOARD_$(latency)))
 endif
 
+# $(call steps,NAME,PREFIX,CYCLES): the latency that was chosen. If none was, a period of under 5 ns
+# needs CYCLES.
+steps = $(or $(call chosen,$(1),$(2)),$(shell awk 'BEGIN { if ($(call schedule_ns,$(2)) < 5) print $(3) }'))
+
 # $(call profile_latencies,PREFIX): the options that make open-hls's operators as slow as the profile says.
 profile_latencies = $(strip $(foreach pair,dadd:ADD dmul:MULTIPLY ddiv:DIVIDE dsqrt:DIVIDE,\
   $(addprefix --latency $(firstword $(subst :, ,$(pair)))=,$(call chosen,$(lastword $(subst :, ,$(pair)))_LATENCY,$(1)))))
@@ -45,8 +49,8 @@ profile_macros = $(strip \
   $(call profile_number,ADD_LATENCY,$(OPERATOR_LATENCIES),$(1)) \
   $(call profile_number,MULTIPLY_LATENCY,$(OPERATOR_LATENCIES),$(1)) \
   $(call profile_number,DIVIDE_LATENCY,$(DIVIDER_LATENCIES),$(1)) \
-  $(call profile_number,MEMORY_LATENCY,1 2 3,$(1)) \
-  $(call profile_number,STEERING_LATENCY,2 3 4,$(1)))
+  $(addprefix -DFALCON_MEMORY_LATENCY=,$(call one_of,MEMORY_LATENCY,$(call steps,MEMORY_LATENCY,$(1),2),1 2 3)) \
+  $(addprefix -DFALCON_STEERING_LATENCY=,$(call one_of,STEERING_LATENCY,$(call steps,STEERING_LATENCY,$(1),3),2 3 4)))
 
 # The MMCM's slowest output is 6.25 MHz, and the processing system's ports stop at 333 MHz.
 clock_mhz = $(call number_within,CLOCK_MHZ,$(call chosen,CLOCK_MHZ,$(1)),10,333)

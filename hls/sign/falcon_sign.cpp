@@ -23,9 +23,9 @@ using namespace falcon::signer;
 #define FALCON_START_LANE(lane)                                                                   \
   if (kSignLanes > (lane)) {                                                                      \
     constexpr unsigned at = (lane) % kSignLanes;                                                  \
-    walkers[at](chosen::walker_unit, replies[at], issued[at], starts[at], chores[at], passes[at], \
+    walkers[at](chosen::walker_unit, replies[at], issued[at], starts[at], chores[at], short_passes[at], long_passes[at], \
                 notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[at]));                  \
-    butterflies[at](chosen::butterfly_unit<lane>, passes[at], integers[at], issued[at],           \
+    butterflies[at](chosen::butterfly_unit<lane>, short_passes[at], long_passes[at], integers[at], issued[at],           \
                     requests[at],                                                                 \
                     reports[at] FALCON_AND_SOLMAES(perturbations[at], rounded[at], ready[at],     \
                                                    unsampled[at], centres[at]));                  \
@@ -66,7 +66,8 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local ReportStreams reports;
 
   // Within a lane. A stream of depth 2 is a cycle faster, which counts on the way round a leaf.
-  hls_thread_local LaneStreams<Pass, 2> passes;
+  hls_thread_local LaneStreams<Pass, kTicketDepth> short_passes;
+  hls_thread_local LaneStreams<Pass, kTicketDepth> long_passes;
   hls_thread_local LaneStreams<Ticket, kTicketDepth> issued;
   hls_thread_local LaneStreams<SampleRequest, kTicketDepth> requests;
   hls_thread_local LaneStreams<SampleReply, 2> replies;

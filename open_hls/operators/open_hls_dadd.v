@@ -22,7 +22,7 @@ module open_hls_dadd (
   reg [53:0] smaller;
   reg [5:1] distance;
   reg [10:0] larger_exponent;
-  reg larger_sign, differ;
+  reg larger_sign, differ, negligible;
 
   // After cycle 2.
   reg [56:1] sum;  // carry, 53 bits, guard, round
@@ -120,7 +120,7 @@ module open_hls_dadd (
       aligned = {smaller, 1'b0};
       by_two = right(aligned, distance[2:1], 2);
       by_eight = right(by_two, distance[4:3], 8);
-      addend = (distance[5] ? by_eight >> 32 : by_eight) ^ {55{differ}};
+      addend = (negligible ? 55'd0 : distance[5] ? by_eight >> 32 : by_eight) ^ {55{differ}};
       // larger + addend + differ, as a difference so that the carry chain takes its bypass input
       // from the register, and the last step of the shift fits in the adder's LUTs.
       {total, unused} = {2'b01, larger, 2'b00, 1'b0} - {!differ, ~addend, !differ};
@@ -140,7 +140,7 @@ module open_hls_dadd (
 
   always @(posedge clk)
     if (ce[0] || clear) begin : order_logic
-      reg swap, a_is_zero, b_is_zero, negligible;
+      reg swap, a_is_zero, b_is_zero;
       reg [11:0] a_over_b;
       reg [5:1] b_over_a;
       reg [53:0] bits;
@@ -152,17 +152,17 @@ module open_hls_dadd (
       a_is_zero = a[62:52] == 0;
       b_is_zero = b[62:52] == 0;
       // A zero, or 64 places and more. Lost bits alone never change a sum.
-      negligible = a_is_zero || b_is_zero
+      negligible <= a_is_zero || b_is_zero
           || (a_over_b[11] ? a_over_b[10:6] != 5'h1F || a_over_b[5:0] == 0 : a_over_b[10:6] != 0);
 
       bits = {1'b1, swap ? a[51:0] : b[51:0], 1'b0};
-      smaller <= clear || negligible ? 54'd0 : a[52] != b[52] ? bits >> 1 : bits;
+      smaller <= a[52] != b[52] ? bits >> 1 : bits;
       larger <= swap ? b[51:0] : a[51:0];
       // As `?:`, this would become one subtractor behind multiplexers.
       distance <= {5{a_over_b[11]}} & b_over_a | {5{!a_over_b[11]}} & a_over_b[5:1];
       differ <= a[63] != b[63];
       larger_exponent <= a_over_b[11] ? b[62:52] : a[62:52];
       larger_sign <= a_is_zero && b_is_zero ? a[63] && b[63] : swap ? b[63] : a[63];
-      if (clear) {larger, distance, differ, larger_exponent, larger_sign} <= 0;
+      if (clear) {larger, smaller, distance, differ, negligible, larger_exponent, larger_sign} <= 0;
     end
 endmodule

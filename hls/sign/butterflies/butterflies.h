@@ -30,7 +30,7 @@ Arrivals receive(Source source, bool issues, hls::stream<WithParity<IntegerPair>
   return arrived;
 }
 
-// A pass's ticket goes back to the walker in the cycle after its first butterfly, unless it goes to
+// A pass's ticket goes back to the walker in the cycle after it is freed, unless it goes to
 // the sampler with the result, or the walk is over.
 class ReturningTicket {
  public:
@@ -42,10 +42,10 @@ class ReturningTicket {
   }
 
   template <typename Steps>
-  void take(const Pass& pass, bool begins) {
+  void take(const Pass& pass, bool is_freed) {
     const bool is_sampled =
         reaches_leaf(pass.operation) || Steps::goes_to_sampler(pass.destination);
-    is_due_ = begins && !is_sampled && pass.next.step != Step::kNone;
+    is_due_ = is_freed && !is_sampled && pass.next.step != Step::kNone;
     ticket_ = pass.next;
   }
 
@@ -56,12 +56,13 @@ class ReturningTicket {
 
 // Begins a butterfly in each cycle that has one. Returns the kWipe or kReport that ends the passes.
 template <typename Steps>
-Pass run_passes(Datapath& lane, hls::stream<Pass>& passes,
+Pass run_passes(Datapath& lane, hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
                 hls::stream<WithParity<IntegerPair>>& integers, hls::stream<Ticket>& issued,
                 hls::stream<SampleRequest>& requests, Steps& scheme) {
-  PassCursor cursor;
+  Dispatcher dispatcher;
   ReturningTicket ticket;
   Reuse reuse;
+  bool is_paused = false;
 butterflies:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
@@ -70,15 +71,16 @@ butterflies:
 #pragma HLS DEPENDENCE variable = lane.keys.tree inter RAW true distance = kKeyLatency
 #pragma HLS DEPENDENCE variable = lane.keys.leaves inter RAW true distance = kKeyLatency
     reuse.next_iteration();
-    const PassCursor::Place now = cursor.place();
+    const Place now = dispatcher.place();
     const Pass& pass = now.pass;
-    const bool issues = cursor.can_issue();
-    if (cursor.is_idle() && !ticket.is_due()) rest_while_empty(passes);
-    cursor.advance(passes);
+    const bool issues = dispatcher.issues(), frees_ticket = dispatcher.frees_ticket();
+    is_paused = dispatcher.is_paused();
+    if (dispatcher.is_idle() && !ticket.is_due()) rest_while_empty(short_passes, long_passes);
+    dispatcher.advance(short_passes, long_passes);
 
     const Arrivals arrived = receive(pass.source, issues, integers, scheme);
     ticket.hand_on(issued, scheme);
-    ticket.take<Steps>(pass, issues && now.is_first);
+    ticket.take<Steps>(pass, frees_ticket);
 #ifndef __SYNTHESIS__
     if (!issues) continue;  // Hardware gives its operators zeros instead.
 #endif
@@ -100,12 +102,12 @@ butterflies:
     const WithParity<Complex> centres = as_centres(out.result).spoiled_if(lane.report.is_damaged);
     scheme.send_centres(pass, now.index, centres);
     if (has_leaf) write_at_once(requests, SampleRequest::of(pass.next, centres, leaf));
-  } while (!cursor.is_paused());
-  return cursor.place().pass;
+  } while (!is_paused);
+  return dispatcher.pause();
 }
 
 template <unsigned kLane, typename Steps>
-void run_butterflies(hls::stream<Pass>& passes, hls::stream<WithParity<IntegerPair>>& integers,
+void run_butterflies(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes, hls::stream<WithParity<IntegerPair>>& integers,
                      hls::stream<Ticket>& issued, hls::stream<SampleRequest>& requests,
                      hls::stream<Report>& reports, Steps scheme) {
   static Datapath lane;
@@ -132,7 +134,7 @@ void run_butterflies(hls::stream<Pass>& passes, hls::stream<WithParity<IntegerPa
     kMemoryLatency
   FALCON_EXPOSE(lane);
 
-  const Pass pause = run_passes(lane, passes, integers, issued, requests, scheme);
+  const Pass pause = run_passes(lane, short_passes, long_passes, integers, issued, requests, scheme);
   if (pause.operation == Operation::kWipe) {
     // Only Falcon's keys have a tree, to overwrite that of the key before.
     // GUARD: wipe_tree_of_earlier_key
@@ -141,17 +143,17 @@ void run_butterflies(hls::stream<Pass>& passes, hls::stream<WithParity<IntegerPa
     // GUARD: scrub_lane
     scrub_registers();
   } else {
-    hls::fence({passes}, {reports});
+    hls::fence({long_passes}, {reports});
     reports.write(lane.report);
   }
 }
 
 template <unsigned kLane>
-void butterfly_unit(hls::stream<Pass>& passes, hls::stream<WithParity<IntegerPair>>& integers,
+void butterfly_unit(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes, hls::stream<WithParity<IntegerPair>>& integers,
                     hls::stream<Ticket>& issued, hls::stream<SampleRequest>& requests,
                     hls::stream<Report>& reports) {
 #pragma HLS INLINE recursive
-  run_butterflies<kLane>(passes, integers, issued, requests, reports, FalconAlone{});
+  run_butterflies<kLane>(short_passes, long_passes, integers, issued, requests, reports, FalconAlone{});
 }
 
 }  // namespace signer

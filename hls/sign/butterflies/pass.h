@@ -33,6 +33,10 @@ enum class Operation : uint8_t {
   kOfScheme,  // and those after it (scheme.h)
 };
 
+inline bool pauses(Operation operation) {
+  return operation == Operation::kWipe || operation == Operation::kReport;
+}
+
 enum class Destination : uint8_t {
   kWorkspace,
   kKey,            // the factor's own place

@@ -14,73 +14,147 @@ constexpr unsigned kButterflyLatency =
     kMemoryLatency + kSteeringLatency + 2 * kAddLatency + kMultiplyLatency +
     (kAddLatency > kMultiplyLatency ? kAddLatency : kMultiplyLatency);
 
-// Goes through the butterflies of one pass after another.
-//
 // In a pass of L butterflies, number L/2 + i is the latest that number i of the next pass can need:
 // no operation halves or doubles an index more than once. So a signature's next pass may begin
-// kButterflyLatency cycles after the middle of this one, which for a long pass means at once.
-class PassCursor {
+// kButterflyLatency cycles after the middle of this one. The second half of a long pass, and the
+// cycle in which its ticket leaves, take that long.
+constexpr unsigned kLongPass = 2u << bits_to_count(kButterflyLatency - 1);
+static_assert(kLongPass <= kMaxWords / 4, "every pass over a whole polynomial is long");
+
+inline bool is_long(const Pass& pass) { return pass.last >= kLongPass - 1; }
+
+// One butterfly of a pass.
+struct Place {
+  Pass pass;
+  Below<kMaxDegree> index;
+  Offset from;
+  Offset to;
+};
+
+// The contexts whose next pass may not begin in the coming cycle.
+class Unsettled {
  public:
-  struct Place {
-    Pass pass;
-    Below<kMaxDegree> index;
-    Offset from;
-    Offset to;
-    bool is_first;
-    bool is_last;
+  struct Event {
+    bool happens;
+    LaneContext context;
   };
 
-  PassCursor() {
-#pragma HLS ARRAY_PARTITION variable = settling_ complete
-    for (unsigned context = 0; context < kLaneContexts; ++context) {
+  Unsettled() {
+#pragma HLS ARRAY_PARTITION variable = recent_ complete
+    for (unsigned age = 0; age < kCycles; ++age) {
 #pragma HLS UNROLL
-      settling_[context] = 0;
+      recent_[age] = {};
     }
   }
 
-  Place place() const { return at_; }
-  bool is_paused() const { return is_paused_; }
-  bool is_idle() const { return !is_running_ && !is_paused_; }
-
-  bool can_issue() const { return can_issue_; }
-
-  void advance(hls::stream<Pass>& passes) {
-    const bool issues = can_issue(), ends = issues && at_.is_last;
-    const bool is_at_middle = issues && at_.index == (at_.pass.last + 1) / 2;
-    for (unsigned context = 0; context < kLaneContexts; ++context) {
-#pragma HLS UNROLL
-      const bool begins = is_at_middle && context == at_.pass.next.context;
-      settling_[context] =
-          begins ? (uint64_t{1} << (kButterflyLatency - 1)) - 1 : settling_[context] >> 1;
-    }
-
-    if (ends || !is_running_) {
-      const bool has_pass = !passes.empty();
-      if (has_pass) at_.pass = passes.read();
-      const Operation operation = at_.pass.operation;
-      const bool pauses = operation == Operation::kWipe || operation == Operation::kReport;
-      is_paused_ = has_pass && pauses;
-      is_running_ = has_pass && !pauses;
-      at_ = {at_.pass, 0, 0, 0, true, at_.pass.last == 0};
-    } else if (issues) {
-      at_ = {at_.pass,
-             at_.index + 1,
-             at_.pass.from.after(at_.from),
-             at_.pass.to.after(at_.to),
-             false,
-             at_.index + 1 == at_.pass.last};
-    }
-    // Worked out a cycle ahead, because the whole pipeline's stall hangs on it.
+  bool has(LaneContext context) const {
     // GUARD: settle_between_passes
-    can_issue_ = is_running_ && !(at_.is_first && settling_[at_.pass.next.context] % 2 != 0);
+    const bool is_unsettled = (contexts_ >> context) % 2 != 0;
+    return is_unsettled;
+  }
+
+  // A cycle has gone by, in which a short pass may have begun, or reached its middle.
+  void step(Event beginning, Event middle) {
+    contexts_ = (contexts_ & ~bit_of(recent_[kCycles - 1])) | bit_of(beginning);
+    for (unsigned age = kCycles - 1; age != 0; --age) {
+#pragma HLS UNROLL
+      recent_[age] = recent_[age - 1];
+    }
+    recent_[0] = middle;
   }
 
  private:
+  static constexpr unsigned kCycles = kButterflyLatency - 2;
+
+  static unsigned bit_of(Event event) { return unsigned{event.happens} << event.context; }
+
+  Unsigned<kLaneContexts> contexts_ = 0;
+  Event recent_[kCycles];
+};
+
+// Goes through the butterflies of one stream's passes.
+class PassCursor {
+ public:
+  Place place() const { return at_; }
+  bool is_running() const { return is_running_; }
+  bool is_paused() const { return is_paused_; }
+  bool can_issue() const { return is_running_ && !is_paused_ && !waits_; }
+
+  bool is_at_first() const { return is_at_first_; }
+  bool is_at_middle() const { return is_at_middle_; }
+  bool is_at_last() const { return is_at_last_; }
+
+  void advance(bool has_issued, hls::stream<Pass>& passes, const Unsettled& unsettled) {
+    const bool is_free = !is_running_ || (has_issued && is_at_last_);
+    const bool begins = is_free && !passes.empty();
+    is_running_ = begins || !is_free;
+    waits_ = waits_ && unsettled.has(at_.pass.next.context);
+    if (has_issued) step();
+    if (begins) begin(passes.read(), unsettled);
+  }
+
+ private:
+  void begin(Pass pass, const Unsettled& unsettled) {
+    at_ = {pass, 0, 0, 0};
+    is_paused_ = pauses(pass.operation);
+    waits_ = unsettled.has(pass.next.context);
+    is_at_first_ = true;
+    is_at_middle_ = is_at_last_ = pass.last == 0;
+  }
+
+  void step() {
+    is_at_first_ = false;
+    is_at_middle_ = at_.index == at_.pass.last / 2;
+    at_.index = decltype(at_.index)::wrap(at_.index + 1);
+    is_at_last_ = at_.index == at_.pass.last;
+    at_.from = at_.pass.from.after(at_.from);
+    at_.to = at_.pass.to.after(at_.to);
+  }
+
   Place at_ = {};
-  bool is_running_ = false;
-  bool is_paused_ = false;
-  bool can_issue_ = false;
-  Unsigned<kButterflyLatency - 1> settling_[kLaneContexts];  // a 1 for each cycle to wait
+  bool is_running_ = false, is_paused_ = false, waits_ = false;
+  bool is_at_first_ = false, is_at_middle_ = false, is_at_last_ = false;
+};
+
+// Most passes are short, and a signature waits for each one's results. So a short pass goes first,
+// and the long ones fill the cycles in which none can.
+class Dispatcher {
+ public:
+  bool issues() const { return issues_short_ || issues_long_; }
+  bool is_idle() const { return !short_.is_running() && !long_.is_running(); }
+  bool is_paused() const { return long_.is_paused(); }
+  Pass pause() const { return long_.place().pass; }
+
+  Place place() const {
+    Place place = long_.place();
+    if (issues_short_) place = short_.place();
+    return place;
+  }
+
+  // Nothing overtakes a short pass, so the next can be on its way from the start.
+  bool frees_ticket() const {
+    // GUARD: long_pass_ends_first
+    const bool long_ends = issues_long_ && long_.is_at_last();
+    return long_ends || (issues_short_ && short_.is_at_first());
+  }
+
+  void advance(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes) {
+    const LaneContext context = short_.place().pass.next.context;
+    const Unsettled::Event beginning = {issues_short_ && short_.is_at_first(), context};
+    const Unsettled::Event middle = {issues_short_ && short_.is_at_middle(), context};
+    short_.advance(issues_short_, short_passes, unsettled_);
+    long_.advance(issues_long_, long_passes, unsettled_);
+    unsettled_.step(beginning, middle);
+
+    // Worked out a cycle ahead, because the whole pipeline's stall hangs on it.
+    issues_short_ = short_.can_issue();
+    issues_long_ = long_.can_issue() && !issues_short_;
+  }
+
+ private:
+  PassCursor short_, long_;
+  Unsettled unsettled_;
+  bool issues_short_ = false, issues_long_ = false;
 };
 
 }  // namespace signer

@@ -3,6 +3,7 @@
 #define FALCON_SIGN_WALKER_WALKER_H_
 
 #include "common/units.h"
+#include "sign/butterflies/pass_cursor.h"
 #include "sign/sampler/sampler.h"
 #include "sign/scheme.h"
 #include "sign/walker/expand_key.h"
@@ -48,10 +49,16 @@ Pass next_pass(Ticket ticket, IntegerPair samples) {
   return pass;
 }
 
+// No long pass takes samples, so its stream need not be as wide.
+inline Pass without_samples(Pass pass) {
+  pass.z = {};
+  return pass;
+}
+
 // Runs from one wipe to the next.
 template <typename Steps>
 void run_walker(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
-                hls::stream<Ticket>& started, hls::stream<Chore>& chores, hls::stream<Pass>& passes,
+                hls::stream<Ticket>& started, hls::stream<Chore>& chores, hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
                 hls::stream<SamplerNotice>& notices, Steps scheme) {
 walk:
   while (chores.empty()) {
@@ -59,24 +66,25 @@ walk:
     scheme.rest_with(sampled, issued, started, chores);
     const SampleReply reply = take_ticket(sampled, issued, started, scheme);
     const Pass pass = next_pass<Steps>(reply.ticket, reply.z);
-    if (reply.ticket.step != Step::kNone) passes.write(pass);
+    if (reply.ticket.step != Step::kNone && is_long(pass)) long_passes.write(without_samples(pass));
+    if (reply.ticket.step != Step::kNone && !is_long(pass)) short_passes.write(pass);
     if (reply.ticket.step == Step::kLoadPoint) notices.write({false, reply.ticket.context});
   }
 
   const Chore chore = chores.read();
   notices.write({true, 0});
-  passes.write(pause_for(Operation::kWipe, chore));
-  hls::fence({notices}, {passes});
-  if (chore.wipe == Wipe::kForLoading) KeyExpansion<Steps>(chore.key).run(passes);
-  passes.write(pause_for(Operation::kReport, chore));
+  long_passes.write(pause_for(Operation::kWipe, chore));
+  hls::fence({notices}, {long_passes});
+  if (chore.wipe == Wipe::kForLoading) KeyExpansion<Steps>(chore.key).run(long_passes);
+  long_passes.write(pause_for(Operation::kReport, chore));
   scrub_registers();
 }
 
 inline void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
                         hls::stream<Ticket>& started, hls::stream<Chore>& chores,
-                        hls::stream<Pass>& passes, hls::stream<SamplerNotice>& notices) {
+                        hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes, hls::stream<SamplerNotice>& notices) {
 #pragma HLS INLINE recursive
-  run_walker(sampled, issued, started, chores, passes, notices, FalconAlone{});
+  run_walker(sampled, issued, started, chores, short_passes, long_passes, notices, FalconAlone{});
 }
 
 }  // namespace signer
