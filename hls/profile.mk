@@ -41,8 +41,8 @@ profile_latencies = $(strip $(foreach pair,dadd:ADD dmul:MULTIPLY ddiv:DIVIDE ds
 profile_macros = $(strip \
   $(addprefix -DFALCON_SCHEMES=,$(call bit_set,SCHEMES,$(call chosen,SCHEMES,$(1)),falcon,solmae)) \
   $(addprefix -DFALCON_DEGREES=,$(call bit_set,DEGREES,$(call chosen,DEGREES,$(1)),512,1024)) \
-  $(call profile_number,SIGN_LANES,1 2 4,$(1)) \
-  $(call profile_number,SIGN_CONTEXTS,1 2 4 8 16 32 64,$(1)) \
+  $(call profile_number,SIGN_LANES,1 2 3 4 6,$(1)) \
+  $(call profile_number,SIGN_CONTEXTS,1 2 3 4 6 8 12 16 24 32 48,$(1)) \
   $(call profile_number,KEY_SLOTS,1 2 4,$(1)) \
   $(call profile_number,VERIFY_LANES,1 2 4 8 16,$(1)) \
   $(call profile_number,ULTRARAM,0 1,$(1)) \

@@ -72,9 +72,11 @@ constexpr bool is_power_of_two_up_to(unsigned limit, unsigned value) {
 
 static_assert(kHasFalcon || kHasSolmae, "SCHEMES names no scheme");
 static_assert(kHasDegree512 || kHasDegree1024, "DEGREES names no degree");
-static_assert(is_power_of_two_up_to(4, kSignLanes), "SIGN_LANES must be 1, 2 or 4");
-static_assert(is_power_of_two_up_to(64, kSignContexts) && kSignContexts >= kSignLanes,
-              "SIGN_CONTEXTS must be a power of two from SIGN_LANES to 64");
+static_assert(kSignLanes != 0 && kSignLanes != 5 && kSignLanes <= 6,
+              "SIGN_LANES must be 1, 2, 3, 4 or 6");
+static_assert(kSignContexts % kSignLanes == 0 &&
+                  is_power_of_two_up_to(8, kSignContexts / kSignLanes),
+              "SIGN_CONTEXTS must be 1, 2, 4 or 8 times SIGN_LANES");
 static_assert(is_power_of_two_up_to(4, kKeySlots), "KEY_SLOTS must be 1, 2 or 4");
 static_assert(is_power_of_two_up_to(16, kVerifyLanes), "VERIFY_LANES must be 1, 2, 4, 8 or 16");
 

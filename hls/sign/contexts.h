@@ -24,6 +24,11 @@ constexpr unsigned bits_to_count(unsigned count) {
 template <unsigned kCount>
 using Below = Unsigned<bits_to_count(kCount)>;
 
+// The lanes of a group share their keys and their sampler. Lane l is member l % kGroupLanes of
+// group l / kGroupLanes.
+constexpr unsigned kGroupLanes = kSignLanes == 1 ? 1 : kSignLanes % 3 == 0 ? 3 : 2;
+constexpr unsigned kGroups = kSignLanes / kGroupLanes;
+
 // Context c of the signer is context c / kSignLanes of lane c % kSignLanes.
 constexpr unsigned kLaneContexts = kSignContexts / kSignLanes;
 using Context = Below<kSignContexts>;

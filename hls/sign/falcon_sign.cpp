@@ -20,20 +20,21 @@ using namespace falcon;
 using namespace falcon::signer;
 
 // The five units of one lane. A task takes streams and nothing else, so no function can do this.
-#define FALCON_START_LANE(lane)                                                                   \
-  if (kSignLanes > (lane)) {                                                                      \
-    constexpr unsigned at = (lane) % kSignLanes;                                                  \
-    walkers[at](chosen::walker_unit, replies[at], issued[at], starts[at], chores[at], short_passes[at], long_passes[at], \
-                notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[at]));                  \
-    butterflies[at](chosen::butterfly_unit<lane>, short_passes[at], long_passes[at], integers[at], issued[at],           \
-                    requests[at],                                                                 \
-                    reports[at] FALCON_AND_SOLMAES(perturbations[at], rounded[at], ready[at],     \
-                                                   unsampled[at], centres[at]));                  \
-    generators[at](generator_unit<lane>, refills[at], seeds[at], random_words[at]);               \
-    samplers[at](chosen::sampler_unit<lane>, notices[at], requests[at], random_words[at],         \
-                 limits[at], refills[at], doubts[at], replies[at],                                \
-                 samples[at] FALCON_AND_SOLMAES(centres[at], rounded[at]));                       \
-    collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at], collected[at]);   \
+#define FALCON_START_LANE(lane)                                                                    \
+  if (kSignLanes > (lane)) {                                                                       \
+    constexpr unsigned at = (lane) % kSignLanes;                                                   \
+    walkers[at](chosen::walker_unit, replies[at], issued[at], starts[at], chores[at],              \
+                short_passes[at], long_passes[at],                                                 \
+                notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[at]));                   \
+    butterflies[at](chosen::butterfly_unit<lane>, short_passes[at], long_passes[at], integers[at], \
+                    issued[at], requests[at],                                                      \
+                    reports[at] FALCON_AND_SOLMAES(perturbations[at], rounded[at], ready[at],      \
+                                                   unsampled[at], centres[at]));                   \
+    generators[at](generator_unit<lane>, refills[at], seeds[at], random_words[at]);                \
+    samplers[at](chosen::sampler_unit<lane>, notices[at], requests[at], random_words[at],          \
+                 limits[at], refills[at], doubts[at], replies[at],                                 \
+                 samples[at] FALCON_AND_SOLMAES(centres[at], rounded[at]));                        \
+    collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at], collected[at]);    \
   }
 
 void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {

@@ -40,6 +40,11 @@ using LaneStreams = hls::stream<Word, kDepth>[kSignLanes];
 #define FALCON_ALL_LANES(streams) &(streams)[0]
 #endif
 
+// The same, for the lanes of one group.
+template <typename Word, int kDepth>
+using GroupStreams = hls::stream<Word, kDepth>[kGroupLanes];
+#define FALCON_GROUP(streams, group) &(streams)[(group) * kGroupLanes]
+
 namespace lanes {
 
 template <typename Object>

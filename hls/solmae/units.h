@@ -14,16 +14,19 @@ namespace solmae {
 
 inline void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
                         hls::stream<Ticket>& started, hls::stream<Chore>& chores,
-                        hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes, hls::stream<SamplerNotice>& notices,
-                        hls::stream<Ticket>& perturbable, hls::stream<Ticket>& unsampled) {
+                        hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
+                        hls::stream<SamplerNotice>& notices, hls::stream<Ticket>& perturbable,
+                        hls::stream<Ticket>& unsampled) {
 #pragma HLS INLINE recursive
-  run_walker(sampled, issued, started, chores, short_passes, long_passes, notices, InWalker{perturbable, unsampled});
+  run_walker(sampled, issued, started, chores, short_passes, long_passes, notices,
+             InWalker{perturbable, unsampled});
 }
 
 template <unsigned kLane>
-void butterfly_unit(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes, hls::stream<WithParity<IntegerPair>>& integers,
-                    hls::stream<Ticket>& issued, hls::stream<SampleRequest>& requests,
-                    hls::stream<Report>& reports, hls::stream<WithParity<Complex>>& perturbations,
+void butterfly_unit(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
+                    hls::stream<WithParity<IntegerPair>>& integers, hls::stream<Ticket>& issued,
+                    hls::stream<SampleRequest>& requests, hls::stream<Report>& reports,
+                    hls::stream<WithParity<Complex>>& perturbations,
                     hls::stream<WithParity<IntegerPair>>& rounded, hls::stream<LaneContext>& ready,
                     hls::stream<Ticket>& unsampled, hls::stream<SampleRequest>& centres) {
 #pragma HLS INLINE recursive

@@ -107,9 +107,10 @@ butterflies:
 }
 
 template <unsigned kLane, typename Steps>
-void run_butterflies(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes, hls::stream<WithParity<IntegerPair>>& integers,
-                     hls::stream<Ticket>& issued, hls::stream<SampleRequest>& requests,
-                     hls::stream<Report>& reports, Steps scheme) {
+void run_butterflies(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
+                     hls::stream<WithParity<IntegerPair>>& integers, hls::stream<Ticket>& issued,
+                     hls::stream<SampleRequest>& requests, hls::stream<Report>& reports,
+                     Steps scheme) {
   static Datapath lane;
 #pragma HLS RESET variable = lane off
 #pragma HLS ARRAY_PARTITION variable = lane.workspace.banks complete dim = 1
@@ -134,7 +135,8 @@ void run_butterflies(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_pa
     kMemoryLatency
   FALCON_EXPOSE(lane);
 
-  const Pass pause = run_passes(lane, short_passes, long_passes, integers, issued, requests, scheme);
+  const Pass pause =
+      run_passes(lane, short_passes, long_passes, integers, issued, requests, scheme);
   if (pause.operation == Operation::kWipe) {
     // Only Falcon's keys have a tree, to overwrite that of the key before.
     // GUARD: wipe_tree_of_earlier_key
@@ -149,11 +151,12 @@ void run_butterflies(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_pa
 }
 
 template <unsigned kLane>
-void butterfly_unit(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes, hls::stream<WithParity<IntegerPair>>& integers,
-                    hls::stream<Ticket>& issued, hls::stream<SampleRequest>& requests,
-                    hls::stream<Report>& reports) {
+void butterfly_unit(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
+                    hls::stream<WithParity<IntegerPair>>& integers, hls::stream<Ticket>& issued,
+                    hls::stream<SampleRequest>& requests, hls::stream<Report>& reports) {
 #pragma HLS INLINE recursive
-  run_butterflies<kLane>(short_passes, long_passes, integers, issued, requests, reports, FalconAlone{});
+  run_butterflies<kLane>(short_passes, long_passes, integers, issued, requests, reports,
+                         FalconAlone{});
 }
 
 }  // namespace signer

@@ -66,8 +66,8 @@ inline Complex fetch_factor(Datapath& lane, Reuse& reuse, const Pass& pass, unsi
   return select(reads_key, word.value, kTwiddles[index]);
 }
 
-inline Fetched fetch_operands(Datapath& lane, Reuse& reuse, const Place& now,
-                              bool issues, Needs needs, const Arrivals& arrived) {
+inline Fetched fetch_operands(Datapath& lane, Reuse& reuse, const Place& now, bool issues,
+                              Needs needs, const Arrivals& arrived) {
   const Pass& pass = now.pass;
   const Access u = {issues && needs.u, pass.from.first | now.from};
   const Access v = {issues && needs.v, pass.from.second | now.from};
@@ -93,8 +93,7 @@ inline WithParity<Real> fetch_leaf(Datapath& lane, Reuse& reuse, Ticket ticket, 
   return leaf;
 }
 
-inline void keep_in_workspace(Datapath& lane, Reuse& reuse, const Place& now,
-                              Results out) {
+inline void keep_in_workspace(Datapath& lane, Reuse& reuse, const Place& now, Results out) {
   const Pass& pass = now.pass;
   lane.workspace.write({writes_two_words(pass.operation), pass.to.first | now.to}, out.first,
                        {pass.destination == Destination::kWorkspace, pass.to.second | now.to},

@@ -58,7 +58,8 @@ inline Pass without_samples(Pass pass) {
 // Runs from one wipe to the next.
 template <typename Steps>
 void run_walker(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
-                hls::stream<Ticket>& started, hls::stream<Chore>& chores, hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
+                hls::stream<Ticket>& started, hls::stream<Chore>& chores,
+                hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
                 hls::stream<SamplerNotice>& notices, Steps scheme) {
 walk:
   while (chores.empty()) {
@@ -82,7 +83,8 @@ walk:
 
 inline void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
                         hls::stream<Ticket>& started, hls::stream<Chore>& chores,
-                        hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes, hls::stream<SamplerNotice>& notices) {
+                        hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
+                        hls::stream<SamplerNotice>& notices) {
 #pragma HLS INLINE recursive
   run_walker(sampled, issued, started, chores, short_passes, long_passes, notices, FalconAlone{});
 }
