@@ -1,4 +1,5 @@
-// The depths of the streams that the clerk and the lanes share, which both ends must state.
+// The depths of the streams between the lanes and the clerk or the finisher, which both ends must
+// state.
 #ifndef FALCON_SIGN_DEPTHS_H_
 #define FALCON_SIGN_DEPTHS_H_
 
@@ -15,14 +16,15 @@ constexpr int kTicketDepth = kLaneContexts + 1;
 
 using StartStreams = LaneStreams<Ticket, kTicketDepth>;
 using ChoreStreams = LaneStreams<Chore, 1>;
+using SeatingStreams = LaneStreams<LaneSeat, 1>;
 using WishStreams = LaneStreams<Wanted, 1>;
 using ReportStreams = LaneStreams<Report, 1>;
-using SampleStreams = LaneStreams<ResiduePair, 2>;
+using SampleStreams = LaneStreams<ResiduePairs, 2>;
 
 // These hold enough that the clerk seldom waits for a lane that is busy, nor a lane for the clerk.
 using SeedStreams = LaneStreams<CheckedWord, 32>;
 using IntegerStreams = LaneStreams<WithParity<IntegerPair>, kMaxWords>;
-using ProgressStreams = LaneStreams<Progress, 2 * kLaneContexts + 1>;
+using ProgressStreams = LaneStreams<Progress, kLaneContexts + 2>;
 
 }  // namespace signer
 }  // namespace falcon

@@ -34,7 +34,8 @@ using namespace falcon::signer;
     samplers[at](chosen::sampler_unit<lane>, notices[at], requests[at], random_words[at],          \
                  limits[at], refills[at], doubts[at], replies[at],                                 \
                  samples[at] FALCON_AND_SOLMAES(centres[at], rounded[at]));                        \
-    collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at], collected[at]);    \
+    collectors[at](collector_unit<lane>, samples[at], seatings[at], wishes[at], progress[at],      \
+                   collected[at]);                                                                 \
   }
 
 void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
@@ -51,16 +52,24 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local hls::stream<CheckedWord, 64> words;
   hls_thread_local hls::stream<bool, 2> alarms;
 
-  // The clerk and the writer.
+  // The finisher. A whole point fits `points`, so the clerk need not wait until it is wanted.
+  hls_thread_local hls::stream<Errand, 1> errands;
+  hls_thread_local hls::stream<CheckedResidues, kMaxDegree / kResidueGroup> points;
+  hls_thread_local hls::stream<Residue, 2> decoded;
+  hls_thread_local hls::stream<WithParity<IntegerPair>, 2> basis;
+  hls_thread_local hls::stream<Outcome, 1> outcomes;
+
+  // The writer.
   hls_thread_local hls::stream<Instruction, 2> instructions;
   hls_thread_local hls::stream<uint64_t, 8> to_writer;
-  hls_thread_local hls::stream<CoefficientPair, kMaxDegree / 2> coefficients;
+  hls_thread_local hls::stream<Coefficients, kMaxDegree / kResidueGroup> coefficients;
 
-  // The clerk and the lanes.
+  // The lanes, and the clerk or the finisher.
   hls_thread_local StartStreams starts;
   hls_thread_local ChoreStreams chores;
   hls_thread_local IntegerStreams integers;
   hls_thread_local SeedStreams seeds;
+  hls_thread_local SeatingStreams seatings;
   hls_thread_local WishStreams wishes;
   hls_thread_local ProgressStreams progress;
   hls_thread_local SampleStreams collected;
@@ -93,14 +102,17 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
 #endif
 
   hls_thread_local hls::task reader(reader_unit, job, alarms, from_shake, to_shake, orders,
-                                    residues, words);
+                                    residues, decoded, words);
   hls_thread_local hls::task sponge(shake256_unit, to_shake, from_shake);
   hls_thread_local hls::task clerk(
       chosen::clerk_unit, orders, residues, words, alarms, FALCON_ALL_LANES(starts),
       FALCON_ALL_LANES(chores), FALCON_ALL_LANES(integers), FALCON_ALL_LANES(seeds),
-      FALCON_ALL_LANES(wishes), FALCON_ALL_LANES(progress), FALCON_ALL_LANES(collected),
-      FALCON_ALL_LANES(reports), instructions, to_writer,
-      coefficients FALCON_AND_SOLMAES(perturbation_orders, perturbation_seeds));
+      FALCON_ALL_LANES(seatings), FALCON_ALL_LANES(progress), FALCON_ALL_LANES(reports), errands,
+      points, basis, outcomes, instructions,
+      to_writer FALCON_AND_SOLMAES(perturbation_orders, perturbation_seeds));
+  hls_thread_local hls::task finisher(finisher_unit, errands, points, decoded,
+                                      FALCON_ALL_LANES(wishes), FALCON_ALL_LANES(collected), basis,
+                                      coefficients, outcomes);
   hls_thread_local hls::task writer(writer_unit, instructions, to_writer, coefficients, result);
   hls_thread_local hls::task judge(judge_unit, FALCON_ALL_LANES(doubts), FALCON_ALL_LANES(limits));
 

@@ -1,6 +1,6 @@
 # The signer's own tests, which host_tests/signer/test_*.py run.
 
-SIGNER_NATIVE_TESTS := fft_test sampler_test core_test fresh_signatures sampler_trace
+SIGNER_NATIVE_TESTS := fft_test sampler_test queue_test core_test fresh_signatures sampler_trace
 SIGNER_TEST_HEADERS := $(wildcard host_tests/signer/*.h hls/sign/*.* hls/sign/*/*.h hls/keygen/*.h) $(HLS_COMMON) $(BENCH_HEADERS) \
   hls/bench/job_runner.cpp
 

@@ -16,8 +16,8 @@ RELEASE = 2  # for falcon_sim_stick
 
 # The memories in which every bit of every word is under parity.
 PROTECTED = re.compile(
-    r"sign0\.(\w+\.(lane_|ring_banks|ledger_ring|ledger_words|collected_pairs|seeds_words|running"
-    r"|inverse)|(residues|words|integers|seeds|rounded|perturbation_seeds|key_stream"
+    r"sign0\.(\w+\.(lane_|ring_|ledger_points|ledger_words|collected_pairs|seeds_words|running"
+    r"|inverse)|(residues|points|words|integers|seeds|rounded|perturbation_seeds|key_stream"
     r"|perturbations)_\d\.memory)"
 )
 # The memories of constants, which only the bitstream writes.

@@ -19,6 +19,7 @@ FALCON_FIFOS = {
     "from_shake": 0,
     "words": 0,
     "residues": 0,
+    "points": 0,
     "integers": 0,
     "seeds": 0,
     "random_words": 20,
@@ -112,7 +113,7 @@ def test_a_parity_error_of_a_whole_batch_is_not_put_down_to_the_verifier():
 
 def test_a_damaged_table_is_not_blamed_on_the_key():
     with session(LIBRARY) as run:
-        twiddle = variable_named(run.sim, "clerk_unit_0.kTables_at_1").place(217, 4)
+        twiddle = variable_named(run.sim, "finisher_unit_0.kTables_at_1").place(217, 4)
         run.sim.sim("flip", *twiddle)
         run.hw.zeroize()
         with pytest.raises(IntegrityError, match="core 0 refused a key that had loaded before"):

@@ -19,7 +19,7 @@ GUARDS = {
     "lowest_leaf": Guard(term("kLowestLeaf", True), ["leaf_limits"]),
     "room_for_valid_keys": Guard(value("re > -64 && re < 64"), ["test_fresh_signatures"]),
     "sampler_bound": Guard(drop, ["sampler_is_bounded"]),
-    "attempt_bound": Guard(term("queue.attempt", True), ["attempts_are_bounded"]),
+    "attempt_bound": Guard(term("attempt.number", True), ["attempts_are_bounded"]),
     "short_signature": Guard(value(True), ["test_all_nist_vectors_and_rare_paths", "attempts_are_bounded"]),
     "candidate_bound": Guard(condition(True), ["test_gives_up_after_its_limit_of_candidates"]),
     "settle_between_passes": Guard(value(False), ["test_all_nist_vectors_and_rare_paths"]),
@@ -28,18 +28,20 @@ GUARDS = {
     "empty_slot": Guard(term("loaded_slots", True), ["test_handle_zero_never_signs"]),
     "handle_match": Guard(term("handles", True), ["test_a_malformed_job_keeps_the_key"]),
     "key_outlives_bad_jobs": Guard(value("order.kind != Order::kSign && order.kind != Order::kHashPiece"), ["test_a_malformed_job_keeps_the_key"]),
-    "no_read_back": Guard(before("if (entry.kind == Order::kHashPiece) ledger.word(context, 1) = with_parity(uint64_t{ledger.ring.load(place_of(0, KeyPart::kSmallF), 0)});"), ["test_no_register_or_job_reads_the_key_back"]),
+    "no_read_back": Guard(value("instruction.kind == Instruction::kDraftHashState ? 16 : 0"), ["test_no_register_or_job_reads_the_key_back"]),
 
     "wipe_keys": Guard(drop, ["zeroize_forgets"]),
     "wipe_workspace": Guard(drop, ["zeroize_forgets"]),
     "wipe_random_bytes": Guard(drop, ["zeroize_forgets"]),
     "wipe_samples": Guard(drop, ["zeroize_forgets"]),
     "wipe_waiting_seeds": Guard(drop, ["zeroize_forgets"]),
+    "wipe_points": Guard(drop, ["zeroize_forgets"]),
     "wipe_residues": Guard(condition(False), ["zeroize_forgets"]),
     "wipe_seeds": Guard(condition("!wipes && step != kSeedWords"), ["zeroize_forgets"]),
     "wipe_before_loading": Guard(value("extent == Wipe::kForLoading ? kSteps : 0"), ["next_key_forgets"]),
     "scrub_reader": Guard(drop, [no_trace("close_signer")]),
     "scrub_clerk": Guard(drop, [no_trace("close_signer")]),
+    "scrub_finisher": Guard(drop, [no_trace("close_signer")]),
     "scrub_lane": Guard(drop, [no_trace("close_signer")]),
     "scrub_sampler": Guard(drop, [no_trace("close_signer")]),
     "wipe_refused_key": Guard(condition(False), ["refused_key_forgets", no_trace("refuse_key")]),
@@ -53,16 +55,16 @@ GUARDS = {
     "damage_is_remembered": Guard(condition(False), ["test_a_damaged_word_ends_key_generation[memory_banks]"]),
     "spoil_damaged_keys": Guard(condition(False), ["test_damage_while_the_keys_are_sent_spoils_them"]),
 
-    # A short wait of the clerk would hide behind the lanes, which are still building the tree.
+    # A short wait of the finisher would hide behind the lanes, which are still building the tree.
     "constant_loading": Guard(before("for (unsigned i = ring.load(kEven, 0) % 2 * 512; i != 0; --i) {\n#pragma HLS PIPELINE off\nring.clear(kOdd); }"), [TIMING]),
-    "constant_signing": Guard(before("if (ledger.ring.load(kEven, 0) % 2 != 0) ledger.ring.clear(kOdd);"), [TIMING]),
+    "constant_signing": Guard(before("if (ring.load(kEven, 0) % 2 != 0) ring.scale(key.logn(), kOdd, kOdd, modq::kR);"), [TIMING]),
     "constant_hashing": Guard(condition("index != degree_of(logn)"), ["test_hashing_takes_the_same_time_for_every_message"]),
     "constant_verifying": Guard(before("for (unsigned i = group.at[0] % 8; i != 0; --i) {\n#pragma HLS PIPELINE off\nif (point.full() && from_shake.empty() && i == 7) break; }"), ["test_the_time_of_a_ct_verification_says_nothing_of_the_message"]),
     "constant_keygen": Guard(before("for (unsigned i = drawn.squared_norm % 64; i != 0; --i) {\n#pragma HLS PIPELINE off\nshake::squeeze(to_shake, 0); }"), ["test_cycles_are_the_same_for_keys_that_discard_no_draw"]),
 
     "parity": Guard(value(False), ["damaged_key_is_caught", "damaged_signature_is_caught", "test_a_flipped_bit_in_the_expanded_key_is_an_error"]),
 
-    "parity_of_residues": Guard(drop, [f"{FIFO}[residues]"]),
+    "parity_of_points": Guard(drop, [f"{FIFO}[points]"]),
     "parity_of_operands": Guard(value(False), [f"{FIFO}[integers]", f"{FIFO}[perturbations]"]),
     "parity_of_requests": Guard(drop, [f"{FIFO}[requests]", "damaged_key_is_caught"]),
 

@@ -77,6 +77,7 @@ using Snapshot = std::vector<uint64_t>;
 
 void append(Snapshot& to, uint64_t word) { to.push_back(word); }
 void append(Snapshot& to, uint32_t word) { to.push_back(word); }
+void append(Snapshot& to, CheckedResidues x) { to.insert(to.end(), {x.value(), x.is_damaged()}); }
 void append(Snapshot& to, Real x) { to.push_back(bits_of(x)); }
 void append(Snapshot& to, Complex x) { append(to, x.re), append(to, x.im); }
 
@@ -97,9 +98,10 @@ Snapshot memories() {
   append(all, inside<Datapath>()->workspace.banks);
   append(all, inside<Seeds>()->words), append(all, inside<RandomRing>()->banks);
   append(all, inside<CollectedSamples>()->pairs);
+  append(all, inside<Ledger>()->points);
   append(all, inside<Ledger>()->words), append(all, inside<Draft>()->words);
   for (unsigned index = 0; index < kPolynomials * kMaxDegree; ++index) {
-    all.push_back(inside<Ledger>()->ring.load(index / kMaxDegree, index % kMaxDegree));
+    all.push_back(inside<Ring>()->load(index / kMaxDegree, index % kMaxDegree));
   }
   return all;
 }
@@ -232,12 +234,12 @@ void damaged_signature_is_caught() {
       },
       [] { inside<Seeds>()->words[3][0].value ^= 1; },
       [] {  // the first pair of Falcon, and of SOLMAE
-        for (const unsigned leaf : {511, 256})
-          inside<CollectedSamples>()->pairs[CollectedSamples::row_of(0, leaf)].value ^= 1;
+        for (const unsigned pair : {511, 256})
+          inside<CollectedSamples>()->pairs[0][pair].value ^= 1;
       },
-      [] { inside<Ledger>()->word(0, 0).value ^= 1; },
-      [] { RingWords::flip_parity(inside<Ledger>()->ring, place_of(0, KeyPart::kSmallF)); },
-      [] { RingWords::flip_parity(inside<Ledger>()->ring, point_of(0)); },
+      [] { inside<Ledger>()->word({}, 0).value ^= 1; },
+      [] { RingWords::flip_parity(*inside<Ring>(), place_of(0, KeyPart::kSmallF)); },
+      [] { *reinterpret_cast<uint8_t*>(&inside<Ledger>()->points[1][0]) ^= 1; },
   };
   for (const auto& fault : faults) {
     for (const Result& result : fill_core_with(vector, 100, fault)) {
@@ -282,8 +284,9 @@ void attempts_are_bounded() {
   check_gives_up([&](bool accepts) {
     if (!accepts || samples++ % 1024 != 0) return;
     CHECK(samples <= 1024 * kMaxAttempts);
-    Ring& ring = inside<Ledger>()->ring;
-    ring.store(point_of(0), 0, modq::add(ring.load(point_of(0), 0), kQ / 2));
+    CheckedResidues& group = inside<Ledger>()->points[0][0];
+    const Residue first = residue_at(group, 0);
+    group = CheckedResidues(group.value() - first + modq::add(first, kQ / 2));
   });
   CHECK(samples == 1024 * kMaxAttempts);
 }

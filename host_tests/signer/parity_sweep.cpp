@@ -13,11 +13,13 @@ void sweep(const kat::Vector& vector) {
   // Putting the key back is much faster than loading it again.
   const auto intact_keys = std::make_unique<ExpandedKeys>(keys);
   const auto intact_ledger = std::make_unique<Ledger>(*inside<Ledger>());
+  const auto intact_ring = std::make_unique<Ring>(*inside<Ring>());
   unsigned flips = 0;
   const auto expect_caught = [&] {
     CHECK(sign(vector).status == FALCON_STATUS_KEY_INTEGRITY);
     keys = *intact_keys;
     *inside<Ledger>() = *intact_ledger;
+    *inside<Ring>() = *intact_ring;
   };
   for (unsigned page = 0; page <= tree_page(vector.logn()); ++page) {
     for (unsigned word = 0; word < vector.degree / 2; ++word) {

@@ -30,7 +30,7 @@ def run(*command):
 
 @pytest.mark.parametrize(
     ("program", "name"),
-    [test for part in ("fft", "sampler", "core") for test in named_tests(f"{part}_test")],
+    [test for part in ("fft", "sampler", "queue", "core") for test in named_tests(f"{part}_test")],
 )
 def test_part(program, name):
     run(f"build/signer/{program}", name)

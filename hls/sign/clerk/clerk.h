@@ -1,21 +1,22 @@
-// The clerk: decides what the signer does next. It gives each job a context, keeps the lanes fed,
+// The clerk: decides what the signer does next. It gives each job a seat, keeps the lanes fed,
 // and answers in the order of the jobs.
 #ifndef FALCON_SIGN_CLERK_CLERK_H_
 #define FALCON_SIGN_CLERK_CLERK_H_
 
 #include "sign/clerk/attempts.h"
-#include "sign/clerk/load_key.h"
+#include "sign/clerk/chores.h"
 #include "sign/scheme.h"
 
 namespace falcon {
 namespace signer {
 
-inline void wait_for_work(bool takes_orders, hls::stream<Order>& orders, ProgressStreams progress) {
+inline void wait_for_work(ClerkLinks& links, bool takes_orders) {
 wait_for_work:
-  while (!first_to_ask(progress).is_found && (!takes_orders || orders.empty())) {
+  while (!first_to_ask(links.progress).is_found && links.outcomes.empty() &&
+         (!takes_orders || links.orders.empty())) {
 #pragma HLS PIPELINE II = 1
-    takes_orders ? rest_while_empty(orders, in_all_lanes(progress))
-                 : rest_while_empty(in_all_lanes(progress));
+    takes_orders ? rest_while_empty(links.orders, links.outcomes, in_all_lanes(links.progress))
+                 : rest_while_empty(links.outcomes, in_all_lanes(links.progress));
   }
 }
 
@@ -23,86 +24,128 @@ wait_for_work:
 template <typename Steps>
 void end_step(Ledger& ledger, ClerkLinks& links, Steps& scheme) {
   scheme.fence_with(links.residues, links.words, links.alarms, links.starts, links.chores,
-                    links.integers, links.seeds, links.wishes, links.progress, links.samples,
-                    links.reports, links.instructions, links.to_writer, links.coefficients,
-                    ledger.ring.banks);
+                    links.integers, links.seeds, links.seatings, links.progress, links.reports,
+                    links.errands, links.points, links.basis, links.outcomes, links.instructions,
+                    links.to_writer, ledger.words, ledger.points);
 }
 
-// The latest order. A chore needs the whole core, so it waits until every earlier job is answered.
+// The latest order, until the clerk has taken all that comes with it. A chore needs the whole core,
+// so it waits until every earlier job is answered.
 struct Agenda {
   Order order = {};
   bool has_chore = false;
+  bool needs_seat = false;
+  bool has_later_seeds = false;
+  Seat seat = {};  // for those
+
+  bool has_job() const { return needs_seat || has_later_seeds; }
 
   void take(Order next) {
     order = next;
     // GUARD: key_outlives_bad_jobs
     has_chore = order.kind == Order::kLoadKey || order.kind == Order::kZeroize;
+    needs_seat = !has_chore;
+  }
+
+  void note_seat(Seat taken) {
+    seat = taken;
+    needs_seat = false;
+    has_later_seeds = order.kind == Order::kSign;
   }
 };
 
-// Does the most urgent thing: hears a lane, or takes a job, or works on the oldest. So feeding the
-// lanes comes before answering.
+// What the clerk may do next, the most urgent first: it keeps the finisher busy before it feeds a
+// lane, and that before it takes a job.
+enum Duty : uint8_t {
+  kHearLane,
+  kJudgeAttempt,
+  kServeOldest,
+  kStartAttempt,
+  kTakeLaterSeeds,
+  kAdmitJob,
+  kTakeOrder,
+  kWait,
+};
+
+// From a bit for each duty that is due. The call keeps choosing and doing in different cycles.
+inline Duty most_urgent(Unsigned<kWait> due) {
+#pragma HLS INLINE off
+  Duty first = kWait;
+  for (int duty = kWait - 1; duty >= 0; --duty) {
+#pragma HLS UNROLL
+    if ((due >> duty) % 2 != 0) first = Duty(duty);
+  }
+  return first;
+}
+
+// After damage, the clerk only lets what is under way come to its end.
 template <typename Steps>
 void take_turn(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, Steps& scheme) {
   const Asker news = first_to_ask(links.progress);
-  const bool takes_orders = !agenda.has_chore && !queue.is_damaged && queue.length != kSignContexts;
-  const bool serves = can_serve(ledger, queue);
-  Context context = queue.oldest;
-  bool starts_attempt = false, is_new = false;
-  if (news.is_found) {
-    note_progress(ledger, queue, news.lane, read_from_lane(links.progress, news.lane));
-  } else if (takes_orders && !links.orders.empty()) {
-    agenda.take(links.orders.read());
-    is_new = !agenda.has_chore;
-    context = queue.next_free();
-    if (is_new) {
-      ++queue.length;
-      starts_attempt = admit(ledger, links, context, agenda.order);
-    }
-  } else if (serves) {
-    starts_attempt = serve_oldest(ledger, queue, links, scheme);
-  } else {
-    wait_for_work(takes_orders, links.orders, links.progress);
-  }
-  end_step(ledger, links, scheme);
+  const bool is_sound = !queue.is_damaged;
+  const bool serves = is_sound && !queue.is_with_finisher && queue.is_oldest_ready(ledger);
+  const bool may_lack_seed = queue.awaits_retry && agenda.has_later_seeds;
+  const bool starts = is_sound && !may_lack_seed && queue.can_start(ledger);
+  const bool admits =
+      agenda.needs_seat && (!is_sound || queue.has_seat_for(ledger, agenda.order.key));
+  const bool takes_orders =
+      is_sound && !agenda.has_chore && !agenda.has_job() && queue.length != kSeats;
 
-  if (starts_attempt)
-    start_attempt(ledger, queue, links, scheme, context, is_new ? 0 : +queue.attempt);
-  end_step(ledger, links, scheme);
-  // The later attempts' seeds are taken last, when the lane is already at work.
-  if (is_new && agenda.order.kind == Order::kSign) {
-    receive_words(ledger, links.words, context, kNonceWords + kSeedWords, kSigningWords);
+  switch (most_urgent(news.is_found << kHearLane | !links.outcomes.empty() << kJudgeAttempt |
+                      serves << kServeOldest | starts << kStartAttempt |
+                      agenda.has_later_seeds << kTakeLaterSeeds | admits << kAdmitJob |
+                      (takes_orders && !links.orders.empty()) << kTakeOrder)) {
+    case kHearLane:
+      queue.note_sampled(ledger, news.lane, read_from_lane(links.progress, news.lane));
+      break;
+    case kJudgeAttempt:
+      judge_attempt<Steps>(ledger, queue, links, links.outcomes.read());
+      break;
+    case kServeOldest:
+      serve_oldest(ledger, queue, links, scheme);
+      break;
+    case kStartAttempt:
+      start_attempt(ledger, queue, links, scheme);
+      break;
+    case kTakeLaterSeeds:
+      receive_words(ledger, links.words, agenda.seat, kFirstWords, kSigningWords);
+      agenda.has_later_seeds = false;
+      break;
+    case kAdmitJob:
+      agenda.note_seat(queue.next_free);
+      admit(ledger, queue, links, agenda.order);
+      break;
+    case kTakeOrder:
+      agenda.take(links.orders.read());
+      break;
+    default:
+      wait_for_work(links, takes_orders);
   }
+  end_step(ledger, links, scheme);
 }
 
-// Until the queue has drained for a chore, or the lanes have after damage.
+// Until the queue has drained for a chore, or the other units have after damage.
 template <typename Steps>
 void sign_jobs(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, Steps& scheme) {
 sign:
-  while (queue.is_damaged ? queue.sampling != 0 : !agenda.has_chore || queue.length != 0) {
+  while (queue.is_damaged ? queue.sampling != 0 || queue.is_with_finisher || agenda.has_job()
+                          : !agenda.has_chore || queue.length != 0) {
 #pragma HLS PIPELINE off
     take_turn(ledger, queue, agenda, links, scheme);
   }
 }
 
-struct ChoreResult {
-  Basis basis;
-  Report report;
-};
-
 // Wipes every unit and, if the chore is for loading, expands the key.
 template <typename Steps>
 ChoreResult run_chore(Ledger& ledger, ClerkLinks& links, Steps& scheme, Chore chore) {
-  ChoreResult found = {};
   scheme.begin_wipe();
-  begin_chore(ledger, links, chore);
+  begin_chore(links, chore);
   end_step(ledger, links, scheme);
-  if (chore.wipe == Wipe::kForLoading)
-    found.basis = complete_basis<Steps>(ledger.ring, chore.key, links);
+  if (chore.wipe == Wipe::kForLoading) pass_on_basis(ledger, links, chore.key);
+  ledger.wipe(chore.wipe, chore.key.slot);
   end_step(ledger, links, scheme);
-  found.report = end_chore(links);
+  const ChoreResult found = end_chore(links);
   end_step(ledger, links, scheme);
-  found.report.is_damaged |= ledger.ring.damaged();
   return found;
 }
 
@@ -156,12 +199,16 @@ void run_clerk(ClerkLinks& links, Steps scheme) {
   static Ledger ledger;
 #pragma HLS ARRAY_PARTITION variable = ledger.handles complete
 #pragma HLS RESET variable = ledger.loaded_slots
-#pragma HLS RESET variable = ledger.ring.banks off
 #pragma HLS RESET variable = ledger.entries off
 #pragma HLS RESET variable = ledger.sampled off
+#pragma HLS RESET variable = ledger.claims off
+#pragma HLS RESET variable = ledger.line off
+#pragma HLS RESET variable = ledger.points off
 #pragma HLS RESET variable = ledger.words off
+#pragma HLS ARRAY_PARTITION variable = ledger.points complete dim = 1
 #pragma HLS AGGREGATE variable = ledger.words
 #if FALCON_ULTRARAM
+#pragma HLS BIND_STORAGE variable = ledger.points type = ram_s2p impl = uram
 #pragma HLS BIND_STORAGE variable = ledger.words type = ram_s2p impl = uram
 #endif
   FALCON_EXPOSE(ledger);
@@ -176,14 +223,15 @@ void run_clerk(ClerkLinks& links, Steps scheme) {
 
 inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words,
                        hls::stream<bool>& alarms, StartStreams starts, ChoreStreams chores,
-                       IntegerStreams integers, SeedStreams seeds, WishStreams wishes,
-                       ProgressStreams progress, SampleStreams samples, ReportStreams reports,
-                       hls::stream<Instruction>& instructions, WordStream& to_writer,
-                       CoefficientStream& coefficients) {
+                       IntegerStreams integers, SeedStreams seeds, SeatingStreams seatings,
+                       ProgressStreams progress, ReportStreams reports,
+                       hls::stream<Errand>& errands, ResidueStream& points, BasisStream& basis,
+                       hls::stream<Outcome>& outcomes, hls::stream<Instruction>& instructions,
+                       WordStream& to_writer) {
 #pragma HLS INLINE recursive
-  ClerkLinks links = {orders,  residues, words,        alarms,    starts,
-                      chores,  integers, seeds,        wishes,    progress,
-                      samples, reports,  instructions, to_writer, coefficients};
+  ClerkLinks links = {orders,   residues, words,    alarms,       starts,   chores,
+                      integers, seeds,    seatings, progress,     reports,  errands,
+                      points,   basis,    outcomes, instructions, to_writer};
   run_clerk(links, FalconAlone{});
 }
 

@@ -2,13 +2,13 @@
 #ifndef FALCON_SIGN_CLERK_LEDGER_H_
 #define FALCON_SIGN_CLERK_LEDGER_H_
 
-#include "sign/clerk/lattice.h"
 #include "sign/reader/reader.h"
+#include "sign/seats.h"
 
 namespace falcon {
 namespace signer {
 
-// One job. Even one that signs nothing takes a context, which keeps its answer in its turn.
+// One job. Even one that signs nothing takes a seat, which keeps its answer in its turn.
 struct Entry {
   Order::Kind kind;
   Status status;
@@ -16,19 +16,26 @@ struct Entry {
   Unsigned<2> format;
 };
 
-// How far the lane has come with a context's current attempt.
+// Whether the collector holds a whole attempt at a seat.
 struct Sampled {
-  Unsigned<2> polynomials;  // z1, and then z0
+  bool is_complete;
   bool gave_up;
 };
 
 struct Ledger {
-  static constexpr unsigned kContextRoom = 128;
-  static_assert(kSigningWords <= kContextRoom && kContextWords <= kContextRoom,
-                "a job's words fit");
+  static constexpr unsigned kSeatWords = 128;
+  static_assert(kSigningWords <= kSeatWords && kContextWords <= kSeatWords, "a job's words fit");
+  static constexpr unsigned kSeatRows = kMaxWords / 2 / kResidueGroup;
+  static_assert(kSeatRows <= kSeatWords, "wipe() takes a step for each word");
+  static constexpr unsigned kLineRoom = 1u << bits_to_count(kSignContexts);
 
-  CheckedWord& word(Context context, unsigned index) {
-    return words[index_below<kSignContexts>(context) * kContextRoom + index];
+  CheckedWord& word(Seat seat, unsigned index) {
+    return words[seat.number() * kSeatWords + index_below<kSeatWords>(index)];
+  }
+
+  // Of the coefficients j and j + n/2 of a point, each in its half.
+  static unsigned row_of(Seat seat, Key key, unsigned j) {
+    return place_at<kSeatRows>(seat, key.is_large, j / kResidueGroup);
   }
 
   bool holds(unsigned slot, uint32_t handle) const {
@@ -43,43 +50,40 @@ struct Ledger {
 
   // Forgets every job, and the keys in the slots that `extent` covers.
   void wipe(Wipe extent, unsigned slot) {
-    constexpr unsigned kWords = kSignContexts * kContextRoom;
-    constexpr unsigned kSteps = Ring::kWipeSteps > kWords ? Ring::kWipeSteps : kWords;
-    constexpr unsigned kStepsEach = Ring::kWipeSteps / kPolynomials;
-    bool keeps[kKeySlots];
-#pragma HLS ARRAY_PARTITION variable = keeps complete
     for (unsigned each = 0; each < kKeySlots; ++each) {
 #pragma HLS UNROLL
-      keeps[each] = extent != Wipe::kAllKeys && each != slot;
-      if (!keeps[each]) {
+      if (extent == Wipe::kAllKeys || each == slot) {
         handles[each] = 0;
         loaded_slots &= ~(1u << each);
       }
     }
   wipe_ledger:
-    for (Below<kSteps + 1> step = 0; step != kSteps; ++step) {
+    for (Below<kSeats * kSeatWords + 1> step = 0; step != kSeats * kSeatWords; ++step) {
 #pragma HLS PIPELINE II = 1
-      const unsigned polynomial = step / kStepsEach % kPolynomials;
-      bool is_kept = false;
-      for (unsigned part = 0; part < 3 * kKeySlots; ++part) {
-#pragma HLS UNROLL
-        is_kept |= keeps[part / 3] && polynomial == place_of(part / 3, KeyPart(part % 3));
-      }
-      // GUARD: wipe_residues
-      if (!is_kept) ring.wipe_step(step);
+      const unsigned seat = one_of<kSeats>(step / kSeatWords);
       // GUARD: wipe_waiting_seeds
-      words[step % kWords] = {};
-      entries[step % kSignContexts] = {};
-      sampled[step % kSignContexts] = {};
+      words[one_of<kSeats * kSeatWords>(step)] = {};
+      for (unsigned half = 0; half < 2; ++half) {
+#pragma HLS UNROLL
+        // GUARD: wipe_points
+        points[half][seat * kSeatRows + step % kSeatRows] = {};
+      }
+      entries[seat] = {};
+      sampled[seat] = {};
+      claims[seat / 2] = 0;
     }
   }
 
   uint8_t loaded_slots;  // a bit for each
   uint32_t handles[kKeySlots];
-  Ring ring;
-  Entry entries[kSignContexts];
-  Sampled sampled[kSignContexts];
-  CheckedWord words[kSignContexts * kContextRoom];  // as the reader sent them
+  Entry entries[kSeats];
+  Sampled sampled[kSeats];
+  // The jobs at each context whose first attempt is yet to end. The second waits for the first.
+  Unsigned<2> claims[kSignContexts];
+  Seat line[kLineRoom];  // of jobs that could begin
+  // As the reader sent them.
+  CheckedResidues points[2][kSeats * kSeatRows];
+  CheckedWord words[kSeats * kSeatWords];
 };
 
 }  // namespace signer

@@ -3,6 +3,7 @@
 #define FALCON_SIGN_CLERK_LINKS_H_
 
 #include "sign/depths.h"
+#include "sign/finisher/finisher.h"
 #include "sign/reader/reader.h"
 #include "sign/writer/writer.h"
 
@@ -21,15 +22,19 @@ struct ClerkLinks {
   std::decay_t<ChoreStreams> chores;
   std::decay_t<IntegerStreams> integers;
   std::decay_t<SeedStreams> seeds;
-  std::decay_t<WishStreams> wishes;
+  std::decay_t<SeatingStreams> seatings;
   std::decay_t<ProgressStreams> progress;
-  std::decay_t<SampleStreams> samples;
   std::decay_t<ReportStreams> reports;
+
+  // To the finisher, and from it.
+  hls::stream<Errand>& errands;
+  ResidueStream& points;
+  BasisStream& basis;
+  hls::stream<Outcome>& outcomes;
 
   // To the writer.
   hls::stream<Instruction>& instructions;
   WordStream& to_writer;
-  CoefficientStream& coefficients;
 };
 
 inline void answer(ClerkLinks& links, Status status, unsigned bytes = 0) {

@@ -1,28 +1,27 @@
-// The collector of a lane: keeps each context's samples, modulo q, until the clerk wants them.
-// They are the coefficients of z1 and then of z0.
+// The collector of a lane: keeps each attempt's samples, modulo q, until the finisher wants them.
+// They are the coefficients of z0 and z1.
 #ifndef FALCON_SIGN_COLLECTOR_COLLECTOR_H_
 #define FALCON_SIGN_COLLECTOR_COLLECTOR_H_
 
-#include "common/modq.h"
 #include "common/reuse.h"
 #include "common/units.h"
-#include "sign/lanes.h"
+#include "sign/groups.h"
+#include "sign/seats.h"
 #include "sign/ticket.h"
 
 namespace falcon {
 namespace signer {
 
-// To the clerk: all of z1, or all of z0, has come; or the sampler and the collector are wiped.
+// To the clerk: an attempt's last sample has come; or the sampler and the collector are wiped.
 struct Progress {
-  LaneContext context;
+  LaneSeat seat;
   Faults faults;
 };
 
-// From the clerk, which then reads n/2 words.
+// From the finisher, which then reads the n/2 pairs of z0, and those of z1.
 struct Wanted {
-  LaneContext context;
+  LaneSeat seat;
   bool is_large;
-  bool is_z1;
 };
 
 // The coefficients j and j + n/2.
@@ -30,83 +29,153 @@ using ResiduePair = WithParity<uint32_t>;
 inline Residue low_of(ResiduePair pair) { return Residue::wrap(pair.value); }
 inline Residue high_of(ResiduePair pair) { return Residue::wrap(pair.value >> 14); }
 
+struct ResiduePairs {
+  ResiduePair at[kPairsAtOnce];
+};
+
+// What the bits of a sample above its lowest 12 are worth, modulo q.
+struct HighBitsModuloQ {
+  static constexpr int kCount = 1 << (kCentreBits + 1 - 12);
+
+  constexpr HighBitsModuloQ() : at{} {
+    for (int bits = 0; bits < kCount; ++bits) {
+      const int high = bits < kCount / 2 ? bits : bits - kCount;
+      at[bits] = (high + kQ) * 4096 % kQ;
+    }
+  }
+  uint16_t at[kCount];
+};
+
 inline Residue modulo_q(Sample sample) {
-  const Residue high = modq::multiply(modq::from_signed(sample >> 12), 4096 * modq::kR % kQ);
-  return modq::add(high, Unsigned<12>::wrap(sample));
+  static constexpr HighBitsModuloQ kHighBits = {};
+  const unsigned high = Unsigned<kCentreBits + 1>::wrap(sample) >> 12;
+  return modq::add(kHighBits.at[high], Unsigned<12>::wrap(sample));
 }
 
+// An attempt's pairs are numbered through z0 and then z1. A row is kPairsAtOnce of them.
 struct CollectedSamples {
-  static unsigned row_of(unsigned context, unsigned leaf) {
-    return index_below<kLaneContexts>(context) * kMaxDegree + leaf;
+  static constexpr unsigned kSeatRows = kMaxWords / kPairsAtOnce;
+  static constexpr unsigned kRows = 2 * kLaneContexts * kSeatRows;
+
+  // Reversing the bits leads from a leaf to its pair, as it does from a pair to its leaf.
+  static unsigned pair_of(Ticket ticket) {
+    return leaf_of_pair(ticket.key.is_large, is_in_z1(ticket), ticket.leaf);
   }
 
-  ResiduePair pairs[kLaneContexts * kMaxDegree];
+  ResiduePair pairs[kPairsAtOnce][kRows];
 };
 
 // A sample is read no sooner than this many cycles after it came, which leaves time to reduce it.
-// The clerk takes longer than that to ask.
+// The finisher takes longer than that to ask.
 constexpr unsigned kCollectLatency = 6;
+using CollectorReuse = ReuseCheck<kCollectLatency>;
 
-// Runs from one wipe to the next.
+inline void keep_pair(CollectedSamples& collected, CollectorReuse& reuse, LaneSeat seat,
+                      const SampleReply& reply) {
+  const unsigned pair = collected.pair_of(reply.ticket);
+  const unsigned row =
+      place_at<CollectedSamples::kSeatRows>(seat, reply.ticket.key.is_large, pair / kPairsAtOnce);
+  const ResiduePair word = with_parity(uint32_t{modulo_q(reply.z.im)} << 14 | modulo_q(reply.z.re));
+  for (unsigned column = 0; column < kPairsAtOnce; ++column) {
+#pragma HLS UNROLL
+    if (column == pair % kPairsAtOnce) collected.pairs[column][row] = word;
+  }
+  reuse.write(row);
+}
+
+// Goes through the rows of the attempt that the finisher has asked for.
+class Delivery {
+ public:
+  bool is_under_way() const { return is_under_way_; }
+
+  void begin(Wanted wanted) {
+    wanted_ = wanted;
+    is_under_way_ = true;
+  }
+
+  ResiduePairs next_row(const CollectedSamples& collected, CollectorReuse& reuse) {
+    const unsigned row = place_at<kSeatRows>(wanted_.seat, wanted_.is_large, index_);
+    ResiduePairs pairs;
+    for (unsigned column = 0; column < kPairsAtOnce; ++column) {
+#pragma HLS UNROLL
+      pairs.at[column] = collected.pairs[column][row];
+    }
+    reuse.read(row);
+    is_under_way_ = index_ != (wanted_.is_large ? 2 * kSeatRows : kSeatRows) - 1;
+    index_ = is_under_way_ ? index_ + 1 : 0;
+    return pairs;
+  }
+
+ private:
+  static constexpr unsigned kSeatRows = CollectedSamples::kSeatRows;
+
+  Wanted wanted_ = {};
+  bool is_under_way_ = false;
+  Below<2 * kSeatRows> index_ = 0;
+};
+
+// Runs from one wipe to the next. Before each attempt, the clerk names its seat in `seatings`.
 template <unsigned kLane>
-void collector_unit(hls::stream<Samples>& samples, hls::stream<Wanted>& wishes,
-                    hls::stream<Progress>& progress, hls::stream<ResiduePair>& coefficients) {
+void collector_unit(hls::stream<Samples>& samples, hls::stream<LaneSeat>& seatings,
+                    hls::stream<Wanted>& wishes, hls::stream<Progress>& progress,
+                    hls::stream<ResiduePairs>& delivered) {
 #pragma HLS INLINE recursive
   static CollectedSamples collected;
 #pragma HLS RESET variable = collected off
+#pragma HLS ARRAY_PARTITION variable = collected.pairs complete dim = 1
 #pragma HLS AGGREGATE variable = collected.pairs
   FALCON_EXPOSE(collected);
 
-  Wanted wanted = {};
-  bool is_sending = false, is_wipe = false;
-  WordIndex j = 0;
+  Delivery delivery;
+  Unsigned<kLaneContexts> sides = 0;           // of each context's latest attempt
   Unsigned<kCollectLatency - 2> settling = 0;  // a 1 for each cycle in which no wish is heard
-  ReuseCheck<kCollectLatency> reuse;
+  bool is_wipe = false;
+  CollectorReuse reuse;
 collect:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
 #pragma HLS DEPENDENCE variable = collected.pairs inter RAW true distance = kCollectLatency
     reuse.next_iteration();
-    if (!is_sending && settling == 0) rest_while_empty(samples, wishes);
-    const bool sends = is_sending;
-    ResiduePair outgoing = unspecified<ResiduePair>();
+    const bool sends = delivery.is_under_way();
+    if (!sends && settling == 0) rest_while_empty(samples, seatings, wishes);
+    ResiduePairs outgoing = unspecified<ResiduePairs>();
     if (sends) {
-      const unsigned row =
-          collected.row_of(wanted.context, leaf_of_pair(wanted.is_large, wanted.is_z1, j));
-      outgoing = collected.pairs[row];
-      reuse.read(row);
-      is_sending = j != (wanted.is_large ? kMaxWords : kMaxWords / 2) - 1;
-      j = is_sending ? j + 1 : 0;
+      outgoing = delivery.next_row(collected, reuse);
     } else if (settling == 0 && !wishes.empty()) {
-      wanted = wishes.read();
-      is_sending = true;
+      delivery.begin(wishes.read());
     }
     settling >>= 1;
 
     // So a wish that answers this iteration's news is heard by a later one.
     hls::fence({wishes}, {progress});
-    if (!samples.empty()) {
+    // A seating is sent long before its attempt's first sample, so it is looked for after that.
+    const bool has_sample = !samples.empty();
+    if (!seatings.empty()) {
+      const LaneSeat seat = seatings.read();
+      sides = (sides & ~(1u << seat.context)) | unsigned{seat.side} << seat.context;
+    } else if (has_sample) {
       const Samples arrived = samples.read();
       const Ticket ticket = arrived.reply.ticket;
-      const IntegerPair z = arrived.reply.z;
+      const LaneSeat seat = {ticket.context, (sides >> ticket.context) % 2 != 0};
       is_wipe = arrived.is_wipe;
-      const unsigned row = collected.row_of(ticket.context, ticket.leaf);
-      collected.pairs[row] = with_parity(uint32_t{modulo_q(z.im)} << 14 | modulo_q(z.re));
-      reuse.write(row);
-      if (!is_wipe && completes_polynomial(ticket)) {
-        write_at_once(progress, {ticket.context, arrived.reply.faults});
+      keep_pair(collected, reuse, seat, arrived.reply);
+      if (!is_wipe && completes_polynomial(ticket) && !is_in_z1(ticket)) {
+        write_at_once(progress, {seat, arrived.reply.faults});
         // GUARD: settle_before_sending
         settling = decltype(settling)::wrap(-1);
       }
     }
-    if (sends) coefficients.write(outgoing);
+    if (sends) delivered.write(outgoing);
   } while (!is_wipe);
 
 wipe_samples:
-  for (Below<kLaneContexts * kMaxDegree + 1> row = 0; row != kLaneContexts * kMaxDegree; ++row) {
+  for (Below<CollectedSamples::kRows + 1> row = 0; row != CollectedSamples::kRows; ++row) {
 #pragma HLS PIPELINE II = 1
-    // GUARD: wipe_samples
-    collected.pairs[row] = {};
+    for (unsigned column = 0; column < kPairsAtOnce; ++column) {
+#pragma HLS UNROLL
+      // GUARD: wipe_samples
+      collected.pairs[column][row] = {};
+    }
   }
   hls::fence({collected.pairs}, {progress});
   progress.write({});

@@ -7,6 +7,7 @@
 #include "common/hash_to_point.h"
 #include "common/message_hash.h"
 #include "sign/generator/chacha20.h"
+#include "sign/groups.h"
 
 namespace falcon {
 namespace signer {
@@ -17,13 +18,13 @@ constexpr unsigned kMaxAttempts = 16;
 // A signing job brings the seeds of all its attempts, so that a retry needs no sponge.
 constexpr unsigned kSigningWords = kNonceWords + kMaxAttempts * kSeedWords;
 
-// What a job asks of the clerk, and what follows it in the streams of residues and of words.
+// What a job asks of the clerk, and what comes with it in the streams of residues and of words.
 struct Order {
   enum Kind : uint8_t {
     kRefuse,     // nothing follows
     kSign,       // the hashed point; kSigningWords words
     kHashPiece,  // the kContextWords words of the result
-    kLoadKey,    // f, g and F; the decoder's status as one word
+    kLoadKey,    // the decoder's status as one word; the finisher gets f, g and F
     kZeroize,    // nothing follows
   } kind;
   Status status;
@@ -33,26 +34,6 @@ struct Order {
   Unsigned<2> format;
 };
 
-// The clerk is the signer's busiest unit, so it gets residues several at a time.
-constexpr unsigned kResidueGroup = 4;
-using CheckedResidues = WithParity<Group<kResidueGroup>>;
-using ResidueStream = hls::stream<CheckedResidues>;
-
-class ResiduePacker {
- public:
-  void add(ResidueStream& residues, unsigned index, Residue residue) {
-    for (unsigned i = 0; i + 1 < kResidueGroup; ++i) {
-#pragma HLS UNROLL
-      group_.at[i] = group_.at[i + 1];
-    }
-    group_.at[kResidueGroup - 1] = residue;
-    if (index % kResidueGroup == kResidueGroup - 1) residues.write(with_parity(group_));
-  }
-
- private:
-  Group<kResidueGroup> group_ = unspecified<Group<kResidueGroup>>();
-};
-
 struct ReaderState {
   uint64_t nonce[8];
   bool is_large[kKeySlots];  // the degree of each slot's latest key, loaded or refused
@@ -60,20 +41,20 @@ struct ReaderState {
 };
 
 inline void read_key(ReaderState& state, WordStream& job, const JobHeader& header, Order order,
-                     hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words) {
+                     hls::stream<Order>& orders, hls::stream<Residue>& decoded,
+                     CheckedStream& words) {
   const auto announce = [&](KeyInfo key) {
     order.kind = Order::kLoadKey;
     order.key.is_large = state.is_large[order.key.slot] = key.logn == kMaxLogn;
     order.key.scheme = state.scheme[order.key.slot] = key.scheme;
     orders.write(order);
-    hls::fence({orders}, {residues});
+    hls::fence({orders}, {decoded});
   };
-  ResiduePacker packer;
-  const auto store = [&](KeyPart, unsigned index, int8_t coefficient) {
-    packer.add(residues, index, modq::from_signed(coefficient));
+  const auto store = [&](KeyPart, unsigned, int8_t coefficient) {
+    decoded.write(modq::from_signed(coefficient));
   };
   const KeyInfo key = read_private_key(job, header.key_bytes, announce, store);
-  hls::fence({residues}, {words});
+  hls::fence({decoded}, {words});
   words.write(with_parity(uint64_t{key.status}));
 }
 
@@ -93,18 +74,22 @@ inline Status hash_message(ReaderState& state, WordStream& job, const JobHeader&
   return FALCON_STATUS_OK;
 }
 
-// After the last piece: the point c, the nonce, and the seeds.
-inline void pass_on_point(ReaderState& state, WordStream& job, const JobHeader& header, Key key,
-                          CheckedStream& to_shake, CheckedStream& from_shake,
-                          ResidueStream& residues, CheckedStream& words) {
+// After the last piece: the point c.
+inline void pass_on_point(Key key, CheckedStream& to_shake, CheckedStream& from_shake,
+                          ResidueStream& residues) {
   shake::squeeze(to_shake, point_words(key.logn()));
   hls::fence({to_shake}, {from_shake});
-  ResiduePacker packer;
+  Residues group = unspecified<Residues>();
   hash_to_point(from_shake, key.logn(), [&](unsigned index, Residue coefficient) {
-    packer.add(residues, index, coefficient);
+    group = uint64_t{coefficient} << 14 * (kResidueGroup - 1) | group >> 14;
+    if (index % kResidueGroup == kResidueGroup - 1) residues.write(CheckedResidues(group));
   });
-  hls::fence({from_shake}, {to_shake});
+}
 
+// And then the nonce and the seeds.
+inline void pass_on_seeds(ReaderState& state, WordStream& job, const JobHeader& header,
+                          CheckedStream& to_shake, CheckedStream& from_shake,
+                          CheckedStream& words) {
   shake::start(to_shake);
   shake::absorb_section(to_shake, job, header.seed_bytes, true);
   // With NONCE_FROM_SEED the seed's stream begins with the nonce, which is known already.
@@ -138,7 +123,8 @@ wipe_nonce:
 // The clerk raises an alarm when it has found damage, and wiped the rest of the signer.
 inline void reader_unit(WordStream& job, hls::stream<bool>& alarms, CheckedStream& from_shake,
                         CheckedStream& to_shake, hls::stream<Order>& orders,
-                        ResidueStream& residues, CheckedStream& words) {
+                        ResidueStream& residues, hls::stream<Residue>& decoded,
+                        CheckedStream& words) {
 #pragma HLS INLINE recursive
   static ReaderState state;
 #pragma HLS RESET variable = state.nonce off
@@ -164,7 +150,7 @@ inline void reader_unit(WordStream& job, hls::stream<bool>& alarms, CheckedStrea
     forgets = is_sound && !signs;
 
     if (is_sound && header.opcode == FALCON_OP_LOAD_KEY) {
-      read_key(state, job, header, order, orders, residues, words);
+      read_key(state, job, header, order, orders, decoded, words);
     } else {
       order.needs_key = signs && header.last_piece();
       if (signs) order.status = hash_message(state, job, header, to_shake, from_shake);
@@ -181,11 +167,13 @@ inline void reader_unit(WordStream& job, hls::stream<bool>& alarms, CheckedStrea
       } else {
         order.kind = !signs ? Order::kZeroize : order.needs_key ? Order::kSign : Order::kHashPiece;
       }
-      hls::fence({to_shake, from_shake}, {orders});
+      // The point goes ahead of its order, so that the clerk need not wait for it.
+      if (order.kind == Order::kSign) pass_on_point(order.key, to_shake, from_shake, residues);
+      hls::fence({to_shake, from_shake, residues}, {orders});
       orders.write(order);
-      hls::fence({orders}, {from_shake});
+      hls::fence({orders}, {to_shake, from_shake});
       if (order.kind == Order::kSign) {
-        pass_on_point(state, job, header, order.key, to_shake, from_shake, residues, words);
+        pass_on_seeds(state, job, header, to_shake, from_shake, words);
       } else if (order.kind == Order::kHashPiece) {
         shake::save(to_shake);
         hls::fence({to_shake}, {from_shake});
@@ -195,7 +183,7 @@ inline void reader_unit(WordStream& job, hls::stream<bool>& alarms, CheckedStrea
       }
     }
   }
-  hls::fence({from_shake, residues, words}, {to_shake});
+  hls::fence({from_shake, residues, decoded, words}, {to_shake});
   if (forgets) forget(state, to_shake);
 }
 

@@ -1,6 +1,6 @@
 // The writer: encodes keys and signatures, and writes results.
 //
-// It encodes into a draft while the clerk is still measuring, so that an accepted signature is
+// It encodes into a draft while the finisher is still measuring, so that an accepted signature is
 // ready to leave at once. A rejected one is simply overwritten.
 #ifndef FALCON_SIGN_WRITER_WRITER_H_
 #define FALCON_SIGN_WRITER_WRITER_H_
@@ -9,6 +9,7 @@
 #include "common/message_hash.h"
 #include "common/units.h"
 #include "sign/contexts.h"
+#include "sign/groups.h"
 
 namespace falcon {
 namespace signer {
@@ -27,22 +28,27 @@ struct Instruction {
   Unsigned<12> bytes;
 };
 
-// Of s2 or of h. The clerk sends them twice as fast as they are encoded, and goes on.
+// Of s2 or of h. The finisher sends them faster than they are encoded, and goes on.
 using Coefficient = Signed<15>;
-struct CoefficientPair {
-  Coefficient at[2];
+struct Coefficients {
+  Coefficient at[kResidueGroup];
 };
-using CoefficientStream = hls::stream<CoefficientPair>;
+using CoefficientStream = hls::stream<Coefficients>;
 
 class CoefficientReader {
  public:
   Coefficient next(CoefficientStream& coefficients, unsigned index) {
-    if (index % 2 == 0) pair_ = coefficients.read();
-    return index % 2 == 0 ? +pair_.at[0] : +pair_.at[1];
+    if (index % kResidueGroup == 0) group_ = coefficients.read();
+    Coefficient chosen = group_.at[0];
+    for (unsigned i = 1; i < kResidueGroup; ++i) {
+#pragma HLS UNROLL
+      if (i == index % kResidueGroup) chosen = group_.at[i];
+    }
+    return chosen;
   }
 
  private:
-  CoefficientPair pair_ = unspecified<CoefficientPair>();
+  Coefficients group_ = unspecified<Coefficients>();
 };
 
 // A signature that is short enough to be released takes at most 1,577 bytes.
@@ -92,6 +98,7 @@ inline void writer_unit(hls::stream<Instruction>& instructions, WordStream& word
   const Instruction instruction = instructions.read();
   if (instruction.kind == Instruction::kAnswer) return answer(draft, instruction, result);
 
+  // GUARD: no_read_back
   draft.length = 0;
   if (instruction.kind == Instruction::kDraftSignature) {
     draft_signature(draft, instruction, words, coefficients);

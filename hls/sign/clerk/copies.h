@@ -1,0 +1,97 @@
+// The clerk's loops, which move a job's point and words into the ledger and out of it.
+#ifndef FALCON_SIGN_CLERK_COPIES_H_
+#define FALCON_SIGN_CLERK_COPIES_H_
+
+#include "sign/clerk/ledger.h"
+#include "sign/clerk/links.h"
+
+namespace falcon {
+namespace signer {
+
+inline void receive_words(Ledger& ledger, CheckedStream& words, Seat seat, Unsigned<7> first,
+                          Unsigned<7> end) {
+#pragma HLS INLINE off
+receive_words:
+  for (Unsigned<7> index = first; index != end; ++index) {
+#pragma HLS PIPELINE II = 1
+    ledger.word(seat, index) = words.read();
+  }
+}
+
+// To a lane's generator, or else to the writer. Returns whether a word had the wrong parity.
+template <typename Steps>
+bool send_words(Ledger& ledger, SeedStreams seeds, typename Steps::SeedCopies copies,
+                WordStream& to_writer, Seat seat, bool is_seed, Lane lane, bool is_falcon,
+                Unsigned<7> first, Unsigned<7> end) {
+#pragma HLS INLINE off
+  bool is_damaged = false;
+send_words:
+  for (Unsigned<7> index = first; index != end; ++index) {
+#pragma HLS PIPELINE II = 1 style = flp
+    const CheckedWord word = ledger.word(seat, index);
+    is_damaged |= word.is_damaged();
+    if (is_seed) {
+      write_to_lane(seeds, lane, word);
+      if (!is_falcon) copies.write(word);
+    } else {
+      to_writer.write(word.value);
+    }
+  }
+  return is_damaged;
+}
+
+inline void receive_point(Ledger& ledger, ResidueStream& residues, Seat seat, Key key) {
+receive_point:
+  for (Unsigned<11> index = 0; index != key.degree(); index += kResidueGroup) {
+#pragma HLS PIPELINE II = 1
+    const unsigned row = ledger.row_of(seat, key, index % kMaxWords);
+    const CheckedResidues group = residues.read();
+    for (unsigned half = 0; half < 2; ++half) {
+#pragma HLS UNROLL
+      if (half == ((index & key.words()) != 0)) ledger.points[half][row] = group;
+    }
+  }
+}
+
+// To the finisher, which checks its parity.
+inline void send_point(const Ledger& ledger, ResidueStream& points, Seat seat, Key key) {
+send_point:
+  for (Unsigned<11> index = 0; index != key.degree(); index += kResidueGroup) {
+#pragma HLS PIPELINE II = 1 style = flp
+    const unsigned row = ledger.row_of(seat, key, index % kMaxWords);
+    const CheckedResidues low = ledger.points[0][row], high = ledger.points[1][row];
+    points.write((index & key.words()) != 0 ? high : low);
+  }
+}
+
+// A point goes to one lane. The finisher's basis goes to every lane. Returns whether a word of the
+// point had the wrong parity.
+inline bool send_integers(const Ledger& ledger, BasisStream& basis, IntegerStreams integers,
+                          bool is_basis, Seat seat, Key key, Lane lane) {
+#pragma HLS INLINE off
+  const Unsigned<12> count = is_basis ? kBasisPolynomials * key.words() : key.words();
+  bool is_damaged = false;
+send_integers:
+  for (Unsigned<12> j = 0; j != count; ++j) {
+#pragma HLS PIPELINE II = 1 style = flp
+    const unsigned row = ledger.row_of(seat, key, j % kMaxWords);
+    const CheckedResidues low = ledger.points[0][row], high = ledger.points[1][row];
+    is_damaged |= low.is_damaged() || high.is_damaged();
+    WithParity<IntegerPair> word = {};
+    for (unsigned i = 0; i < kResidueGroup; ++i) {
+#pragma HLS UNROLL
+      if (i == 0 || i == j % kResidueGroup) word.value = {residue_at(low, i), residue_at(high, i)};
+    }
+    word = is_basis ? basis.read() : with_parity(word.value);
+    for (unsigned each = 0; each < kSignLanes; ++each) {
+#pragma HLS UNROLL
+      if (kSignLanes == 1 || is_basis || each == lane) integers[each].write(word);
+    }
+  }
+  return is_damaged;
+}
+
+}  // namespace signer
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_CLERK_COPIES_H_
