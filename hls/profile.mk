@@ -65,7 +65,7 @@ schedule_ns = $(or $(call number_within,SCHEDULE_NS,$(SCHEDULE_NS),3,100),$(shel
 # do not shorten them: each is a loop that hands its result to its own next iteration.
 SHORTEST_NS_sign := 4.75
 SHORTEST_NS_sign_with_solmae := 5
-SHORTEST_NS_keygen := 4.25
+SHORTEST_NS_keygen := 3
 SHORTEST_NS_verify := 4.45
 
 # $(call shortest_ns,KIND,PREFIX): nothing, for a top function that is no core.

@@ -10,7 +10,8 @@ namespace keygen {
 
 constexpr unsigned kTaps = 8;  // a power of two; each takes three DSPs on each side
 
-// low + high * 2^31. A limb of the product sums up to 512 terms below 2^62, so 43 bits hold each.
+// low + high * 2^31. A limb of the product sums up to 512 terms below 2^62, so 43 bits hold each,
+// and also `low` with the `high` of the limb below.
 struct DotProduct {
   Signed<43> low;
   Signed<43> high;

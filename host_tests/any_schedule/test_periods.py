@@ -19,6 +19,7 @@ CORES = {
 COMPILED = [
     pytest.param(core, marks=() if core == "Verifier" else pytest.mark.slow) for core in CORES
 ]
+SHORTEST_NS = 3  # that make takes for any core, as the processing system's ports stop there
 LONGEST_NS = 100
 LONGEST_LATENCIES = [
     *("ADD_LATENCY=12", "MULTIPLY_LATENCY=12", "DIVIDE_LATENCY=58"),
@@ -62,6 +63,8 @@ def test_make_takes_the_fastest_stated_clock_and_refuses_the_next(core, machine)
     assert plan(machine, core, f"CLOCK_MHZ={clock}").returncode == 0
     refusal = plan(machine, core, f"CLOCK_MHZ={clock + 1}")
     advice = f"give SCHEDULE_NS={period:g} or more, or CLOCK_MHZ={clock} or less"
+    if period == SHORTEST_NS:
+        advice = f"give a number from 10 to {clock}"
     assert refusal.returncode != 0 and advice in refusal.stderr
 
 
@@ -75,7 +78,8 @@ def test_the_stated_period_is_the_shortest(core, machine):
     period, _ = stated(core)
     shortest = compile_core(machine, core, period)
     assert shortest.returncode == 0, shortest.stderr
-    assert "cannot meet II" in compile_core(machine, core, period - 0.05).stderr
+    if period > SHORTEST_NS:
+        assert "cannot meet II" in compile_core(machine, core, period - 0.05).stderr
 
 
 @pytest.mark.slow
