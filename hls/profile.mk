@@ -66,7 +66,7 @@ schedule_ns = $(or $(call number_within,SCHEDULE_NS,$(SCHEDULE_NS),3,100),$(shel
 SHORTEST_NS_sign := 4.75
 SHORTEST_NS_sign_with_solmae := 5
 SHORTEST_NS_keygen := 3
-SHORTEST_NS_verify := 4.45
+SHORTEST_NS_verify := 3
 
 # $(call shortest_ns,KIND,PREFIX): nothing, for a top function that is no core.
 shortest_ns = $(or $(if $(filter falcon,$(call chosen,SCHEMES,$(2))),,$(SHORTEST_NS_$(1)_with_solmae)),\

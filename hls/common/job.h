@@ -14,7 +14,7 @@ namespace falcon {
 using WordStream = hls::stream<uint64_t>;
 using Status = uint8_t;  // a falcon_job_status
 
-constexpr uint32_t words_for(uint32_t bytes) { return (bytes >> 3) + ((bytes & 7) != 0 ? 1 : 0); }
+constexpr uint32_t words_for(uint32_t bytes) { return (uint64_t{bytes} + 7) / 8; }
 
 // The first `count` (0..8) bytes of a word, and zeros above them.
 inline uint64_t first_bytes(uint64_t word, unsigned count) {
@@ -155,15 +155,15 @@ skip_sections:
 class SectionReader {
  public:
   explicit SectionReader(uint16_t bytes)
-      : words_left_(words_for(bytes)), last_bytes_(((bytes - 1) & 7) + 1) {}
+      : words_left_(words_for(bytes)),
+        last_mask_(first_bytes(~uint64_t{0}, (bytes - 1U) % 8 + 1)) {}
 
   bool at_end() const { return words_left_ == 0; }
 
   uint64_t next(WordStream& job) {
     if (at_end()) return 0;
-    const uint64_t word = first_bytes(job.read(), words_left_ == 1 ? +last_bytes_ : 8);
-    --words_left_;
-    return word;
+    const uint64_t word = job.read();
+    return words_left_-- == 1 ? word & last_mask_ : word;
   }
 
   void skip_rest(WordStream& job) {
@@ -173,7 +173,7 @@ class SectionReader {
 
  private:
   Unsigned<14> words_left_;  // 0..8192
-  Unsigned<4> last_bytes_;   // 1..8: how much of the last word belongs to the section
+  uint64_t last_mask_;       // what of the last word belongs to the section
 };
 
 // The sections follow, each in whole words. A status other than OK announces none.

@@ -154,10 +154,9 @@ class SignatureReader {
   read_s2:
     for (Unsigned<17> offset = kSignaturePrefixBytes; offset < bytes_; offset += 2) {
 #pragma HLS PIPELINE II = 1 style = flp
-      if (offset % 8 == 7) word_ = section_.next(job);
-      const uint16_t fetched = uint16_t(word_ >> (8 * ((offset + 1) & 6)));
-      const uint8_t bytes[2] = {left_over, uint8_t(fetched)};
-      left_over = uint8_t(fetched >> 8);
+      word_ = offset % 8 == 7 ? section_.next(job) : word_ >> 16;
+      const uint8_t bytes[2] = {left_over, uint8_t(word_)};
+      left_over = uint8_t(word_ >> 8);
 
       const bool last_pair = pairs == degree_of(key.logn) / 2 - 1;
       const bool was_complete = complete;
@@ -200,7 +199,7 @@ class SignatureReader {
   SectionReader section_;
   uint16_t bytes_;
   uint8_t header_ = 0;
-  uint64_t word_ = 0;  // the last one read
+  uint64_t word_ = 0;  // what is left of the last one read
 };
 
 }  // namespace falcon

@@ -122,13 +122,16 @@ class Reader {
 
     if (header.first_piece()) start_message(to_shake, [this](unsigned i) { return nonce_[i]; });
     shake::absorb_section(to_shake, job, header.message_bytes, header.last_piece());
-    hls::fence({to_shake}, {point_requests, orders});
+    // Streams that shared a cycle would wait for each other, on a path too long for the clock.
     if (header.last_piece()) {
       shake::squeeze(to_shake, point_words(found.key.logn));
+      hls::fence({to_shake}, {point_requests});
       point_requests.write({found.key.logn, false});
+      hls::fence({point_requests}, {orders});
       orders.write({Action::kJudge, found.key.logn, 0, found.room});
     } else {
       shake::save(to_shake);
+      hls::fence({to_shake}, {orders});
       orders.write({Action::kSendContext, 0, 0, 0});
       hls::fence({to_shake, orders}, {nonces});
       send_nonce(nonces);
@@ -173,15 +176,17 @@ class Reader {
 
   void zeroize(CheckedStream& to_shake, hls::stream<PointRequest>& point_requests,
                hls::stream<CheckOrder>& orders, PolynomialStream& polynomials) {
-    shake::wipe(to_shake, kHashFifo);
-    point_requests.write({0, true});
-    orders.write({Action::kZeroize, 0, 0, 0});
   wipe_nonce:
     for (Unsigned<3> i = 0; i != kNonceWords; ++i) {
 #pragma HLS PIPELINE II = 1
       nonce_[i] = 0;
     }
-    hls::fence({to_shake, point_requests, orders, nonce_}, {polynomials});
+    hls::fence({nonce_}, {to_shake});
+    shake::wipe(to_shake, kHashFifo);
+    hls::fence({to_shake}, {point_requests});
+    point_requests.write({0, true});
+    hls::fence({point_requests}, {orders});
+    announce(orders, polynomials, {Action::kZeroize, 0, 0, 0});
     send_zeros(polynomials, kDeepFifo);
     scrub_registers();
   }

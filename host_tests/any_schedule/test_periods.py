@@ -69,7 +69,7 @@ def test_make_takes_the_fastest_stated_clock_and_refuses_the_next(core, machine)
 
 
 def test_a_core_without_a_board_is_refused_too(machine):
-    refusal = plan(machine, "Verifier", "SCHEDULE_NS=4.4", goal="csynth")
+    refusal = plan(machine, "Verifier", "SCHEDULE_NS=4.4", "SHORTEST_NS_verify=4.45", goal="csynth")
     assert "falcon_verify cannot be scheduled for 4.4 ns" in refusal.stderr
 
 

@@ -28,7 +28,10 @@ module open_hls_fifo #(
   initial has_room = 1'b1;
   always @(posedge clk) begin
     if (advance) begin
-      head <= has_next ? next : {WIDTH{1'b0}};
+      // The LUT that chooses a register's word has room for the mask. As a choice it would become
+      // the flip-flops' reset, which is a gate later than `advance`.
+      if (DEPTH == 2) head <= next & {WIDTH{has_next}};
+      else head <= has_next ? next : {WIDTH{1'b0}};
       has_word <= has_next;
     end
     if (!rst_n) has_word <= 1'b0;

@@ -45,6 +45,8 @@ class PortWriter {
       (same == inputs.end() ? inputs.emplace_back(Input{source, {}}) : *same)
           .when.push_back(selected(*user));
     }
+    if (inputs.size() > 4 && users_.front()->op == Op::kStreamWrite)
+      return define(name, width, as_sum(width, inputs));
     for (int level = 0; inputs.size() > 1; ++level) {
       const size_t count = (inputs.size() - 2) % 3 + 2;  // only the first may be short of four
       const std::vector<Input> group(inputs.begin(), inputs.begin() + count);
@@ -119,6 +121,17 @@ class PortWriter {
       choice += text("{0} == 2'd{1} ? {2} : ", pick, index, group[index].source);
     }
     return choice + group.back().source;
+  }
+
+  // Of a stream's many words, most are narrow or constant. They drop out of a sum of products, but
+  // leave deep logic in front of encoded selects.
+  static std::string as_sum(unsigned width, const std::deque<Input>& inputs) {
+    std::vector<std::string> terms;
+    for (const Input& input : inputs) {
+      terms.push_back("{" + std::to_string(width) + "{" + disjunction(input.when) + "}} & " +
+                      input.source);
+    }
+    return llvm::join(terms, " |\n      ");
   }
 
   // At worst two levels.
