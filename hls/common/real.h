@@ -60,15 +60,29 @@ inline bool is_smaller(Real x, Real y) {
 
 inline Real square_root(Real x) { return __builtin_sqrt(x); }
 
+// A real on its way to fixed point. A short cycle has time to make this, or to shift it.
+template <unsigned Whole, unsigned Fraction>
+struct UnshiftedFixed {
+  static_assert(Whole + Fraction <= 53, "more bits than a significand has");
+
+  int64_t top;
+  uint8_t shift;
+
+  static UnshiftedFixed of(Real x) {
+    constexpr unsigned kDropped = 53 - Whole - Fraction;
+    const int64_t kept = significand(x) >> kDropped;
+    const bool is_exact = significand(x) % (uint64_t(1) << kDropped) == 0;
+    const unsigned shift = (internal::kExponentBias + Whole - 1 - biased_exponent(x)) & 0x7FF;
+    return {(kept ^ -int64_t{is_negative(x)}) + (is_negative(x) && is_exact),
+            uint8_t(shift >> 6 != 0 ? 63 : shift % 64)};
+  }
+  int64_t floor() const { return top >> shift; }
+};
+
 // floor(x * 2^Fraction), for |x| < 2^Whole. As in the reference's floor, -0 counts as just below 0.
 template <unsigned Whole, unsigned Fraction>
 int64_t floor_fixed(Real x) {
-  constexpr unsigned kBits = Whole + Fraction;
-  static_assert(kBits <= 53, "more bits than a significand has");
-  const int64_t magnitude = significand(x);
-  const int64_t top = (is_negative(x) ? -magnitude : magnitude) >> (53 - kBits);
-  const unsigned shift = (internal::kExponentBias + Whole - 1 - biased_exponent(x)) & 0x7FF;
-  return top >> (shift > 63 ? 63 : shift);
+  return UnshiftedFixed<Whole, Fraction>::of(x).floor();
 }
 
 }  // namespace falcon

@@ -29,7 +29,7 @@ using Below = Unsigned<bits_to_count(kCount)>;
 constexpr unsigned kGroupLanes = kSignLanes == 1 ? 1 : kSignLanes % 3 == 0 ? 3 : 2;
 constexpr unsigned kGroups = kSignLanes / kGroupLanes;
 
-// Context c of the signer is context c / kSignLanes of lane c % kSignLanes.
+// Context c of the signer is context c % kLaneContexts of lane c / kLaneContexts.
 constexpr unsigned kLaneContexts = kSignContexts / kSignLanes;
 using Context = Below<kSignContexts>;
 using LaneContext = Below<kLaneContexts>;

@@ -19,7 +19,7 @@ namespace chosen = falcon::signer;
 using namespace falcon;
 using namespace falcon::signer;
 
-// The five units of one lane. A task takes streams and nothing else, so no function can do this.
+// The units of one lane. A task takes streams and nothing else, so no function can do this.
 #define FALCON_START_LANE(lane)                                                                    \
   if (kSignLanes > (lane)) {                                                                       \
     constexpr unsigned at = (lane) % kSignLanes;                                                   \
@@ -30,12 +30,21 @@ using namespace falcon::signer;
                     issued[at], requests[at],                                                      \
                     reports[at] FALCON_AND_SOLMAES(perturbations[at], rounded[at], ready[at],      \
                                                    unsampled[at], centres[at]));                   \
-    generators[at](generator_unit<lane>, refills[at], seeds[at], random_words[at]);                \
-    samplers[at](chosen::sampler_unit<lane>, notices[at], requests[at], random_words[at],          \
-                 limits[at], refills[at], doubts[at], replies[at],                                 \
-                 samples[at] FALCON_AND_SOLMAES(centres[at], rounded[at]));                        \
     collectors[at](collector_unit<lane>, samples[at], seatings[at], wishes[at], progress[at],      \
                    collected[at]);                                                                 \
+  }
+
+// And those that a group of lanes shares.
+#define FALCON_START_GROUP(group)                                                                 \
+  if (kGroups > (group)) {                                                                        \
+    constexpr unsigned at = (group) % kGroups;                                                    \
+    seed_keepers[at](seed_keeper_unit<at>, refills[at], FALCON_ALL_LANES(seeds), block_sets[at]); \
+    generators[at](generator_unit, block_sets[at], random_words[at]);                             \
+    samplers[at](                                                                                 \
+        chosen::sampler_unit<at>, FALCON_ALL_LANES(notices), FALCON_ALL_LANES(requests),          \
+        FALCON_ALL_LANES(replies), FALCON_ALL_LANES(samples), refills[at], random_words[at],      \
+        doubts[at],                                                                               \
+        rulings[at] FALCON_AND_SOLMAES(FALCON_ALL_LANES(centres), FALCON_ALL_LANES(rounded)));    \
   }
 
 void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
@@ -79,14 +88,18 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local LaneStreams<Pass, kTicketDepth> short_passes;
   hls_thread_local LaneStreams<Pass, kTicketDepth> long_passes;
   hls_thread_local LaneStreams<Ticket, kTicketDepth> issued;
-  hls_thread_local LaneStreams<SampleRequest, kTicketDepth> requests;
-  hls_thread_local LaneStreams<SampleReply, 2> replies;
-  hls_thread_local LaneStreams<Samples, 2> samples;
-  hls_thread_local LaneStreams<SamplerNotice, kTicketDepth> notices;
-  hls_thread_local LaneStreams<Refill, 4 * kLaneContexts + 1> refills;
-  hls_thread_local LaneStreams<RandomWord, 32> random_words;
-  hls_thread_local LaneStreams<Doubt, 1> doubts;
-  hls_thread_local LaneStreams<uint64_t, 1> limits;
+  hls_thread_local RequestStreams requests;
+  hls_thread_local ReplyStreams replies;
+  hls_thread_local SamplesStreams samples;
+  hls_thread_local NoticeStreams notices;
+
+  // Within a group, and with the judge.
+  hls_thread_local hls::stream<Refill, kRefillDepth> refills[kGroups];
+  hls_thread_local hls::stream<BlockSet, 1> block_sets[kGroups];
+  hls_thread_local hls::stream<RandomWords, 32> random_words[kGroups];
+  hls_thread_local DoubtStreams doubts;
+  hls_thread_local hls::stream<ReducedDoubt, 1> reduced_doubts;
+  hls_thread_local RulingStreams rulings;
 
 #if FALCON_SCHEMES & 2
   hls_thread_local hls::stream<solmae::PerturbationOrder, kSignContexts + 1> perturbation_orders;
@@ -97,7 +110,7 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local solmae::ReadyStreams ready;
   hls_thread_local solmae::PerturbStreams perturbable;
   hls_thread_local LaneStreams<Ticket, kTicketDepth> unsampled;
-  hls_thread_local LaneStreams<SampleRequest, solmae::kPolynomialsAtSampler * kMaxWords> centres;
+  hls_thread_local solmae::CentreStreams centres;
   hls_thread_local IntegerStreams rounded;
 #endif
 
@@ -114,17 +127,25 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
                                       FALCON_ALL_LANES(wishes), FALCON_ALL_LANES(collected), basis,
                                       coefficients, outcomes);
   hls_thread_local hls::task writer(writer_unit, instructions, to_writer, coefficients, result);
-  hls_thread_local hls::task judge(judge_unit, FALCON_ALL_LANES(doubts), FALCON_ALL_LANES(limits));
+  hls_thread_local hls::task judge(judge_unit, FALCON_ALL_LANES(doubts), reduced_doubts);
+  hls_thread_local hls::task exponential(exponential_unit, reduced_doubts,
+                                         FALCON_ALL_LANES(rulings));
 
   hls_thread_local hls::task walkers[kSignLanes];
   hls_thread_local hls::task butterflies[kSignLanes];
-  hls_thread_local hls::task generators[kSignLanes];
-  hls_thread_local hls::task samplers[kSignLanes];
   hls_thread_local hls::task collectors[kSignLanes];
   FALCON_START_LANE(0)
   FALCON_START_LANE(1)
   FALCON_START_LANE(2)
   FALCON_START_LANE(3)
+  FALCON_START_LANE(4)
+  FALCON_START_LANE(5)
+
+  hls_thread_local hls::task seed_keepers[kGroups];
+  hls_thread_local hls::task generators[kGroups];
+  hls_thread_local hls::task samplers[kGroups];
+  FALCON_START_GROUP(0)
+  FALCON_START_GROUP(1)
 
 #if FALCON_SCHEMES & 2
   hls_thread_local hls::task key_streamer(solmae::key_stream_unit, perturbation_orders,

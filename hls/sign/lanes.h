@@ -21,12 +21,23 @@ void write_at_once(hls::stream<Word>& stream, Word word) {
 #endif
 }
 
-inline Lane lane_of(Context context) { return context % kSignLanes; }
-inline LaneContext within_lane(Context context) { return context / kSignLanes; }
+inline Lane lane_of(Context context) { return context / kLaneContexts; }
+inline LaneContext within_lane(Context context) { return context % kLaneContexts; }
 
 inline Context context_of(Lane lane, LaneContext context) {
-  return index_below<kSignContexts>(context * kSignLanes + lane);
+  return (kSignLanes == 1 ? 0 : lane * kLaneContexts) | index_below<kLaneContexts>(context);
 }
+
+using Member = Below<kGroupLanes>;  // a lane, within its group
+
+// A context, within its group.
+constexpr unsigned kGroupContexts = kGroupLanes * kLaneContexts;
+struct GroupContext {
+  Member member;
+  LaneContext context;
+
+  unsigned index() const { return context_of(kGroupLanes == 1 ? 0 : +member, context); }
+};
 
 // Functions take these as plain array parameters, and so as pointers.
 template <typename Word, int kDepth>
@@ -56,13 +67,13 @@ hls::stream<Word, kDepth>& member(hls::stream<Word, kDepth>*& streams, unsigned 
   return streams[lane];
 }
 
-template <typename Stream>
+template <unsigned kCount, typename Stream>
 struct Together {
   Stream* streams;
 
   auto size() const {
     auto words = streams[0].size();
-    for (unsigned each = 1; each < kSignLanes; ++each) words += streams[each].size();
+    for (unsigned each = 1; each < kCount; ++each) words += streams[each].size();
     return words;
   }
 };
@@ -70,43 +81,53 @@ struct Together {
 }  // namespace lanes
 
 // For rest_while_empty.
-template <typename Stream>
-lanes::Together<Stream> in_all_lanes(Stream* streams) {
+template <unsigned kCount = kSignLanes, typename Stream>
+lanes::Together<kCount, Stream> in_all_lanes(Stream* streams) {
   return {streams};
 }
 
 // hls::fence(objects...), where some of them are LaneStreams.
-template <typename... Objects>
+template <unsigned kCount = kSignLanes, typename... Objects>
 void fence_in_all_lanes(Objects&... objects) {
-  for (unsigned pair = 0; pair < kSignLanes * kSignLanes; ++pair) {
+  for (unsigned pair = 0; pair < kCount * kCount; ++pair) {
 #pragma HLS UNROLL
-    hls::fence({lanes::member(objects, pair / kSignLanes)...},
-               {lanes::member(objects, pair % kSignLanes)...});
+    hls::fence({lanes::member(objects, pair / kCount)...},
+               {lanes::member(objects, pair % kCount)...});
   }
 }
 
-template <typename Word, int kDepth>
-void write_to_lane(LaneStreams<Word, kDepth> streams, unsigned lane, Word word) {
-  for (unsigned each = 0; each < kSignLanes; ++each) {
+// These take the streams of all lanes, or the kCount of a group.
+
+template <unsigned kCount = kSignLanes, typename Word, int kDepth>
+void write_to_lane_at_once(hls::stream<Word, kDepth>* streams, unsigned lane, Word word) {
+  for (unsigned each = 0; each < kCount; ++each) {
 #pragma HLS UNROLL
-    if (kSignLanes == 1 || each == lane) streams[each].write(word);
+    if (kCount == 1 || each == lane) write_at_once(streams[each], word);
   }
 }
 
-template <typename Word, int kDepth>
-void write_to_all_lanes(LaneStreams<Word, kDepth> streams, Word word) {
-  for (unsigned each = 0; each < kSignLanes; ++each) {
+template <unsigned kCount = kSignLanes, typename Word, int kDepth>
+void write_to_lane(hls::stream<Word, kDepth>* streams, unsigned lane, Word word) {
+  for (unsigned each = 0; each < kCount; ++each) {
+#pragma HLS UNROLL
+    if (kCount == 1 || each == lane) streams[each].write(word);
+  }
+}
+
+template <unsigned kCount = kSignLanes, typename Word, int kDepth>
+void write_to_all_lanes(hls::stream<Word, kDepth>* streams, Word word) {
+  for (unsigned each = 0; each < kCount; ++each) {
 #pragma HLS UNROLL
     streams[each].write(word);
   }
 }
 
-template <typename Word, int kDepth>
-Word read_from_lane(LaneStreams<Word, kDepth> streams, unsigned lane) {
+template <unsigned kCount = kSignLanes, typename Word, int kDepth>
+Word read_from_lane(hls::stream<Word, kDepth>* streams, unsigned lane) {
   Word word = unspecified<Word>();
-  for (unsigned each = 0; each < kSignLanes; ++each) {
+  for (unsigned each = 0; each < kCount; ++each) {
 #pragma HLS UNROLL
-    if (kSignLanes == 1 || each == lane) word = streams[each].read();
+    if (kCount == 1 || each == lane) word = streams[each].read();
   }
   return word;
 }
@@ -117,10 +138,10 @@ struct Asker {
 };
 
 // The lowest lane whose stream holds a word.
-template <typename Word, int kDepth>
-Asker first_to_ask(LaneStreams<Word, kDepth> streams) {
+template <unsigned kCount = kSignLanes, typename Word, int kDepth>
+Asker first_to_ask(hls::stream<Word, kDepth>* streams) {
   Asker asker = {false, 0};
-  for (unsigned each = 0; each < kSignLanes; ++each) {
+  for (unsigned each = 0; each < kCount; ++each) {
 #pragma HLS UNROLL
     if (!streams[each].empty() && !asker.is_found) asker = {true, each};
   }

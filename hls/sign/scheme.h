@@ -20,7 +20,7 @@ struct FalconAlone {
 
   // rest_while_empty(), for these streams and the scheme's own.
   template <typename... Streams>
-  void rest_with(Streams&... streams) {
+  void rest_with(Streams&&... streams) {
     rest_while_empty(streams...);
   }
 
@@ -62,9 +62,10 @@ struct FalconAlone {
 
   // ---- In the sampler
 
-  bool has_request() { return false; }
-  void take_request(SampleRequest&) {}
-  void keep_samples(const SampleReply&) {}
+  // For one lane of its group. A context may have one request under way.
+  bool has_request(unsigned /*member*/) { return false; }
+  SampleRequest take_request(unsigned /*member*/) { return {}; }
+  void keep_samples(Member, const SampleReply&) {}
   static bool resumes_walk(Ticket) { return true; }
 
   // ---- In the clerk

@@ -27,62 +27,64 @@ using PerturbStreams = LaneStreams<Ticket, 2>;
 
 constexpr unsigned kWordsPerRoot = 4;
 
-// This many ChaCha20 blocks are computed side by side. Two give a root's words in 5.25 cycles, and
-// four in 4, which four lanes need to sign as fast as they do with Falcon.
-constexpr unsigned kBlocksAtOnce = kSignLanes < 4 ? 2 : 4;
+// This many ChaCha20 blocks go through their rounds together. Four give a root's words in 5 cycles,
+// and eight in 4, which four lanes need to sign as fast as they do with Falcon.
+constexpr unsigned kBlocksAtOnce = kSignLanes < 4 ? 4 : 8;
 
 // The input of block `number`: that of RFC 8439, with the seed's first 32 bytes as the key. Word 13
 // is the complement of what it is in each of the sampler's blocks, so the two streams share none.
-inline chacha::Block key_stream_input(chacha::Seed seed, Unsigned<10> number) {
-  seed.at[4] = ~seed.at[4] >> 32 << 32 | number;
-  return chacha::initial_block(seed, 0);
+inline chacha::Block key_stream_input(chacha::KeyWords key, Unsigned<10> number) {
+  key.at[4] = ~key.at[4] >> 32 << 32 | number;
+  return chacha::initial_block(key, 0);
 }
 
-// While blocks go through their rounds, those before them go out, a word a cycle.
-inline void write_key_stream(CheckedStream& words, const chacha::Seed& seed, bool is_damaged,
+// Word `number` of the key stream, from its block as the rounds left it.
+inline uint64_t key_stream_word(const chacha::KeyWords& key, const chacha::Block& mixed,
+                                Unsigned<13> number) {
+  const chacha::Block input = key_stream_input(key, number / 8);
+  const unsigned low = number % 8 * 2, high = low | 1;
+  return uint64_t{chacha::word_of(mixed, high) + chacha::word_of(input, high)} << 32 |
+         (chacha::word_of(mixed, low) + chacha::word_of(input, low));
+}
+
+// While blocks go through their rounds, those before them go out, a word a cycle. Where the words
+// take longer than the rounds, the next blocks enter that much later.
+inline void write_key_stream(CheckedStream& words, const chacha::KeyWords& key, bool is_damaged,
                              Unsigned<10> blocks) {
   using namespace chacha;
-  constexpr unsigned kLongWords = kBlockWords / 2, kWordsAtOnce = kBlocksAtOnce * kLongWords;
-  constexpr unsigned kLastRound = kWordsAtOnce > kRounds ? kWordsAtOnce - 1 : kRounds;
-  Block running[kBlocksAtOnce] = {};
-  uint64_t finished[kWordsAtOnce] = {};
-#pragma HLS ARRAY_PARTITION variable = finished complete
-  Unsigned<5> round = kLastRound;  // in which the blocks change over
-  Unsigned<10> begun = 0;
-  bool is_done = false;
+  constexpr unsigned kWordsAtOnce = kBlocksAtOnce * kBlockWords / 2;
+  constexpr unsigned kTicks = kWordsAtOnce > kHalfRounds ? kWordsAtOnce : kHalfRounds;
+  constexpr unsigned kWaits = kTicks - kHalfRounds;
+  Rounds<kBlocksAtOnce> rounds;
+  Block finished[kBlocksAtOnce] = {}, leaving = {};
+  Below<kTicks> tick = kWaits;  // blocks come out from tick 0 on, and go in from kWaits on
+  Unsigned<10> entered = 0;
+  Unsigned<13> sent = 0;
+  bool enters = true, has_blocks = false, arrives = false, sends = false, is_done = false;
 key_stream:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
-    if (begun > kBlocksAtOnce && round < kWordsAtOnce) {
-      const Block input = key_stream_input(seed, begun - 2 * kBlocksAtOnce + round / kLongWords);
-#pragma HLS ARRAY_PARTITION variable = input.at complete
-      const uint64_t mixed = finished[index_below<kWordsAtOnce>(round)];
-      const uint32_t low = uint32_t(mixed) + input.at[round % kLongWords * 2];
-      const uint32_t high = uint32_t(mixed >> 32) + input.at[round % kLongWords * 2 + 1];
-      words.write(with_parity(uint64_t{high} << 32 | low).spoiled_if(is_damaged));
-    }
-    is_done = begun == blocks + kBlocksAtOnce && round == kWordsAtOnce - 1;
+    const bool sends_now = sends;
+    const uint64_t word = key_stream_word(key, leaving, sent);
+    is_done = sends && sent == blocks * 8 - 1;
+    sent = Unsigned<13>::wrap(sent + sends);
 
-    const bool changes = round == kLastRound;
-    // Where the words take longer than the rounds, the next blocks wait at their input.
-    constexpr unsigned kWaits = kLastRound - kRounds;
-    const bool reloads = changes || (kWaits != 0 && round < kWaits);
-    const auto next = Unsigned<10>::wrap(kWaits == 0 ? +begun : begun - kBlocksAtOnce);
-    for (unsigned each = 0; each < kBlocksAtOnce; ++each) {
-#pragma HLS UNROLL
-      Block& block = running[each];
-      const Block mixed = round_of(block), fresh = key_stream_input(seed, next | each);
-      for (unsigned word = 0; word < kBlockWords; ++word) {
-#pragma HLS UNROLL
-        if (changes && word % 2 == 0) {
-          finished[each * kLongWords + word / 2] =
-              uint64_t{block.at[word + 1]} << 32 | block.at[word];
-        }
-        block.at[word] = reloads ? fresh.at[word] : mixed.at[word];
-      }
-    }
-    if (changes) begun += kBlocksAtOnce;
-    round = changes ? 0 : round + 1;
+    const Block come_round = rounds.step(enters, key_stream_input(key, entered));
+    entered = Unsigned<10>::wrap(entered + enters);
+    // The row's last block is handed on no later than the next one arrives.
+    const bool hands_on = tick % 8 == kBlocksAtOnce % 8 && (kWaits != 0 || tick < kWordsAtOnce);
+    if (hands_on) leaving = finished[0];
+    if (tick == kBlocksAtOnce) sends = has_blocks;
+    if (kWaits == 0 && tick == kBlocksAtOnce + kWordsAtOnce) sends = false;
+    if (arrives || hands_on) shift_in(finished, come_round);
+
+    const bool wraps = tick == kTicks - 1;
+    has_blocks |= wraps;
+    arrives = wraps || tick < kBlocksAtOnce - 1;
+    enters =
+        tick == (kWaits + kTicks - 1) % kTicks || (enters && tick != kWaits + kBlocksAtOnce - 1);
+    tick = wraps ? 0 : tick + 1;
+    if (sends_now) words.write(with_parity(word).spoiled_if(is_damaged));
   } while (!is_done);
 }
 
@@ -97,15 +99,15 @@ inline void key_stream_unit(hls::stream<PerturbationOrder>& orders, CheckedStrea
     scrub_registers();
     return;
   }
-  chacha::Seed seed;
+  chacha::KeyWords key;
   bool is_damaged = false;
   for (unsigned index = 0; index < kSeedWords; ++index) {
 #pragma HLS UNROLL
     const CheckedWord word = seeds.read();
-    seed.at[index] = word.value;
+    if (index < chacha::kKeyWords) key.at[index] = word.value;
     is_damaged |= word.is_damaged();
   }
-  write_key_stream(words, seed, is_damaged, order.key.degree() * kWordsPerRoot / 8);
+  write_key_stream(words, key, is_damaged, order.key.degree() * kWordsPerRoot / 8);
 }
 
 // A lane takes its perturbations in the order in which they were drawn, but its signatures may be
@@ -116,7 +118,7 @@ wait_until_ready:
   while ((ready >> context) % 2 == 0) {
 #pragma HLS PIPELINE off
     const Lane lane = lane_of(context);
-    ready |= uint64_t{1} << (read_from_lane(arrivals, lane) * kSignLanes + lane);
+    ready |= uint64_t{1} << context_of(lane, read_from_lane(arrivals, lane));
   }
   ready &= ~(uint64_t{1} << context);
 }

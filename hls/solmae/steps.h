@@ -107,28 +107,38 @@ struct InButterflies {
   }
 };
 
+using CentreStreams = LaneStreams<SampleRequest, kPolynomialsAtSampler * kMaxWords>;
+
+// Each pair starts where the one before it ended, so a lane's centres are taken one at a time.
 struct InSampler {
-  hls::stream<SampleRequest>& centres;
-  hls::stream<WithParity<IntegerPair>>& rounded;
+  std::decay_t<CentreStreams> centres;
+  std::decay_t<IntegerStreams> rounded;
+  Unsigned<kGroupLanes> busy_lanes = 0;
 
   template <typename... Streams>
-  void rest_with(Streams&... streams) {
-    rest_while_empty(streams..., centres);
+  void rest_with(Streams&&... streams) {
+    busy_lanes == 0 ? rest_while_empty(streams..., in_all_lanes<kGroupLanes>(centres))
+                    : rest_while_empty(streams...);
   }
 
-  bool has_request() { return !centres.empty(); }
+  bool has_request(unsigned member) {
+    return !centres[member].empty() && (busy_lanes >> member) % 2 == 0;
+  }
 
-  void take_request(SampleRequest& request) {
-    request = centres.read();
+  SampleRequest take_request(unsigned member) {
+    SampleRequest request = centres[member].read();
     request.leaf = at_degree<inverse_eta>(request.ticket.key.logn());
     request.parity ^= request.ticket.key.is_large ? parity_of(at_degree<inverse_eta>(kMaxLogn))
                                                   : parity_of(at_degree<inverse_eta>(kMinLogn));
+    busy_lanes |= 1 << member;
+    return request;
   }
 
   // The first polynomial is transformed again.
-  void keep_samples(const SampleReply& reply) {
-    if (!reply.ticket.key.is_falcon() && is_in_z1(reply.ticket))
-      rounded.write(with_parity(reply.z));
+  void keep_samples(Member member, const SampleReply& reply) {
+    if (reply.ticket.key.is_falcon()) return;
+    busy_lanes &= ~(1u << member);
+    if (is_in_z1(reply.ticket)) write_to_lane<kGroupLanes>(rounded, member, with_parity(reply.z));
   }
 
   static bool resumes_walk(Ticket ticket) {

@@ -34,16 +34,14 @@ void butterfly_unit(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_pas
                          InButterflies{perturbations, rounded, ready, unsampled, centres});
 }
 
-template <unsigned kLane>
-void sampler_unit(hls::stream<SamplerNotice>& notices, hls::stream<SampleRequest>& requests,
-                  hls::stream<RandomWord>& random_words, hls::stream<uint64_t>& limits,
-                  hls::stream<Refill>& refills, hls::stream<Doubt>& doubts,
-                  hls::stream<SampleReply>& replies, hls::stream<Samples>& samples,
-                  hls::stream<SampleRequest>& centres,
-                  hls::stream<WithParity<IntegerPair>>& rounded) {
+template <unsigned kGroup>
+void sampler_unit(NoticeStreams notices, RequestStreams requests, ReplyStreams replies,
+                  SamplesStreams samples, hls::stream<Refill>& refills,
+                  hls::stream<RandomWords>& random_words, hls::stream<Doubt>& doubts,
+                  hls::stream<Ruling>& rulings, CentreStreams centres, IntegerStreams rounded) {
 #pragma HLS INLINE recursive
-  run_sampler<kLane>(notices, requests, random_words, limits, refills, doubts, replies, samples,
-                     InSampler{centres, rounded});
+  run_sampler<kGroup>(notices, requests, replies, samples, refills, random_words, doubts, rulings,
+                      InSampler{centres + kGroup * kGroupLanes, rounded + kGroup * kGroupLanes});
 }
 
 inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words,

@@ -30,13 +30,13 @@ $(foreach seed,$(sort 1 $(SCHEDULES)),\
   $(foreach kind,$(CORE_KINDS),$(eval $(call hostile_core,$(kind),hostile_$(kind)_$(seed),$(seed))))\
   $(eval $(call hostile_bench,hostile_company_$(seed)_bench,hostile_sign_$(seed),host_tests/signer/company_bench.cpp)))
 
-# A signer whose sampler may wait for the judge's answer before it has asked.
+# A signer whose sampler may wait for the generator's last word before it has asked for the wipe.
 LOOSE_SAMPLER := $(ANY_SCHEDULE)/loose/sign/sampler/sampler.h
 $(eval $(call hostile_core,sign,loose_sign,1,-I $(ANY_SCHEDULE)/loose))
 $(ANY_SCHEDULE)/loose_sign.v: $(LOOSE_SAMPLER)
 build/cosim/loose_sign.o: MODEL_CXXFLAGS := -O0  # it does not run for long
 $(LOOSE_SAMPLER): hls/sign/sampler/sampler.h
-	@mkdir -p $(@D) && grep -vF 'hls::fence({doubts}, {limits});' $< > $@
+	@mkdir -p $(@D) && grep -vF 'hls::fence({links.refills}, {links.random_words});' $< > $@
 
 hostile_benches = $(foreach seed,$(1),$(foreach name,$(CORE_KINDS) company,build/cosim/hostile_$(name)_$(seed)_bench))
 ANY_SCHEDULE_VECTORS := vectors-for-benches build/kat/solmae512.vectors build/kat/solmae1024.vectors

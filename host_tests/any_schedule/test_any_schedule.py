@@ -49,7 +49,7 @@ def test_the_butterflies_are_deeper_and_keep_their_pace(seed):
 
 
 @pytest.mark.slow
-def test_a_signer_hangs_without_the_fence_between_a_doubt_and_its_answer():
+def test_a_signer_hangs_without_the_fence_between_an_order_and_its_answer():
     done = run("loose_sign")
     assert done.returncode != 0
     assert "where the RTL would hang" in done.stderr

@@ -24,6 +24,7 @@ FALCON_FIFOS = {
     "seeds": 0,
     "random_words": 20,
     "requests": 30,
+    "doubts": 30,
 }
 SOLMAE_FIFOS = {
     "perturbation_seeds": 0,

@@ -37,7 +37,8 @@ GUARDS = {
     "wipe_waiting_seeds": Guard(drop, ["zeroize_forgets"]),
     "wipe_points": Guard(drop, ["zeroize_forgets"]),
     "wipe_residues": Guard(condition(False), ["zeroize_forgets"]),
-    "wipe_seeds": Guard(condition("!wipes && step != kSeedWords"), ["zeroize_forgets"]),
+    "wipe_seeds": Guard(drop, ["zeroize_forgets"]),
+    "wipe_requests": Guard(drop, ["zeroize_forgets"]),
     "wipe_before_loading": Guard(value("extent == Wipe::kForLoading ? kSteps : 0"), ["next_key_forgets"]),
     "scrub_reader": Guard(drop, [no_trace("close_signer")]),
     "scrub_clerk": Guard(drop, [no_trace("close_signer")]),
@@ -66,7 +67,9 @@ GUARDS = {
 
     "parity_of_points": Guard(drop, [f"{FIFO}[points]"]),
     "parity_of_operands": Guard(value(False), [f"{FIFO}[integers]", f"{FIFO}[perturbations]"]),
-    "parity_of_requests": Guard(drop, [f"{FIFO}[requests]", "damaged_key_is_caught"]),
+    "parity_of_requests": Guard(value(False), [f"{FIFO}[requests]", "damaged_key_is_caught"]),
+    "parity_of_doubts": Guard(value(False), [f"{FIFO}[doubts]"]),
+    "parity_of_first_samples": Guard(drop, ["damaged_first_sample_is_caught"]),
 
     "norm_bound": Guard(condition("room >= -1"), ["test_norm_at_and_over_the_bound[csim-compressed-512]"]),
     "whole_signature": Guard(term("valid", True), ["test_damaged_signatures[csim-1500]", "test_fuzz[signature]"]),

@@ -80,6 +80,8 @@ void append(Snapshot& to, uint32_t word) { to.push_back(word); }
 void append(Snapshot& to, CheckedResidues x) { to.insert(to.end(), {x.value(), x.is_damaged()}); }
 void append(Snapshot& to, Real x) { to.push_back(bits_of(x)); }
 void append(Snapshot& to, Complex x) { append(to, x.re), append(to, x.im); }
+void append(Snapshot& to, SampleRequest each) { append(to, each.centres), append(to, each.leaf); }
+void append(Snapshot& to, PendingPair pair) { to.push_back(pair.first); }
 
 template <typename Value>
 void append(Snapshot& to, const WithParity<Value>& word) {
@@ -97,6 +99,7 @@ Snapshot memories() {
   append(all, keys().basis), append(all, keys().tree), append(all, keys().leaves);
   append(all, inside<Datapath>()->workspace.banks);
   append(all, inside<Seeds>()->words), append(all, inside<RandomRing>()->banks);
+  append(all, inside<ContextRecords>()->requests), append(all, inside<ContextRecords>()->pairs);
   append(all, inside<CollectedSamples>()->pairs);
   append(all, inside<Ledger>()->points);
   append(all, inside<Ledger>()->words), append(all, inside<Draft>()->words);
@@ -232,7 +235,7 @@ void damaged_signature_is_caught() {
           inside<RandomRing>()->banks[2][row].value ^= 1;
         }
       },
-      [] { inside<Seeds>()->words[3][0].value ^= 1; },
+      [] { inside<Seeds>()->words[3].value ^= 1; },
       [] {  // the first pair of Falcon, and of SOLMAE
         for (const unsigned pair : {511, 256})
           inside<CollectedSamples>()->pairs[0][pair].value ^= 1;
@@ -250,6 +253,15 @@ void damaged_signature_is_caught() {
   }
   load(vector);
   CHECK(sign(vector).first == vector.signature);
+}
+
+// A pair that needs another turn keeps its first sample in a memory meanwhile.
+void damaged_first_sample_is_caught() {
+  const kat::Vector vector = nist_vector(512);
+  load(vector);
+  on_candidate() = [](unsigned, bool) { inside<CurrentPair>()->pair.parity ^= 1; };
+  CHECK(sign(vector).status == FALCON_STATUS_KEY_INTEGRITY);
+  on_candidate() = nullptr;
 }
 
 // Under `fault`, the first job of a full core gives up. The others sign, and so does the next.
@@ -270,12 +282,12 @@ void check_gives_up(const std::function<void(bool)>& fault) {
 void sampler_is_bounded() {
   unsigned candidates = 0;
   check_gives_up([&](bool) {
-    PendingPair& pair = inside<SamplerState>()->pair;
+    PendingPair& pair = inside<CurrentPair>()->pair;
     if (pair.gave_up) return;
-    CHECK(++candidates <= kMaxCandidates + 1);
+    CHECK(++candidates <= kMaxCandidates);
     pair.has_first = false;
   });
-  CHECK(candidates == kMaxCandidates + 1);
+  CHECK(candidates == kMaxCandidates);  // and the next one gave up
 }
 
 // A hashed point that changes after the target was computed makes every s1 long.
@@ -303,6 +315,7 @@ int main(int argc, char** argv) {
                          {"next_key_forgets", next_key_forgets},
                          {"damaged_key_is_caught", damaged_key_is_caught},
                          {"damaged_signature_is_caught", damaged_signature_is_caught},
+                         {"damaged_first_sample_is_caught", damaged_first_sample_is_caught},
                          {"sampler_is_bounded", sampler_is_bounded},
                          {"attempts_are_bounded", attempts_are_bounded}});
 }

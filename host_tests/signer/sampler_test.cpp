@@ -3,30 +3,35 @@
 #include <cstring>
 #include <random>
 #include <set>
-#include <utility>
+#include <vector>
 
 #include "check.h"
 
 namespace {
 
-// Each (place in the buffer where a candidate starts, its ties) that has occurred.
-std::set<std::pair<unsigned, unsigned>> seen;
+struct Traced {
+  unsigned start;  // in its buffer
+  bool is_exact;
+  unsigned ties;
+  bool is_accepted;
+};
+std::vector<Traced> verdicts;
 
 }  // namespace
 
 namespace falcon {
 namespace signer {
-struct SamplerState;
+struct ContextRecords;
 }
 }  // namespace falcon
 
-falcon::signer::SamplerState* sampler_state;
-void expose(falcon::signer::SamplerState* state) { sampler_state = state; }
+falcon::signer::ContextRecords* records;
+void expose(falcon::signer::ContextRecords* state) { records = state; }
 void expose(void*) {}
 
 #define FALCON_EXPOSE(state) expose(&(state))
 #define FALCON_TRACE_CANDIDATE(context, start, exact, ties, accepted) \
-  seen.emplace((start) % 512, ties)
+  verdicts.push_back({unsigned(start) % 512, exact, unsigned(ties), accepted})
 #include "sign/sampler/sampler.h"
 
 namespace {
@@ -61,6 +66,12 @@ double awkward_centre(Random& random) {
   return choices[random() % 9];
 }
 
+// Between a stream of the test's and one of a lane's.
+template <typename Word>
+void carry(hls::stream<Word>& from, hls::stream<Word>& to) {
+  to.write(from.read());
+}
+
 // The sampler and its generator, with the test in the place of the other units.
 struct Rig {
   hls::stream<SamplerNotice> notices;
@@ -68,40 +79,76 @@ struct Rig {
   hls::stream<SampleRequest> requests;
   hls::stream<SampleReply> replies;
   hls::stream<Samples> samples;
+  hls::stream<Ruling> rulings;
+  hls::stream<Ruling> judged;
 
   void run() {
-    hls_thread_local hls::stream<Refill, 8> refills;
-    hls_thread_local hls::stream<RandomWord, 32> words;
-    hls_thread_local LaneStreams<Doubt, 1> doubts;
-    hls_thread_local LaneStreams<uint64_t, 1> limits;
-    hls_thread_local hls::task generator(generator_unit<0>, refills, seeds, words);
-    hls_thread_local hls::task judge(judge_unit, FALCON_ALL_LANES(doubts),
-                                     FALCON_ALL_LANES(limits));
-    hls_thread_local hls::task sampler(sampler_unit<0>, notices, requests, words, limits[0],
-                                       refills, doubts[0], replies, samples);
+    hls_thread_local NoticeStreams lane_notices;
+    hls_thread_local SeedStreams lane_seeds;
+    hls_thread_local RequestStreams lane_requests;
+    hls_thread_local ReplyStreams lane_replies;
+    hls_thread_local SamplesStreams lane_samples;
+    hls_thread_local hls::stream<Refill, kRefillDepth> refills;
+    hls_thread_local hls::stream<BlockSet, 1> sets;
+    hls_thread_local hls::stream<RandomWords, 32> words;
+    hls_thread_local DoubtStreams doubts;
+    hls_thread_local hls::stream<ReducedDoubt, 1> reduced;
+    hls_thread_local RulingStreams group_rulings;
+    hls_thread_local hls::task keeper(seed_keeper_unit<0>, refills, &lane_seeds[0], sets);
+    hls_thread_local hls::task generator(generator_unit, sets, words);
+    hls_thread_local hls::task judge(judge_unit, &doubts[0], reduced);
+    hls_thread_local hls::task exponential(exponential_unit, reduced, &group_rulings[0]);
+    hls_thread_local hls::task sampler(sampler_unit<0>, &lane_notices[0], &lane_requests[0],
+                                       &lane_replies[0], &lane_samples[0], refills, words,
+                                       doubts[0], rulings);
+    hls_thread_local hls::task notifier(carry<SamplerNotice>, notices, lane_notices[0]);
+    hls_thread_local hls::task seeder(carry<CheckedWord>, seeds, lane_seeds[0]);
+    hls_thread_local hls::task asker(carry<SampleRequest>, requests, lane_requests[0]);
+    hls_thread_local hls::task walker(carry<SampleReply>, lane_replies[0], replies);
+    hls_thread_local hls::task collector(carry<Samples>, lane_samples[0], samples);
+    hls_thread_local hls::task courier(carry<Ruling>, group_rulings[0], judged);
+  }
+
+  // Until the request is answered. `rule` may change each of the judge's limits.
+  template <typename Rule>
+  SampleReply answer(const SampleRequest& request, Rule rule) {
+    requests.write(request);
+    for (run(); !judged.empty(); run()) {
+      Ruling ruling = judged.read();
+      ruling.limit = rule(ruling.limit);
+      rulings.write(ruling);
+    }
+    samples.read();
+    return replies.read();
   }
 };
+
+Rig& rig = *new Rig;
+
+// Begins an attempt on both sides. Returns where the sampler's next candidate starts.
+Position& begin_stream(Random& random, LaneContext context, prng& reference) {
+  uint64_t seed[kSeedWords];
+  for (uint64_t& word : seed) word = random();
+  // The block counter must carry into its upper half, and wrap.
+  if (random() % 2) seed[6] |= random() % 2 ? 0xFFFFFFF0 : 0xFFFFFFFFFFFFFFF0;
+  std::memcpy(reference.state.d, seed, sizeof seed);
+  Zf(prng_refill)(&reference);
+
+  for (const uint64_t word : seed) rig.seeds.write(with_parity(word));
+  rig.notices.write({false, context});
+  rig.run();
+  return records->next_starts[context];
+}
 
 // Draws `pairs` from one seed on both sides. They must agree on each sample, and on where the next
 // candidate starts.
 template <typename Centres>
 void compare_stream(Random& random, unsigned pairs, Centres centre, unsigned first_byte = 0) {
-  static Rig& rig = *new Rig;
   const unsigned logn = 9 + random() % 2;
   sampler_context reference;
   reference.sigma_min = fpr_sigma_min[logn];
-  uint64_t seed[kSeedWords];
-  for (uint64_t& word : seed) word = random();
-  // The block counter must carry into its upper half, and wrap.
-  if (random() % 2) seed[6] |= random() % 2 ? 0xFFFFFFF0 : 0xFFFFFFFFFFFFFFF0;
-  std::memcpy(reference.p.state.d, seed, sizeof seed);
-  Zf(prng_refill)(&reference.p);
-
   const LaneContext context = random() % kLaneContexts;
-  for (const uint64_t word : seed) rig.seeds.write(with_parity(word));
-  rig.notices.write({false, context});
-  rig.run();
-  Position& next_candidate = sampler_state->progress.next_candidate[context];
+  Position& next_candidate = begin_stream(random, context, reference.p);
   next_candidate += first_byte;
   reference.p.ptr = first_byte;
 
@@ -112,10 +159,7 @@ void compare_stream(Random& random, unsigned pairs, Centres centre, unsigned fir
     const Complex centres = {centre(random), centre(random)};
     const SampleRequest request =
         SampleRequest::of(ticket, with_parity(centres), with_parity(random_leaf(random, logn)));
-    rig.requests.write(request);
-    rig.run();
-    const SampleReply reply = rig.replies.read();
-    rig.samples.read();
+    const SampleReply reply = rig.answer(request, [](uint64_t limit) { return limit; });
     CHECK(reply.z.re ==
           Zf(sampler)(&reference, bits_of(request.centres.re), bits_of(request.leaf)));
     CHECK(reply.z.im ==
@@ -147,11 +191,14 @@ void base_sampler_steps() {
     std::memcpy(source.buf.d, &u, 9);
     return Zf(gaussian0_sampler)(&source);
   };
+  const auto drawn = [](Wide u) {
+    return base_sampler(larger_entries(uint8_t(u >> 64), uint64_t(u)));
+  };
   for (int z0 = 18; z0 > 0; --z0) {
     Wide last = 0;
     for (Wide bit = Wide(1) << 71; bit != 0; bit /= 2) last |= expected(last | bit) >= z0 ? bit : 0;
-    CHECK(base_sampler(uint8_t(last >> 64), uint64_t(last)) == z0);
-    CHECK(base_sampler(uint8_t((last + 1) >> 64), uint64_t(last + 1)) == z0 - 1);
+    CHECK(drawn(last).z0 == z0 && drawn(last).square == z0 * z0);
+    CHECK(drawn(last + 1).z0 == z0 - 1);
   }
 }
 
@@ -161,7 +208,7 @@ void exponential() {
   for (int i = 0; i < 50000; ++i) {
     const double x = i == 0 ? 0 : std::ldexp(uniform(random, 0, kLn2), i % 4 ? 0 : -(i % 70));
     const double ccs = uniform(random, 0.5, 1);
-    CHECK(approx_exp(x, ccs) == fpr_expm_p63(bits_of(x), bits_of(ccs)));
+    CHECK(approx_exp(fixed_remainder(x), fixed_ccs(ccs)) == fpr_expm_p63(bits_of(x), bits_of(ccs)));
   }
 }
 
@@ -179,21 +226,26 @@ void estimate_is_safe() {
   double worst = 0;
   for (int i = 0; i < 100000; ++i) {
     const unsigned logn = 9 + i % 2;
-    const Candidate candidate = {true, 0, random() % 19, random() % 2 == 0, 0};
-    const double leaf = random_leaf(random, logn);
-    const double centre = i % 8 < 2 ? awkward_centre(random) : uniform(random, -4, 4);
-    const Centre fixed = fixed_centre(centre);
-    const double r = centre - fixed.whole;
-    const int32_t square =
-        half_square(scaled_distance(candidate.z0, candidate.is_positive, fixed.fraction, leaf));
-    const int32_t offset = exponent_offset(candidate.z0, log_of_ccs(leaf, logn));
-    worst = std::fmax(worst, std::fabs(estimate_error(square - offset, candidate, r, leaf, logn)));
+    Trial trial = {};
+    trial.request.ticket.key.is_large = logn == kMaxLogn;
+    trial.request.leaf = random_leaf(random, logn);
+    trial.request.centres.re = i % 8 < 2 ? awkward_centre(random) : uniform(random, -4, 4);
+    stage::align(trial, {});
+    trial.bytes.high = uint32_t(random() % 2 << 8);
+    stage::look_up(trial);
+    trial.larger = (1 << random() % 19) - 1;
+    stage::weigh(trial);
+    stage::multiply(trial);
+    worst = std::fmax(worst, std::fabs(estimate_error(trial, false)));
 
-    const unsigned top = acceptance_limit(candidate.z(), candidate.z0, r, leaf, logn) >> 56;
+    const Question question = doubt_about(trial, false).question.value;
+    const unsigned top = acceptance_limit(probability_of(question)) >> 56;
     unsigned abstentions = 0;
     for (unsigned byte = 0; byte < 256; ++byte) {
-      const Thresholds limits = thresholds(byte, offset);
-      const bool accepts = square <= limits.accept_up_to, rejects = square > limits.reject_above;
+      const Verdict verdict = Thresholds::of(byte)
+                                  .plus(trial.whole_log_ccs)
+                                  .verdict(trial.first.term + trial.base_term);
+      const bool accepts = verdict.accepts, rejects = verdict.rejects;
       CHECK((!accepts || byte < top) && (!rejects || byte > top));
       abstentions += !accepts && !rejects;
     }
@@ -208,22 +260,40 @@ void awkward_centres() {
   for (int stream = 0; stream < 20; ++stream) compare_stream(random, 1000, awkward_centre);
 }
 
-void tied_bytes() {
-  static RandomRing ring;
-  constexpr uint64_t kLimit = 0x8081828384858687;
-  constexpr unsigned kFirst = 1021;  // The bytes run over the end of the ring.
-  for (unsigned ties = 0; ties <= kMaxTies; ++ties) {
-    for (const int difference : {-1, 0, 1}) {
-      if (difference == 0 && ties != kMaxTies) continue;
-      ring = {};
-      for (unsigned i = 0; i <= ties; ++i) {
-        const unsigned at = (kFirst + i) % 1024, byte = 0x80 + i + (i == ties ? difference : 0);
-        ring.banks[at / 4 % 4][at / 16].value |= byte << 8 * (at % 4);
-      }
-      const Comparison comparison = compare_random_bytes(ring, 0, kFirst, kLimit);
-      CHECK(comparison.ties == ties && comparison.is_below == (difference < 0));
-    }
+// A second tie comes once in 65,536 candidates, so the test stands in for the judge. Its limit is
+// the candidate's own bytes, but for the one after so many ties. They run over the buffer's end.
+void check_ties(Random& random, unsigned ties, int difference) {
+  constexpr unsigned kStart = 499;
+  for (unsigned streams = 0;; ++streams) {
+    CHECK(streams < 10000);
+    prng reference;
+    Position& next_candidate = begin_stream(random, 0, reference);
+    next_candidate += kStart;
+    reference.ptr = kStart + kCandidateBytes - 1;
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < 8; ++i) bytes = bytes << 8 | prng_get_u8(&reference);
+    const unsigned shift = 8 * (7 - ties);
+    const int wanted = int(bytes >> shift & 0xFF) + difference;
+    if (wanted < 0 || wanted > 0xFF) continue;
+
+    verdicts.clear();
+    const Complex centres = {uniform(random, -4, 4), 0};
+    rig.answer(SampleRequest::of({}, with_parity(centres), with_parity(0.6)), [&](uint64_t limit) {
+      return verdicts.empty() ? bytes + (uint64_t(difference) << shift) : limit;
+    });
+    if (!verdicts[0].is_exact) continue;
+    CHECK(verdicts[0].ties == ties && verdicts[0].is_accepted == (difference > 0));
+    CHECK(verdicts[1].start == (ties < 2 ? 0 : ties - 2));
+    return;
   }
+}
+
+void tied_bytes() {
+  Random random(5);
+  for (unsigned ties = 0; ties < 8; ++ties) {
+    for (const int difference : {-1, 1}) check_ties(random, ties, difference);
+  }
+  check_ties(random, 7, 0);
 }
 
 // Starts streams at each of these bytes of the buffer, until the first candidate has had no tie and
@@ -233,11 +303,13 @@ void start_streams_at(std::initializer_list<unsigned> first_bytes) {
   Random random(4);
   const auto centre = [](Random& source) { return uniform(source, -500, 500); };
   for (const unsigned first_byte : first_bytes) {
-    seen.clear();
-    for (unsigned streams = 0; !seen.count({first_byte, 0}) || !seen.count({first_byte, 1});
-         ++streams) {
+    std::set<unsigned> ties;
+    for (unsigned streams = 0; !ties.count(0) || !ties.count(1); ++streams) {
       CHECK(streams < 10000);
+      verdicts.clear();
       compare_stream(random, 4, centre, first_byte);
+      CHECK(verdicts[0].start == first_byte);
+      ties.insert(verdicts[0].ties);
     }
   }
 }

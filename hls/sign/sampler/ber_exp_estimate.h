@@ -1,12 +1,14 @@
 // SamplerZ's acceptance test, decided without the exponential for 254 random bytes in 256.
 //
-// A candidate is accepted with probability p = ccs exp(-x). Let y = -ln p, which is
+// A candidate is accepted with probability p = ccs exp(-x). It lies z0 + t from its centre, where t
+// is the centre's fraction r if z = -z0, and 1 - r if z = 1 + z0. With the weight w = leaf^2 / 2,
 //
-//     (|z - r| leaf)^2 / 2  -  z0^2 / (2 sigma_max^2)  -  ln(leaf sigma_min).
+//     y = -ln p  =  w t (2 z0 + t)  +  (w - 1 / (2 sigma_max^2)) z0^2  -  ln(leaf sigma_min).
 //
 // This file estimates y in fixed point, and compares it with the logarithms of the random byte's
 // neighbours. An error below kMaxEstimateError cannot make that verdict differ from the exact one;
-// docs/signer.md has the proof. All fixed-point numbers have 16 fraction bits unless they say so.
+// docs/signer.md has the proof. Each function fits a cycle, and each product one DSP. All
+// fixed-point numbers have 16 fraction bits unless they say so.
 #ifndef FALCON_SIGN_SAMPLER_BER_EXP_ESTIMATE_H_
 #define FALCON_SIGN_SAMPLER_BER_EXP_ESTIMATE_H_
 
@@ -14,6 +16,7 @@
 
 #include "common/sized.h"
 #include "sign/constants.h"
+#include "sign/sampler/base_sampler.h"
 
 namespace falcon {
 namespace signer {
@@ -21,46 +24,89 @@ namespace signer {
 #include "sampler_tables.h"
 
 constexpr unsigned kFractionBits = 16;
-constexpr double kMaxEstimateError = 0.0009;  // proved; up to ln(255 / 254.5) = 0.00196 would do
+constexpr double kMaxEstimateError = 0.0006;  // proved; up to ln(255 / 254.5) = 0.00196 would do
 
-// A leaf lies in [1/2, 1), so its significand is its value. This has 20 fraction bits.
-inline uint32_t fixed_leaf(Real leaf) { return uint32_t(significand(leaf) >> 33); }
+// A leaf lies in [1/2, 1), so its significand is its value. This has 24 fraction bits.
+inline Unsigned<24> fixed_leaf(Real leaf) { return significand(leaf) >> 29; }
 
-// ln(ccs), in (-0.36, 0], from 32 chords of the logarithm.
-inline Signed<17> log_of_ccs(Real leaf, unsigned logn) {
-  const Unsigned<5> chord = Unsigned<5>::wrap(fixed_leaf(leaf) >> 14);
-  const Unsigned<14> along = Unsigned<14>::wrap(fixed_leaf(leaf));
-  const int32_t log_sigma_min = logn == kMaxLogn ? kLogSigmaMin1024 : kLogSigmaMin512;
-  const int32_t rise = int32_t(kLogChordRise[chord] * along >> 14);
-  return Signed<17>::wrap(log_sigma_min + kLogChordStart[chord] + rise);
+// The leaf times its upper 17 bits, and times its lower 7.
+struct LeafSquare {
+  Unsigned<41> upper;
+  Unsigned<31> lower;
+
+  static LeafSquare of(Real leaf) {
+    const uint64_t fixed = fixed_leaf(leaf);
+    return {fixed * (fixed >> 7), fixed * (fixed % 128)};
+  }
+
+  // w, below 0.307, with 24 fraction bits.
+  Unsigned<23> weight() const { return Unsigned<23>::wrap(((upper >> 14) + (lower >> 21)) >> 4); }
+};
+
+// One of 32 chords of ln(ccs), which is in (-0.36, 0].
+struct LogChord {
+  Signed<17> start;
+  Unsigned<11> rise;
+
+  static LogChord of(Real leaf, unsigned logn) {
+    const auto chord = Unsigned<5>::wrap(fixed_leaf(leaf) >> 18);
+    const int32_t log_sigma_min = logn == kMaxLogn ? kLogSigmaMin1024 : kLogSigmaMin512;
+    return {log_sigma_min + kLogChordStart[chord], kLogChordRise[chord]};
+  }
+
+  // With only the part of its rise that comes before the leaf.
+  LogChord up_to(Real leaf) const {
+    return {start, rise * Unsigned<14>::wrap(fixed_leaf(leaf) >> 4) >> 14};
+  }
+
+  Signed<17> end() const { return Signed<17>::wrap(start + rise); }
+};
+
+// t, which takes no adder.
+inline uint16_t fraction_of_distance(bool is_positive, uint16_t r) { return is_positive ? ~r : r; }
+
+// w t, with 22 fraction bits.
+inline Unsigned<21> weighted(Unsigned<23> weight, uint16_t t) { return uint64_t{weight} * t >> 18; }
+
+// The first term of y, below 11.4.
+inline Unsigned<21> centre_term(Unsigned<21> weighted_t, Unsigned<5> z0, uint16_t t) {
+  const uint64_t factor = z0 << 12 | t >> 5;  // 2 z0 + t, with 11 fraction bits
+  return weighted_t * factor >> 17;
 }
 
-// |z - r| leaf, below 14.9. For z = -z0 the distance is z0 + r, and for z = 1 + z0 it is
-// z0 + (1 - r), so it takes no adder.
-inline Unsigned<20> scaled_distance(Unsigned<5> z0, bool positive, uint16_t r, Real leaf) {
-  const uint32_t distance = z0 << kFractionBits | uint16_t(positive ? ~r : r);
-  return Unsigned<20>::wrap(uint64_t(distance) * fixed_leaf(leaf) >> 20);
+// What z0^2 is multiplied by, with 24 fraction bits. No leaf that loads makes it negative.
+inline Unsigned<22> excess_of(Unsigned<23> weight) {
+  return Unsigned<22>::wrap(weight - kBaseWeight);
 }
 
-// The first term of y, below 111.
-inline int32_t half_square(uint32_t scaled) {
-  return int32_t(uint64_t(scaled) * scaled >> (kFractionBits + 1));
+// The second term of y, below 50.4.
+inline Unsigned<23> base_term(Unsigned<22> excess, BaseSample base) {
+  return uint64_t{excess} * base.square >> 8;
 }
 
-// The other two terms of y, negated: in (-0.36, 49).
-inline Signed<23> exponent_offset(Unsigned<5> z0, int32_t log_ccs) {
-  return kBaseExponent[z0] + log_ccs;
-}
+struct Verdict {
+  bool accepts;
+  bool rejects;
 
-// What the first term of y is compared with. Between the two, only the exact test can tell.
+  bool is_sure() const { return accepts | rejects; }  // or else only the exact test can tell
+};
+
+// What the sum of those two terms is compared with.
 struct Thresholds {
   Signed<25> accept_up_to;
   Signed<25> reject_above;
-};
 
-inline Thresholds thresholds(uint8_t random_byte, int32_t offset) {
-  return {kAcceptUpTo[random_byte] + offset, kRejectAbove[random_byte] + offset};
-}
+  // Those of y itself.
+  static Thresholds of(uint8_t random_byte) {
+    return {kAcceptUpTo[random_byte], kRejectAbove[random_byte]};
+  }
+
+  Thresholds plus(int32_t log_ccs) const {
+    return {accept_up_to + log_ccs, reject_above + log_ccs};
+  }
+
+  Verdict verdict(int32_t terms) const { return {terms <= accept_up_to, terms > reject_above}; }
+};
 
 }  // namespace signer
 }  // namespace falcon

@@ -3,7 +3,7 @@
 #ifndef FALCON_SIGN_SAMPLER_RANDOM_RING_H_
 #define FALCON_SIGN_SAMPLER_RANDOM_RING_H_
 
-#include "sign/generator/chacha20.h"
+#include "sign/generator/generator.h"
 
 namespace falcon {
 namespace signer {
@@ -16,6 +16,16 @@ inline Position advance(Position position, unsigned bytes) {
   return Position::wrap(position + bytes);
 }
 inline BufferNumber buffer_of(Position position) { return position / kBufferBytes; }
+inline Position buffers_after(Position position, unsigned buffers) {
+  return BufferNumber::wrap(buffer_of(position) + buffers) * kBufferBytes;
+}
+
+// Whether the 32 bytes from `position` on have come, if `unfilled` is the first buffer that has
+// not. After a new seed, the previous one's last buffer may still be on its way.
+inline bool has_arrived(Position position, BufferNumber unfilled) {
+  const BufferNumber ahead = BufferNumber::wrap(unfilled - buffer_of(position));
+  return ahead == 2 || (ahead == 1 && position % kBufferBytes / 32 != kBufferBytes / 32 - 1);
+}
 
 // Twelve bytes of a stream, little-endian.
 struct Window {
@@ -27,53 +37,43 @@ struct RandomRing {
   // Of 32-bit words, so that any 13 bytes in a row can be read at once.
   static constexpr unsigned kBanks = 4;
   static constexpr unsigned kContextRows = 2 * kBufferWords / kBanks;
-  static constexpr unsigned kRows = kLaneContexts * kContextRows;
+  static constexpr unsigned kRows = kGroupContexts * kContextRows;
 
   // The four words from that of a position on, as the banks give them.
   struct Words {
     WithParity<uint32_t> from_bank[kBanks];
 
-    WithParity<uint32_t> word(unsigned number) const {
-      WithParity<uint32_t> chosen = from_bank[0];
-      for (unsigned bank = 1; bank < kBanks; ++bank) {
-#pragma HLS UNROLL
-        if (bank == number % kBanks) chosen = from_bank[bank];
-      }
-      return chosen;
-    }
-
+    // The banks make a circle of 16 bytes, which turns by 8, 4, 2 and 1.
     Window window(Position position) const {
-      const unsigned first = position / 4, skip = 8 * (position % 4);
-      const uint32_t words[kBanks] = {word(first).value, word(first + 1).value,
-                                      word(first + 2).value, word(first + 3).value};
-      uint32_t aligned[kBanks - 1];
-      for (unsigned i = 0; i < kBanks - 1; ++i) {
+      uint64_t low = uint64_t{from_bank[1].value} << 32 | from_bank[0].value;
+      uint64_t high = uint64_t{from_bank[3].value} << 32 | from_bank[2].value;
+      for (unsigned step = 0; step < 4; ++step) {
 #pragma HLS UNROLL
-        aligned[i] = uint32_t((uint64_t{words[i + 1]} << 32 | words[i]) >> skip);
+        const unsigned bytes = 8 >> step, bits = 8 * bytes;
+        const uint64_t turned_low = low >> (bits - 1) >> 1 | high << (64 - bits);
+        const uint64_t turned_high = high >> (bits - 1) >> 1 | low << (64 - bits);
+        low = (position & bytes) != 0 ? turned_low : low;
+        high = (position & bytes) != 0 ? turned_high : high;
       }
-      return {uint64_t{aligned[1]} << 32 | aligned[0], aligned[2]};
-    }
-
-    bool is_damaged() const {
-      return from_bank[0].is_damaged() || from_bank[1].is_damaged() || from_bank[2].is_damaged() ||
-             from_bank[3].is_damaged();
+      return {low, uint32_t(high)};
     }
   };
 
-  Words read(LaneContext context, Position position) const {
+  Words read(GroupContext owner, Position position) const {
     Words words;
     for (unsigned bank = 0; bank < kBanks; ++bank) {
 #pragma HLS UNROLL
-      words.from_bank[bank] = banks[bank][row_of(context, position / 4 + kBanks - 1 - bank)];
+      words.from_bank[bank] = banks[bank][row_of(owner, position / 4 + kBanks - 1 - bank)];
     }
     return words;
   }
 
-  void write(RandomWord arrived, BufferNumber buffer) {
+  void write(const RandomWords& arrived, BufferNumber buffer) {
+    const unsigned row = row_of(arrived.owner, buffer * kBufferWords + arrived.place);
     for (unsigned bank = 0; bank < kBanks; ++bank) {
 #pragma HLS UNROLL
-      if (bank == arrived.place % kBanks) {
-        banks[bank][row_of(arrived.context, buffer * kBufferWords + arrived.place)] = arrived.word;
+      if (bank / kRoundsAtOnce == arrived.place % kBanks / kRoundsAtOnce) {
+        banks[bank][row] = arrived.at[bank % kRoundsAtOnce];
       }
     }
   }
@@ -89,34 +89,11 @@ struct RandomRing {
     }
   }
 
-  static unsigned row_of(LaneContext context, unsigned word) {
-    return index_below<kLaneContexts>(context) * kContextRows + word / kBanks % kContextRows;
+  static unsigned row_of(GroupContext owner, unsigned word) {
+    return owner.index() * kContextRows | word / kBanks % kContextRows;
   }
 
   WithParity<uint32_t> banks[kBanks][kRows];
-};
-
-// How far each context's stream has been written and read. The sampler has always asked for the
-// buffer that it reads in, and the one after it.
-struct RingProgress {
-  RingProgress() {
-#pragma HLS ARRAY_PARTITION variable = next_candidate complete
-#pragma HLS ARRAY_PARTITION variable = filled complete
-    for (unsigned context = 0; context < kLaneContexts; ++context) {
-#pragma HLS UNROLL
-      next_candidate[context] = 0;
-      filled[context] = 2;
-    }
-  }
-
-  // After a new seed, the previous one's last two buffers may still be on their way.
-  bool has_arrived(LaneContext context, Position position) const {
-    const BufferNumber ahead = BufferNumber::wrap(filled[context] - buffer_of(position));
-    return ahead == 1 || ahead == 2;
-  }
-
-  Position next_candidate[kLaneContexts];
-  BufferNumber filled[kLaneContexts];  // the first buffer that is not
 };
 
 }  // namespace signer

@@ -1,188 +1,180 @@
-// The sampler of a lane: answers one request at a time with two samples of SamplerZ, from the
-// random bytes of the request's own context.
+// The sampler of a group of lanes: answers each request with two samples of SamplerZ, from the
+// random bytes of the request's own context. It tries a candidate in every cycle, and a context
+// that waits for the judge or for its bytes holds up no other.
 #ifndef FALCON_SIGN_SAMPLER_SAMPLER_H_
 #define FALCON_SIGN_SAMPLER_SAMPLER_H_
 
-#include "sign/sampler/exact_test.h"
-#include "sign/sampler/state.h"
+#include "sign/sampler/pairs.h"
 #include "sign/scheme.h"
 
 namespace falcon {
 namespace signer {
 
-// From the walker.
-struct SamplerNotice {
-  bool is_wipe;
-  LaneContext context;  // otherwise: begins an attempt, with the clerk's next seed
+// What the sampler keeps for each context, besides the ring. It has always asked for the buffer
+// that holds the next candidate, and for the one after it.
+struct ContextRecords {
+  SampleRequest requests[kGroupContexts];
+  PendingPair pairs[kGroupContexts];
+  Position next_starts[kGroupContexts];
+  BufferNumber unfilled[kGroupContexts];  // the first buffer that has not come
+
+  void restart_streams() {
+  restart_streams:
+    for (Below<kGroupContexts + 1> owner = 0; owner != kGroupContexts; ++owner) {
+#pragma HLS PIPELINE II = 1
+      next_starts[owner] = 0;
+      unfilled[owner] = 2;
+    }
+  }
+
+  void wipe() {
+  wipe_records:
+    for (Below<kGroupContexts + 1> owner = 0; owner != kGroupContexts; ++owner) {
+#pragma HLS PIPELINE II = 1
+      requests[owner] = {};
+      pairs[owner] = {};
+    }
+  }
 };
 
-// Moves every candidate a stage on.
-inline void step_candidates(SamplerState& state, CandidatePipeline& pipeline,
-                            const RandomRing& ring) {
-  const PendingPair& pair = state.pair;
-  state.is_damaged |=
-      pipeline.step(pair.is_wanted, ring, state.progress, pair.request, state.gaussians);
-  // GUARD: parity_of_requests
-  state.is_damaged |= pair.is_wanted && pair.request.is_damaged();
-  state.gaussians = Gaussians::of(pair.request);
+// The pipeline's first stage. `following` is where the turn's next slot starts.
+inline Trial fetch(const ContextRecords& records, Slot slot, uint64_t limit, Position& following) {
+  const unsigned owner = slot.owner.index();
+  Trial trial = {};
+  trial.slot = slot;
+  trial.start = slot.is_first ? records.next_starts[owner] : following;
+  trial.unfilled = records.unfilled[owner];
+  trial.limit_byte = uint8_t(limit >> (8 * (kLongestTurn - 1 ^ slot.number)));
+  trial.request = records.requests[owner];
+  following = slot_after(slot.kind, trial.start);
+  return trial;
 }
 
-// What the estimate says of the oldest candidate, if a sample is wanted.
-inline Verdict estimate(const SamplerState& state, const CandidatePipeline& pipeline) {
-  const PendingPair& pair = state.pair;
-  const Verdict verdict = pipeline.verdict(pair.has_first);
-#ifndef __SYNTHESIS__
-  assert(!pair.is_wanted || !verdict.is_sure() || pair.request.is_damaged() ||
-         pipeline.is_within_proof(pair.has_first, pair.request, state.gaussians));
-#endif
-  return verdict;
+inline void store_random_words(RandomRing& ring, ContextRecords& records,
+                               const RandomWords& words) {
+  const BufferNumber buffer = records.unfilled[words.owner.index()];
+  ring.write(words, buffer);
+  if (words.place == kBufferWords - kRoundsAtOnce)
+    records.unfilled[words.owner.index()] = BufferNumber::wrap(buffer + 1);
 }
 
-// Returns whether the candidate was the last of its buffer.
-inline bool follow_verdict(SamplerState& state, Verdict verdict) {
-  FALCON_TRACE_CANDIDATE(state.context(), verdict.candidate.start, false, 0, verdict.accepts);
-  return state.pair.take(verdict.candidate, 0, verdict.accepts);
-}
-
-// A leaf's request comes before the scheme's own, since it holds up a whole signature.
-template <typename Steps>
-void take_request(SamplerState& state, bool is_leaf, hls::stream<SampleRequest>& requests,
-                  Steps& scheme) {
-  if (is_leaf) {
-    state.pair.request = requests.read();
-  } else {
-    scheme.take_request(state.pair.request);
+inline void move_on(ContextRecords& records, const Trial& trial, SamplerLinks& links) {
+  const Slot slot = trial.slot;
+  records.next_starts[slot.owner.index()] = trial.next_start;
+  if (buffer_of(trial.next_start) != buffer_of(trial.start)) {
+    const Refill::Kind kind =
+        slot.kind == Slot::kBegin ? Refill::kFirstBuffers : Refill::kNextBuffer;
+    write_at_once(links.refills, {kind, slot.owner});
   }
-  state.begin_pair();
-}
-
-inline void store_random_word(RandomRing& ring, RingProgress& progress, RandomWord word) {
-  BufferNumber& filled = progress.filled[word.context];
-  ring.write(word, filled);
-  if (word.place == kBufferWords - 1) filled = BufferNumber::wrap(filled + 1);
 }
 
 template <typename Steps>
-void send_samples(SampleReply reply, hls::stream<SampleReply>& replies,
-                  hls::stream<Samples>& samples, Steps& scheme) {
-  scheme.keep_samples(reply);
-  if (Steps::resumes_walk(reply.ticket)) replies.write(reply);
-  samples.write({reply, false});
+void send_samples(Member member, const SampleReply& reply, SamplerLinks& links, Steps& scheme) {
+  if (Steps::resumes_walk(reply.ticket))
+    write_to_lane_at_once<kGroupLanes>(links.replies, member, reply);
+  scheme.keep_samples(member, reply);
+  write_to_lane<kGroupLanes>(links.samples, member, {reply, false});
 }
 
-// Serves requests by the estimate. Returns a candidate that it cannot decide or, when a notice
-// waits, an invalid one.
+// Until the notice of a wipe, which it passes on to the judge.
 template <typename Steps>
-Candidate scan_candidates(SamplerState& state, RandomRing& ring,
-                          hls::stream<SamplerNotice>& notices, hls::stream<SampleRequest>& requests,
-                          hls::stream<RandomWord>& random_words, hls::stream<Refill>& refills,
-                          hls::stream<SampleReply>& replies, hls::stream<Samples>& samples,
-                          Steps& scheme) {
-  const PendingPair& pair = state.pair;
+void serve_requests(RandomRing& ring, ContextRecords& records, SamplerLinks& links, Steps& scheme) {
+  WaitingContexts waiting;
+  Turns turns;
+  Position following = 0;
   CandidatePipeline pipeline;
-  pipeline.restart(pair.next_candidate);
-  Candidate undecided = {};
-  bool has_notice = false;
+  CurrentPair current;
+  FALCON_EXPOSE(current);
+  bool is_wiping = false;
 candidates:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
-    const bool is_free = !pair.is_wanted, answers = pair.is_complete;
-    const LaneContext context = state.context();
-    if (is_free && !answers) scheme.rest_with(notices, requests, random_words);
-    if (!is_free && pipeline.is_starved(state.progress, context)) rest_while_empty(random_words);
+    if (turns.is_idle() && pipeline.is_empty()) {
+      scheme.rest_with(in_all_lanes<kGroupLanes>(links.notices),
+                       in_all_lanes<kGroupLanes>(links.requests), links.random_words,
+                       links.rulings);
+    }
+    const bool is_damaged = pipeline.is_damaged() || turns.is_damaged();
+    Trial fetched = fetch(records, turns.slot(), turns.limit(), following);
+    const Arrival arrival = turns.step(waiting, links, scheme);
+    fetched.slot.is_last = turns.has_ended_turn();
+    if (arrival.is_there) records.requests[arrival.owner().index()] = arrival.request;
 
-    // A notice is sent long before its context's first request, so it is looked for after that.
-    const bool has_leaf = !requests.empty(), has_other = scheme.has_request();
-    const bool is_noticed = !notices.empty();
-    has_notice = is_free && is_noticed;
+    const Trial decided = pipeline.last();
+    const Slot next = pipeline.last_but_one().slot;
+    pipeline.step(fetched, ring);
+    if (!links.random_words.empty()) store_random_words(ring, records, links.random_words.read());
 
-    const Verdict verdict = estimate(state, pipeline);
-    undecided = verdict.candidate;
-    undecided.is_valid &= !is_free && !verdict.is_sure();
+    const GroupContext owner = decided.slot.owner;
+    const PendingPair resumed = records.pairs[next.owner.index()];
+    const bool was_open = current.is_open, was_second = current.pair.has_first;
+    const Decision decision = current.take(decided);
+    if (was_open) records.pairs[owner.index()] = current.pair;
+    current.is_damaged |= is_damaged;
+    if (next.is_first && next.kind != Slot::kEmpty) current.resume(next, resumed);
 
-    SampleReply reply = unspecified<SampleReply>();
-    if (answers) reply = state.finish_pair();
-    step_candidates(state, pipeline, ring);
-    const bool ends_buffer = !is_free && verdict.is_sure() && follow_verdict(state, verdict);
-
-    if (is_free && !is_noticed && (has_leaf || has_other))
-      take_request(state, has_leaf, requests, scheme);
-    if (is_free) pipeline.restart(pair.next_candidate);
-    if (!random_words.empty()) store_random_word(ring, state.progress, random_words.read());
-
-    if (answers) send_samples(reply, replies, samples, scheme);
-    if (ends_buffer) write_at_once(refills, {Refill::kNextBuffer, context});
-  } while (!undecided.is_valid && !has_notice);
-  return undecided;
+    if (decision.needs_another_turn) turns.give_another(waiting, owner);
+    if (decision.completes) send_samples(owner.member, decision.reply, links, scheme);
+    if (decision.moves_on) move_on(records, decided, links);
+    is_wiping = decided.slot.kind == Slot::kWipe;
+    if (decision.is_doubtful | is_wiping)
+      write_at_once(links.doubts, doubt_about(decided, was_second));
+  } while (!is_wiping);
 }
 
-// Wipes the generator, the ring and the collector, in the order in which random bytes pass them.
-inline void wipe_random_bytes(RandomRing& ring, hls::stream<RandomWord>& random_words,
-                              hls::stream<Refill>& refills, hls::stream<Samples>& samples) {
-  refills.write({Refill::kWipe, 0});
-  hls::fence({refills}, {random_words});
+// Wipes each unit that random bytes pass, in their order.
+inline void wipe_sampling(RandomRing& ring, ContextRecords& records, SamplerLinks& links) {
+  fence_in_all_lanes<kGroupLanes>(links.replies, links.samples, links.notices, links.requests,
+                                  links.rulings, links.random_words, links.doubts, links.refills);
+  links.refills.write({Refill::kWipe, {}});
+  hls::fence({links.refills}, {links.random_words});
 drop_random_words:
-  while (!random_words.read().is_wiped) {
+  while (!links.random_words.read().is_wiped) {
 #pragma HLS PIPELINE II = 1
   }
   // GUARD: wipe_random_bytes
   ring.wipe();
-  hls::fence({random_words, ring.banks}, {samples});
-  samples.write({{}, true});
+  // GUARD: wipe_requests
+  records.wipe();
+  fence_in_all_lanes<kGroupLanes>(links.random_words, ring.banks, records.requests, records.pairs,
+                                  links.samples);
+  write_to_all_lanes<kGroupLanes>(links.samples, {{}, true});
 }
 
 // Runs from one wipe to the next.
-template <unsigned kLane, typename Steps>
-void run_sampler(hls::stream<SamplerNotice>& notices, hls::stream<SampleRequest>& requests,
-                 hls::stream<RandomWord>& random_words, hls::stream<uint64_t>& limits,
-                 hls::stream<Refill>& refills, hls::stream<Doubt>& doubts,
-                 hls::stream<SampleReply>& replies, hls::stream<Samples>& samples, Steps scheme) {
+template <unsigned kGroup, typename Steps>
+void run_sampler(NoticeStreams notices, RequestStreams requests, ReplyStreams replies,
+                 SamplesStreams samples, hls::stream<Refill>& refills,
+                 hls::stream<RandomWords>& random_words, hls::stream<Doubt>& doubts,
+                 hls::stream<Ruling>& rulings, Steps scheme) {
   static RandomRing ring;
 #pragma HLS RESET variable = ring off
 #pragma HLS ARRAY_PARTITION variable = ring.banks complete dim = 1
 #pragma HLS AGGREGATE variable = ring.banks
 #pragma HLS BIND_STORAGE variable = ring.banks type = ram_s2p impl = bram latency = 1
   FALCON_EXPOSE(ring);
-  SamplerState state;
-  FALCON_EXPOSE(state);
+  static ContextRecords records;
+#pragma HLS RESET variable = records off
+  FALCON_EXPOSE(records);
 
-serve:
-  for (;;) {
-#pragma HLS PIPELINE off
-    const Candidate undecided = scan_candidates(state, ring, notices, requests, random_words,
-                                                refills, replies, samples, scheme);
-    hls::fence({samples}, {doubts, limits});
-    const SamplerNotice notice = undecided.is_valid ? SamplerNotice{} : notices.read();
-    if (undecided.is_valid || notice.is_wipe) {
-      doubts.write(doubt_about(state, undecided, notice.is_wipe));
-    }
-    if (notice.is_wipe) break;
-
-    if (undecided.is_valid) {
-      hls::fence({doubts}, {limits});
-      if (judge_exactly(state, ring, undecided, limits.read())) {
-        refills.write({Refill::kNextBuffer, state.context()});
-      }
-    } else {
-      state.begin_attempt(notice.context);
-      refills.write({Refill::kFirstBuffer, notice.context});
-      refills.write({Refill::kNextBuffer, notice.context});
-    }
-  }
-
-  wipe_random_bytes(ring, random_words, refills, samples);
+  constexpr unsigned kFirst = kGroup * kGroupLanes;
+  SamplerLinks links = {notices + kFirst, requests + kFirst, replies + kFirst, samples + kFirst,
+                        refills,          random_words,      doubts,           rulings};
+  records.restart_streams();
+  serve_requests(ring, records, links, scheme);
+  wipe_sampling(ring, records, links);
   // GUARD: scrub_sampler
   scrub_registers();
 }
 
-template <unsigned kLane>
-void sampler_unit(hls::stream<SamplerNotice>& notices, hls::stream<SampleRequest>& requests,
-                  hls::stream<RandomWord>& random_words, hls::stream<uint64_t>& limits,
-                  hls::stream<Refill>& refills, hls::stream<Doubt>& doubts,
-                  hls::stream<SampleReply>& replies, hls::stream<Samples>& samples) {
+template <unsigned kGroup>
+void sampler_unit(NoticeStreams notices, RequestStreams requests, ReplyStreams replies,
+                  SamplesStreams samples, hls::stream<Refill>& refills,
+                  hls::stream<RandomWords>& random_words, hls::stream<Doubt>& doubts,
+                  hls::stream<Ruling>& rulings) {
 #pragma HLS INLINE recursive
-  run_sampler<kLane>(notices, requests, random_words, limits, refills, doubts, replies, samples,
-                     FalconAlone{});
+  run_sampler<kGroup>(notices, requests, replies, samples, refills, random_words, doubts, rulings,
+                      FalconAlone{});
 }
 
 }  // namespace signer
