@@ -14,7 +14,11 @@ namespace signer {
 // A context has one ticket, so a stream of this depth never fills with tickets.
 constexpr int kTicketDepth = kLaneContexts + 1;
 
-using StartStreams = LaneStreams<Ticket, kTicketDepth>;
+using TicketStreams = LaneStreams<Ticket, kTicketDepth>;
+using PassStreams = LaneStreams<Pass, kTicketDepth>;
+using RequestStreams = LaneStreams<SampleRequest, kTicketDepth>;
+
+using StartStreams = TicketStreams;
 using ChoreStreams = LaneStreams<Chore, 1>;
 using SeatingStreams = LaneStreams<LaneSeat, 1>;
 using WishStreams = LaneStreams<Wanted, 1>;

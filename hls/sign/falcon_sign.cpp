@@ -3,6 +3,7 @@
 
 #include "sign/butterflies/butterflies.h"
 #include "sign/clerk/clerk.h"
+#include "sign/divider/divider.h"
 #include "sign/walker/walker.h"
 
 // A second scheme joins the signer here, and nowhere else. It brings streams and two units of its
@@ -23,13 +24,9 @@ using namespace falcon::signer;
 #define FALCON_START_LANE(lane)                                                                    \
   if (kSignLanes > (lane)) {                                                                       \
     constexpr unsigned at = (lane) % kSignLanes;                                                   \
-    walkers[at](chosen::walker_unit, replies[at], issued[at], starts[at], chores[at],              \
+    walkers[at](chosen::walker_unit<(lane) == 0>, replies[at], issued[at], starts[at], chores[at], \
                 short_passes[at], long_passes[at],                                                 \
                 notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[at]));                   \
-    butterflies[at](chosen::butterfly_unit<lane>, short_passes[at], long_passes[at], integers[at], \
-                    issued[at], requests[at],                                                      \
-                    reports[at] FALCON_AND_SOLMAES(perturbations[at], rounded[at], ready[at],      \
-                                                   unsampled[at], centres[at]));                   \
     collectors[at](collector_unit<lane>, samples[at], seatings[at], wishes[at], progress[at],      \
                    collected[at]);                                                                 \
   }
@@ -46,6 +43,13 @@ using namespace falcon::signer;
         doubts[at],                                                                               \
         rulings[at] FALCON_AND_SOLMAES(FALCON_ALL_LANES(centres), FALCON_ALL_LANES(rounded)));    \
   }
+
+#define FALCON_BUTTERFLY_STREAMS                                                               \
+  FALCON_ALL_LANES(short_passes), FALCON_ALL_LANES(long_passes), FALCON_ALL_LANES(integers),   \
+      FALCON_ALL_LANES(issued), FALCON_ALL_LANES(requests),                                    \
+      FALCON_ALL_LANES(reports) FALCON_AND_SOLMAES(                                            \
+          FALCON_ALL_LANES(perturbations), FALCON_ALL_LANES(rounded), FALCON_ALL_LANES(ready), \
+          FALCON_ALL_LANES(unsampled), FALCON_ALL_LANES(centres))
 
 void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
 #pragma HLS INTERFACE mode = axis port = job
@@ -84,10 +88,14 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local SampleStreams collected;
   hls_thread_local ReportStreams reports;
 
-  // Within a lane. A stream of depth 2 is a cycle faster, which counts on the way round a leaf.
-  hls_thread_local LaneStreams<Pass, kTicketDepth> short_passes;
-  hls_thread_local LaneStreams<Pass, kTicketDepth> long_passes;
-  hls_thread_local LaneStreams<Ticket, kTicketDepth> issued;
+  // The divider.
+  hls_thread_local KeyResultStream key_results;
+  hls_thread_local KeyWordStream key_words[kGroups];
+
+  // Within a lane.
+  hls_thread_local PassStreams short_passes;
+  hls_thread_local PassStreams long_passes;
+  hls_thread_local TicketStreams issued;
   hls_thread_local RequestStreams requests;
   hls_thread_local ReplyStreams replies;
   hls_thread_local SamplesStreams samples;
@@ -109,7 +117,7 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local solmae::PerturbationStreams perturbations;
   hls_thread_local solmae::ReadyStreams ready;
   hls_thread_local solmae::PerturbStreams perturbable;
-  hls_thread_local LaneStreams<Ticket, kTicketDepth> unsampled;
+  hls_thread_local TicketStreams unsampled;
   hls_thread_local solmae::CentreStreams centres;
   hls_thread_local IntegerStreams rounded;
 #endif
@@ -132,7 +140,6 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
                                          FALCON_ALL_LANES(rulings));
 
   hls_thread_local hls::task walkers[kSignLanes];
-  hls_thread_local hls::task butterflies[kSignLanes];
   hls_thread_local hls::task collectors[kSignLanes];
   FALCON_START_LANE(0)
   FALCON_START_LANE(1)
@@ -146,6 +153,15 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local hls::task samplers[kGroups];
   FALCON_START_GROUP(0)
   FALCON_START_GROUP(1)
+
+  hls_thread_local hls::task divider(chosen::divider_unit, key_results,
+                                     FALCON_ALL_LANES(key_words));
+  hls_thread_local hls::task first_butterflies(chosen::expanding_butterfly_unit, key_results,
+                                               key_words[0], FALCON_BUTTERFLY_STREAMS);
+#if FALCON_SIGN_LANES > 3
+  hls_thread_local hls::task second_butterflies(chosen::butterfly_unit, key_words[1],
+                                                FALCON_BUTTERFLY_STREAMS);
+#endif
 
 #if FALCON_SCHEMES & 2
   hls_thread_local hls::task key_streamer(solmae::key_stream_unit, perturbation_orders,

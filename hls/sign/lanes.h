@@ -21,6 +21,24 @@ void write_at_once(hls::stream<Word>& stream, Word word) {
 #endif
 }
 
+// For a stream that is known to hold a word.
+template <typename Word>
+Word read_at_once(hls::stream<Word>& stream) {
+  Word word = unspecified<Word>();
+  __attribute__((unused)) const bool had_word = stream.read_nb(word);
+#ifndef __SYNTHESIS__
+  assert(had_word);
+#endif
+  return word;
+}
+
+// Whether a word that may be `wanted` is there. In C, the other units run until it is.
+template <typename Word>
+bool has_word_for(bool wanted, hls::stream<Word>& stream) {
+  if (wanted) rest_while_empty(stream);
+  return !wanted | !stream.empty();
+}
+
 inline Lane lane_of(Context context) { return context / kLaneContexts; }
 inline LaneContext within_lane(Context context) { return context % kLaneContexts; }
 
@@ -50,11 +68,6 @@ using LaneStreams = hls::stream<Word, kDepth>[kSignLanes];
 #else
 #define FALCON_ALL_LANES(streams) &(streams)[0]
 #endif
-
-// The same, for the lanes of one group.
-template <typename Word, int kDepth>
-using GroupStreams = hls::stream<Word, kDepth>[kGroupLanes];
-#define FALCON_GROUP(streams, group) &(streams)[(group) * kGroupLanes]
 
 namespace lanes {
 

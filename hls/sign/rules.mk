@@ -32,7 +32,7 @@ fresh-signatures: build/signer/many_signatures ## Compare SIGNATURES (1,000,000)
 $(eval $(call hls_program,company_bench,falcon_sign,host_tests/signer/company_bench.cpp))
 
 # The C model with the most lanes, and with the fewest contexts, of any board.
-build/signer/company_wide: SIGNER_PROFILE := SIGN_LANES=4 SIGN_CONTEXTS=16 KEY_SLOTS=2
+build/signer/company_wide: SIGNER_PROFILE := SIGN_LANES=6 SIGN_CONTEXTS=24 KEY_SLOTS=2
 build/signer/company_narrow: SIGNER_PROFILE := SIGN_LANES=1 SIGN_CONTEXTS=2 KEY_SLOTS=1
 build/signer/company_%: host_tests/signer/company_bench.cpp $(SIGNER_TEST_HEADERS)
 	@mkdir -p $(@D)

@@ -42,7 +42,11 @@ struct FalconAlone {
 
   // ---- In the butterflies
 
+  // The scheme's streams of a lane, and of the lanes after it.
+  FalconAlone in_lane(unsigned /*member*/) const { return {}; }
+
   static Needs needs_of(Operation operation) { return signer::needs_of(operation); }
+  bool lacks_word(Source) { return false; }
   void receive(Source, bool /*issues*/, Arrivals&) {}
   static void replace_operands(const Pass&, const Arrivals&, Operands&) {}
 
@@ -53,12 +57,14 @@ struct FalconAlone {
   static bool goes_to_sampler(Destination) { return false; }
   void send_centres(const Pass&, unsigned /*index*/, WithParity<Complex>) {}
 
+  // ---- In the divider
+
   // For a pass that keeps scale * sqrt(|the result's real part|) in its factor's place.
   static bool keeps_root(Destination) { return false; }
   static Real scale_of_root(Key) { return 0; }
 
   // Whether this result refuses the key.
-  static bool is_out_of_range(const Pass&, Complex) { return false; }
+  static bool is_out_of_range(Destination, Key, Complex) { return false; }
 
   // ---- In the sampler
 

@@ -2,6 +2,7 @@
 #ifndef FALCON_SOLMAE_STEPS_H_
 #define FALCON_SOLMAE_STEPS_H_
 
+#include "sign/depths.h"
 #include "sign/scheme.h"
 #include "solmae/annulus.h"
 #include "solmae/expand_key.h"
@@ -10,6 +11,8 @@
 
 namespace falcon {
 namespace solmae {
+
+using CentreStreams = LaneStreams<SampleRequest, kPolynomialsAtSampler * kMaxWords>;
 
 // Tickets also come from the perturbation unit, and `unsampled` ones wait until the sampler has
 // room.
@@ -50,11 +53,16 @@ struct InWalker {
 };
 
 struct InButterflies {
-  hls::stream<WithParity<Complex>>& perturbations;
-  hls::stream<WithParity<IntegerPair>>& rounded;
-  hls::stream<LaneContext>& ready;
-  hls::stream<Ticket>& unsampled;
-  hls::stream<SampleRequest>& centres;
+  std::decay_t<PerturbationStreams> perturbations;
+  std::decay_t<IntegerStreams> rounded;
+  std::decay_t<ReadyStreams> ready;
+  std::decay_t<TicketStreams> unsampled;
+  std::decay_t<CentreStreams> centres;
+
+  InButterflies in_lane(unsigned member) const {
+    return {perturbations + member, rounded + member, ready + member, unsampled + member,
+            centres + member};
+  }
 
   static Needs needs_of(Operation operation) {
     Needs needs = signer::needs_of(operation);
@@ -64,12 +72,18 @@ struct InButterflies {
     return needs;
   }
 
+  bool lacks_word(Source source) {
+    const bool has_rounded = has_word_for((source.of_scheme & kFromRounded) != 0, *rounded);
+    return !(has_word_for((source.of_scheme & kFromPerturbations) != 0, *perturbations) &&
+             has_rounded);
+  }
+
   void receive(Source source, bool issues, Arrivals& arrived) {
     const bool is_rounded = issues && (source.of_scheme & kFromRounded) != 0;
-    if (is_rounded) arrived.integers = rounded.read();
+    if (is_rounded) arrived.integers = read_at_once(*rounded);
     arrived.has_integers |= is_rounded;
     arrived.has_word = issues && (source.of_scheme & kFromPerturbations) != 0;
-    if (arrived.has_word) arrived.word = perturbations.read();
+    if (arrived.has_word) arrived.word = read_at_once(*perturbations);
   }
 
   static void replace_operands(const Pass& pass, const Arrivals& arrived, Operands& in) {
@@ -81,8 +95,8 @@ struct InButterflies {
 
   // Two steps wait for another unit first, and their tickets wait apart.
   bool divert(Ticket ticket) {
-    if (ticket.step == kPerturbRight) write_at_once(ready, ticket.context);
-    if (ticket.step == kSampleAll) write_at_once(unsampled, ticket);
+    if (ticket.step == kPerturbRight) write_at_once(*ready, ticket.context);
+    if (ticket.step == kSampleAll) write_at_once(*unsampled, ticket);
     return ticket.step == kPerturbRight || ticket.step == kSampleAll;
   }
 
@@ -94,20 +108,20 @@ struct InButterflies {
     if (!goes_to_sampler(pass.destination)) return;
     Ticket ticket = pass.next;
     ticket.leaf = leaf_of_pair(ticket.key.is_large, is_in_z1(ticket), index);
-    write_at_once(centres, SampleRequest::of(ticket, word, {}));
+    write_at_once(*centres, SampleRequest::of(ticket, word, {}));
   }
+};
 
+struct InDivider {
   // At the annulus's inner edge, rounding can leave a width's square just below zero.
   static bool keeps_root(Destination destination) { return destination == kToWidth; }
   static Real scale_of_root(Key key) { return eta(key.logn()); }
 
-  static bool is_out_of_range(const Pass& pass, Complex result) {
+  static bool is_out_of_range(Destination destination, Key key, Complex result) {
     // GUARD: annulus_on_loading
-    return pass.destination == kToAnnulusCheck && !is_in_annulus(result.re, pass.next.key.logn());
+    return destination == kToAnnulusCheck && !is_in_annulus(result.re, key.logn());
   }
 };
-
-using CentreStreams = LaneStreams<SampleRequest, kPolynomialsAtSampler * kMaxWords>;
 
 // Each pair starts where the one before it ended, so a lane's centres are taken one at a time.
 struct InSampler {

@@ -5,6 +5,7 @@
 
 #include "sign/butterflies/butterflies.h"
 #include "sign/clerk/clerk.h"
+#include "sign/divider/divider.h"
 #include "sign/sampler/sampler.h"
 #include "sign/walker/walker.h"
 #include "solmae/steps.h"
@@ -12,26 +13,44 @@
 namespace falcon {
 namespace solmae {
 
-inline void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
-                        hls::stream<Ticket>& started, hls::stream<Chore>& chores,
-                        hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
-                        hls::stream<SamplerNotice>& notices, hls::stream<Ticket>& perturbable,
-                        hls::stream<Ticket>& unsampled) {
+template <bool kExpandsKeys>
+void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
+                 hls::stream<Ticket>& started, hls::stream<Chore>& chores,
+                 hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
+                 hls::stream<SamplerNotice>& notices, hls::stream<Ticket>& perturbable,
+                 hls::stream<Ticket>& unsampled) {
 #pragma HLS INLINE recursive
-  run_walker(sampled, issued, started, chores, short_passes, long_passes, notices,
-             InWalker{perturbable, unsampled});
+  run_walker<kExpandsKeys>(sampled, issued, started, chores, short_passes, long_passes, notices,
+                           InWalker{perturbable, unsampled});
 }
 
-template <unsigned kLane>
-void butterfly_unit(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
-                    hls::stream<WithParity<IntegerPair>>& integers, hls::stream<Ticket>& issued,
-                    hls::stream<SampleRequest>& requests, hls::stream<Report>& reports,
-                    hls::stream<WithParity<Complex>>& perturbations,
-                    hls::stream<WithParity<IntegerPair>>& rounded, hls::stream<LaneContext>& ready,
-                    hls::stream<Ticket>& unsampled, hls::stream<SampleRequest>& centres) {
+inline void expanding_butterfly_unit(KeyResultStream& key_results, KeyWordStream& key_words,
+                                     PassStreams short_passes, PassStreams long_passes,
+                                     IntegerStreams integers, TicketStreams issued,
+                                     RequestStreams requests, ReportStreams reports,
+                                     PerturbationStreams perturbations, IntegerStreams rounded,
+                                     ReadyStreams ready, TicketStreams unsampled,
+                                     CentreStreams centres) {
 #pragma HLS INLINE recursive
-  run_butterflies<kLane>(short_passes, long_passes, integers, issued, requests, reports,
-                         InButterflies{perturbations, rounded, ready, unsampled, centres});
+  run_butterflies<0>({short_passes, long_passes, integers, issued, requests}, reports,
+                     Expander{key_results, key_words, {}},
+                     InButterflies{perturbations, rounded, ready, unsampled, centres});
+}
+
+inline void butterfly_unit(KeyWordStream& key_words, PassStreams short_passes,
+                           PassStreams long_passes, IntegerStreams integers, TicketStreams issued,
+                           RequestStreams requests, ReportStreams reports,
+                           PerturbationStreams perturbations, IntegerStreams rounded,
+                           ReadyStreams ready, TicketStreams unsampled, CentreStreams centres) {
+#pragma HLS INLINE recursive
+  run_butterflies<1>({short_passes, long_passes, integers, issued, requests}, reports,
+                     Receiver{key_words},
+                     InButterflies{perturbations, rounded, ready, unsampled, centres});
+}
+
+inline void divider_unit(KeyResultStream& results, KeyWordStream words[kGroups]) {
+#pragma HLS INLINE recursive
+  run_divider<InDivider>(results, words);
 }
 
 template <unsigned kGroup>

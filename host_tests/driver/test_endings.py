@@ -19,7 +19,7 @@ def let_pass(sim, seconds):
 
 
 def holds_a_key(sim):
-    return any(bytes(sim.variables()["sign0.butterfly_unit_0.lane_keys_leaves_0"]))
+    return any(bytes(sim.variables()["sign0.expanding_butterfly_unit_0.group_keys_leaves_0"]))
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ RELEASE = 2  # for falcon_sim_stick
 
 # The memories in which every bit of every word is under parity.
 PROTECTED = re.compile(
-    r"sign0\.(\w+\.(lane_|ring_|ledger_points|ledger_words|collected_pairs|seeds_words|running"
+    r"sign0\.(\w+\.(group_|ring_|ledger_points|ledger_words|collected_pairs|seeds_words|running"
     r"|inverse)|(residues|points|words|integers|seeds|rounded|perturbation_seeds|key_stream"
     r"|perturbations)_\d\.memory)"
 )

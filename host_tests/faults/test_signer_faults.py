@@ -106,8 +106,8 @@ def test_a_stall_ends_in_a_timeout_and_the_next_call_works():
 
 def test_a_parity_error_of_a_whole_batch_is_not_put_down_to_the_verifier():
     with session(LIBRARY) as run:
-        tree = variable_named(run.sim, "butterfly_unit_0.lane_keys_tree_0")
-        run.sim.sim("flip", *tree.place(0, 0))
+        pages = variable_named(run.sim, "expanding_butterfly_unit_0.group_keys_pages_0")
+        run.sim.sim("flip", *pages.place(0, 0))
         # Those that had not come back yet are signed again, with the key loaded afresh.
         assert set(run.sign(run.messages)) - {Outcome.HARMLESS} == {Outcome.PARITY}
 

@@ -10,21 +10,21 @@ namespace {
 
 using namespace bench;
 
-ExpandedKeys& keys() { return inside<Datapath>()->keys; }
+ExpandedKeys& keys() { return inside<GroupMemories>()->keys; }
 
 // Compares part of a page with the reference's polynomial, whose parts are these signs times it.
 void check_polynomial(unsigned page, unsigned first, const double* expected, unsigned logn,
                       Complex signs) {
   const unsigned words = 1u << logn >> 1;
   for (unsigned j = 0; j < words; ++j) {
-    const Complex word = keys().read(1, page, first + j).value;
+    const Complex word = keys().pages[ExpandedKeys::row_of(1, page, first + j)].value;
     CHECK(word.re == signs.re * expected[j] && word.im == signs.im * expected[j + words]);
   }
 }
 
 void check_tree(const double* tree, unsigned logn, unsigned node) {
   if (logn == 0) {
-    CHECK(keys().leaf(1, node).value == *tree);
+    CHECK(leaf_of(keys(), 1, node).value == *tree);
     return;
   }
   check_polynomial(tree_page(logn), node << logn >> 1, tree, logn, {1, -1});
@@ -53,17 +53,17 @@ void expanded_key() {
 
 // A real key has a leaf too low only if it has one too high, so each limit is tried here alone.
 void leaf_limits() {
-  const auto lane = std::make_unique<Datapath>();
   for (const unsigned logn : {9, 10}) {
     const auto accepts = [&](double leaf, double sign = 1) {
-      Pass pass = {};
-      pass.destination = Destination::kLeaves;
-      pass.next.key.is_large = logn == kMaxLogn;
-      lane->report = {};
-      Reuse reuse;
-      keep_in_key<FalconAlone>(*lane, reuse, pass, 0,
-                               {sign * std::pow(leaf / inverse_sigma(logn), 2), 0});
-      return !lane->report.is_out_of_range;
+      KeyResult result = {};
+      result.destination = Destination::kLeaves;
+      result.key.is_large = logn == kMaxLogn;
+      result.value = with_parity(Complex{sign * std::pow(leaf / inverse_sigma(logn), 2), 0});
+      const Report report = finish_word<FalconAlone>(result).report;
+      CHECK(!report.is_damaged);
+      result.value.parity = !result.value.parity;
+      CHECK(finish_word<FalconAlone>(result).report.is_damaged);
+      return !report.is_out_of_range;
     };
     CHECK(accepts(kLowestLeaf * 1.000001) && !accepts(kLowestLeaf * 0.999999));
     CHECK(accepts(0.999999 / sigma_min(logn)) && !accepts(1.000001 / sigma_min(logn)));
@@ -96,8 +96,8 @@ void append(Snapshot& to, const Element (&array)[kCount]) {
 
 Snapshot memories() {
   Snapshot all;
-  append(all, keys().basis), append(all, keys().tree), append(all, keys().leaves);
-  append(all, inside<Datapath>()->workspace.banks);
+  append(all, keys().pages), append(all, keys().leaves);
+  append(all, inside<GroupMemories>()->workspace.banks);
   append(all, inside<Seeds>()->words), append(all, inside<RandomRing>()->banks);
   append(all, inside<ContextRecords>()->requests), append(all, inside<ContextRecords>()->pairs);
   append(all, inside<CollectedSamples>()->pairs);
@@ -185,7 +185,7 @@ void damaged_key_is_caught() {
       load(vector);
       const unsigned field = (page + word) % 3;
       if (page == kKeyPages) {
-        flip(keys().leaf(0, word), 32 * field);
+        flip(leaf_of(keys(), 0, word), 32 * field);
       } else {
         flip(keys(), page, word, 64 * field);
       }
@@ -228,7 +228,7 @@ void damaged_signature_is_caught() {
   const std::function<void()> faults[] = {
       [] {
         const Address t0 = node_of(0, kMinLogn);
-        flip(inside<Datapath>()->workspace.banks[t0.bank()][t0.row()], 0);
+        flip(inside<GroupMemories>()->workspace.banks[t0.bank()][t0.row()], 0);
       },
       [] {
         for (unsigned row = 0; row < RandomRing::kContextRows; ++row) {

@@ -66,9 +66,11 @@ inline void flip(WithParity<Complex>& word, unsigned bit) {
 }
 
 inline void flip(ExpandedKeys& keys, unsigned page, unsigned index, unsigned bit) {
-  WithParity<Complex> word = keys.read(0, page, index);
-  flip(word, bit);
-  keys.write(0, page, index, word);
+  flip(keys.pages[ExpandedKeys::row_of(0, page, index)], bit);
+}
+
+inline WithParity<Real>& leaf_of(ExpandedKeys& keys, unsigned slot, unsigned leaf) {
+  return keys.leaves[ExpandedKeys::row_of_leaf(slot, leaf)];
 }
 
 #endif  // FALCON_HOST_TESTS_SIGNER_INSIDE_H_

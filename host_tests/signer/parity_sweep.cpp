@@ -9,7 +9,7 @@ namespace {
 
 void sweep(const kat::Vector& vector) {
   load(vector);
-  ExpandedKeys& keys = inside<Datapath>()->keys;
+  ExpandedKeys& keys = inside<GroupMemories>()->keys;
   // Putting the key back is much faster than loading it again.
   const auto intact_keys = std::make_unique<ExpandedKeys>(keys);
   const auto intact_ledger = std::make_unique<Ledger>(*inside<Ledger>());
@@ -28,7 +28,7 @@ void sweep(const kat::Vector& vector) {
     }
   }
   for (unsigned leaf = 0; leaf < vector.degree; ++leaf) {
-    flip(keys.leaf(0, leaf), flips++ % 65);
+    flip(leaf_of(keys, 0, leaf), flips++ % 65);
     expect_caught();
   }
   CHECK(sign(vector).first == vector.signature);

@@ -1,4 +1,6 @@
 // y = a + b in binary64, three enabled clock edges later. docs/float-operators.md has the contract.
+// With PAIR, also z = a - b. One of the two adds the magnitudes and the other subtracts them, so they
+// share all but an adder and its rounding.
 //
 //   Cycle 1: order the operands by magnitude.
 //   Cycle 2: align the smaller to the larger, and add.
@@ -9,28 +11,46 @@
 //
 // `clear` stands inside the enables, where synthesis joins it with a register's other zeroing
 // conditions on the reset pin. Outside them, each of those would cost a LUT a bit.
-module open_hls_dadd (
+module open_hls_dadd #(
+    parameter PAIR = 0
+) (
     input wire clk,
     input wire clear,
     input wire [2:0] ce,
     input wire [63:0] a,
     input wire [63:0] b,
-    output reg [63:0] y
+    output wire [63:0] y,
+    output wire [63:0] z
 );
   // After cycle 1. The smaller has gone the first place of its shift, which its multiplexer has room for.
   reg [51:0] larger;
   reg [53:0] smaller;
   reg [5:1] distance;
   reg [10:0] larger_exponent;
-  reg larger_sign, differ, negligible;
+  reg [1:0] larger_signs;  // in a - b, and in a + b
+  reg differ, negligible;
 
   // After cycle 2.
   reg [56:1] sum;  // carry, 53 bits, guard, round
   reg [13:0] empty_nibbles;  // of the sum
   reg [10:0] exponent;
   reg [2:0] half;  // of the last place, or just less if the true sum is just below `sum`
-  reg sign;
+  reg [1:0] signs;
+  reg differed;
   reg lost;  // whether the alignment dropped a 1
+
+  reg [56:1] plain_sum;  // with PAIR, of the magnitudes
+
+  // After cycle 3.
+  reg [62:0] magnitude;
+  reg [1:0] result_signs;
+  reg is_crossed;  // with PAIR: y is the difference of the magnitudes, and z their sum
+  reg [56:3] plain_rounded;
+  reg [10:0] plain_exponent;
+
+  wire [62:0] plain = {plain_exponent, plain_rounded[56] ? plain_rounded[55:4] : plain_rounded[54:3]};
+  assign y = {result_signs[0], PAIR && !is_crossed ? plain : magnitude};
+  assign z = {result_signs[1], is_crossed ? plain : magnitude};
 
   // The bit of `values` at the highest place that is `used`, or 1 if none is.
   function automatic first(input [20:0] used, input [20:0] values);
@@ -104,26 +124,44 @@ module open_hls_dadd (
       {scaled, unused[0]} = {exponent + 11'd2, 1'b0} - {5'd0, zeros, !carries};
       {underflows, unused} =
           {2'd0, exponent[10:6] != 0, exponent[5:0]} - {1'b0, cancels, 1'b0, zeros};
-      y[63] <= sign && !cancels;
-      y[62:0] <= underflows ? 63'd0 : {scaled, fraction[51:1], fraction[0] && !tie};
-      if (clear) y <= 0;
+      result_signs <= signs & ~({2{cancels}} & {!differed, differed});
+      magnitude <= underflows ? 63'd0 : {scaled, fraction[51:1], fraction[0] && !tie};
+      is_crossed <= differed;
+      if (clear) {result_signs, magnitude, is_crossed} <= 0;
+    end
+
+  // A sum of magnitudes has at most one leading zero, which the output's multiplexer removes.
+  always @(posedge clk)
+    if (PAIR && ce[2] || clear) begin : plain_round_logic
+      reg [56:3] rounded;
+      reg [1:0] unused;
+
+      {rounded, unused} = plain_sum + (plain_sum[56] ? 56'd4 : 56'd2);
+      if (!lost && plain_sum[56] && plain_sum[3:1] == 3'b100) rounded[4] = 0;
+      if (!lost && !plain_sum[56] && plain_sum[2:1] == 2'b10) rounded[3] = 0;
+      plain_rounded <= rounded;
+      plain_exponent <= {11{rounded[56]}} & exponent + 11'd1 | {11{!rounded[56]}} & exponent;
+      if (clear || exponent == 0) {plain_rounded, plain_exponent} <= 0;
     end
 
   always @(posedge clk)
     if (ce[1] || clear) begin : add_logic
       reg [54:0] aligned, by_two, by_eight, addend;
-      reg [56:1] total;
+      reg [56:1] total, plain_total;
       reg [16:0] dropped;
-      reg drops, unused;
+      reg subtracts, drops, unused;
       integer i;
 
+      subtracts = PAIR || differ;
       aligned = {smaller, 1'b0};
       by_two = right(aligned, distance[2:1], 2);
       by_eight = right(by_two, distance[4:3], 8);
-      addend = (negligible ? 55'd0 : distance[5] ? by_eight >> 32 : by_eight) ^ {55{differ}};
-      // larger + addend + differ, as a difference so that the carry chain takes its bypass input
-      // from the register, and the last step of the shift fits in the adder's LUTs.
-      {total, unused} = {2'b01, larger, 2'b00, 1'b0} - {!differ, ~addend, !differ};
+      addend = negligible ? 55'd0 : distance[5] ? by_eight >> 32 : by_eight;
+      // Each sum is written as a difference, so that the carry chain takes its bypass input from
+      // the register, and the last step of the shift fits in the adder's LUTs.
+      {total, unused} = {2'b01, larger, 3'b000} - {!subtracts, addend ^ {55{!subtracts}}, !subtracts};
+      {plain_total, unused} = {2'b01, larger, 3'b000} - {1'b1, ~addend, 1'b1};
+      plain_sum <= PAIR ? plain_total : 56'd0;
       sum <= total;
       for (i = 0; i < 14; i = i + 1) begin
         empty_nibbles[i] <= total[4*i+1+:4] == 0;
@@ -132,10 +170,10 @@ module open_hls_dadd (
       for (i = 1; i < 4; i = i + 1) dropped[13+i] = distance[2:1] >= i[1:0] && aligned[2*i-2+:2] != 0;
       drops = !first({4'd0, dropped}, 0);
       lost <= drops;
-      if (drops && differ) half <= total[56] ? 3'b011 : total[55] ? 3'b001 : 3'b000;
+      if (drops && subtracts) half <= total[56] ? 3'b011 : total[55] ? 3'b001 : 3'b000;
       else half <= total[56] ? 3'b100 : total[55] ? 3'b010 : 3'b001;
-      {sign, exponent} <= {larger_sign, larger_exponent};
-      if (clear) {sum, empty_nibbles, lost, half, sign, exponent} <= 0;
+      {signs, differed, exponent} <= {larger_signs, differ, larger_exponent};
+      if (clear) {sum, plain_sum, empty_nibbles, lost, half, signs, differed, exponent} <= 0;
     end
 
   always @(posedge clk)
@@ -144,6 +182,7 @@ module open_hls_dadd (
       reg [11:0] a_over_b;
       reg [5:1] b_over_a;
       reg [53:0] bits;
+      reg [1:0] b_signs;
       reg unused;
 
       swap = at_least(b[62:0], a[62:0]);
@@ -162,7 +201,8 @@ module open_hls_dadd (
       distance <= {5{a_over_b[11]}} & b_over_a | {5{!a_over_b[11]}} & a_over_b[5:1];
       differ <= a[63] != b[63];
       larger_exponent <= a_over_b[11] ? b[62:52] : a[62:52];
-      larger_sign <= a_is_zero && b_is_zero ? a[63] && b[63] : swap ? b[63] : a[63];
-      if (clear) {larger, smaller, distance, differ, negligible, larger_exponent, larger_sign} <= 0;
+      b_signs = {!b[63], b[63]};
+      larger_signs <= a_is_zero && b_is_zero ? {2{a[63]}} & b_signs : swap ? b_signs : {2{a[63]}};
+      if (clear) {larger, smaller, distance, differ, negligible, larger_exponent, larger_signs} <= 0;
     end
 endmodule

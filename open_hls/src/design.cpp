@@ -6,9 +6,10 @@ namespace open_hls {
 
 const char* operation_name(Op op) {
   static const char* const names[] = {
-      "constant", "add",   "sub",  "mul",    "and",    "or",    "xor",   "shl",   "shr",    "sar",
-      "equal",    "less",  "less", "select", "cast",   "cast",  "read",  "load",  "loaded", "unit",
-      "field",    "empty", "full", "stream", "stream", "scrub", "store", "write", "repeat", "exit"};
+      "constant", "add",    "sub",    "mul",   "and",   "or",     "xor",   "shl",
+      "shr",      "sar",    "equal",  "less",  "less",  "select", "cast",  "cast",
+      "read",     "load",   "loaded", "unit",  "unit",  "field",  "empty", "full",
+      "stream",   "stream", "scrub",  "store", "write", "repeat", "exit"};
   static_assert(std::size(names) == static_cast<size_t>(Op::kExit) + 1);
   return names[static_cast<size_t>(op)];
 }

@@ -72,6 +72,7 @@ struct Storage : Shape {
   std::string aggregate_name;
   unsigned reads = 0;  // live uses in the whole design, which size its multiplexers
   unsigned writes = 0;
+  int ports = 2;  // of a block RAM. A ROM has a copy for each, if a pipeline needs more.
 
   bool is_block_ram() const { return kind >= StorageKind::kSimpleDualPort; }
   unsigned address_bits() const { return std::max(1U, llvm::Log2_32_Ceil(depth)); }
@@ -115,9 +116,10 @@ enum class Op {
   kLoad,      // address
   kLastLoad,  // what `load` gave in the iteration before
   kUnit,
-  kField,    // of the word that its input, a kStreamRead, takes
-  kHasWord,  // whether a read of the channel would go through
-  kHasRoom,  // the same for a write
+  kDifference,  // a - b, from the unit that gives its input, a + b
+  kField,       // of the word that its input, a kStreamRead, takes
+  kHasWord,     // whether a read of the channel would go through
+  kHasRoom,     // the same for a write
   // The rest have effects.
   kStreamRead,
   kStreamWrite,  // a value for each field
@@ -151,6 +153,7 @@ struct Node : Shape {
   bool can_block = false;            // a stream access that its guard does not prove possible
   const Operator* unit = nullptr;    // kUnit
   bool negated[2] = {false, false};  // kUnit: flips that input's sign on the way in
+  bool is_pair = false;              // kUnit: an adder that also serves a kDifference
   bool is_sole_user = false;         // kUnit: no other operation shares its unit
   bool is_buffered = false;      // kUnit: a register stands between its multiplexers and the unit
   unsigned integer_width = 0;    // kUnit: the WIDTH of a conversion; 0 for other units
@@ -165,7 +168,8 @@ struct Node : Shape {
   bool is_exported = false;  // used by another region
   int stage = 0;
   int padding = 0;  // cycles in registers behind its result, which make up a stated latency
-  int port = 0;     // which memory port, or which unit of its kind
+  bool is_in_recurrence = true;  // so that its region's margin applies to it, and not the full one
+  int port = 0;                  // which memory port, or which unit of its kind
 
   bool is_constant() const { return op == Op::kConstant; }
   bool has_effect() const { return op >= Op::kStreamRead; }

@@ -140,6 +140,7 @@ void compile(const Arguments& arguments) {
                                                               {"ranges", infer_ranges},
                                                               {"widths", narrow_widths},
                                                               {"pool", pool_multipliers},
+                                                              {"pair", pair_adders},
                                                               {"blocking", find_blocking_accesses},
                                                               {"schedule", schedule}};
   for (const auto& [index, pass] : llvm::enumerate(passes)) {

@@ -1,6 +1,7 @@
 #include "orders.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 #include "passes.h"
 
@@ -131,6 +132,48 @@ std::vector<Order> find_orders(const Design& design, const Region& region) {
     accesses.push_back(node);
   }
   return orders;
+}
+
+std::set<const Node*> find_recurrences(const Design& design, const Region& region) {
+  using Edges = std::map<const Node*, std::vector<const Node*>>;
+  Edges before, after;
+  const auto join = [&](const Node* earlier, const Node* later) {
+    before[later].push_back(earlier);
+    after[earlier].push_back(later);
+  };
+  const auto reach = [](const Node* start, Edges& edges, const auto& is_allowed) {
+    llvm::SetVector<const Node*> reached;
+    reached.insert(start);
+    for (size_t i = 0; i < reached.size(); ++i) {
+      for (const Node* next : edges[reached[i]]) {
+        if (is_allowed(next)) reached.insert(next);
+      }
+    }
+    return reached;
+  };
+  const auto anything = [](const Node*) { return true; };
+
+  std::vector<const Node*> carriers;
+  for (const Node* node : region.nodes) {
+    for (const Node* operand : node->operands()) join(operand, node);
+  }
+  for (const Order& order : find_orders(design, region)) {
+    if (order.distance <= 1) join(order.earlier, order.later);
+    if (order.distance == 1) carriers.push_back(order.later);
+  }
+  std::set<const Node*> found;
+  for (const Node* carrier : carriers) {
+    if (found.count(carrier)) continue;
+    const auto later = reach(carrier, after, anything);
+    const auto cycle = reach(carrier, before, [&](const Node* node) { return later.count(node); });
+    found.insert(cycle.begin(), cycle.end());
+  }
+  for (const Node* node : region.nodes) {
+    if (node->op != Op::kRepeat) continue;
+    const auto causes = reach(node, before, anything);
+    found.insert(causes.begin(), causes.end());
+  }
+  return found;
 }
 
 }  // namespace open_hls

@@ -15,6 +15,10 @@ struct Order {
 
 std::vector<Order> find_orders(const Design& design, const Region& region);
 
+// The nodes on a cycle from one iteration to the next, or on the way to deciding whether there is
+// one.
+std::set<const Node*> find_recurrences(const Design& design, const Region& region);
+
 // Whether two nodes can touch the same word of a memory, or the same stream, with an effect.
 bool may_conflict(const Node& a, const Node& b);
 

@@ -29,6 +29,9 @@ void forward_loads(Design& design);
 // widths.cpp: gives each value and storage its width, and drops what is unused.
 void narrow_widths(Design& design);
 
+// pairs.cpp: lets a + b and a - b share an adder.
+void pair_adders(Design& design);
+
 // orders.cpp: finds the stream accesses that may have to wait.
 void find_blocking_accesses(Design& design);
 

@@ -62,7 +62,8 @@ Pool pool_of(const Node& node) {
   }
   if (!node.is_memory_access()) return {};
   const Storage& memory = *node.storage;
-  if (memory.kind >= StorageKind::kTrueDualPort) return {&memory, 0, 2, "ports of " + memory.name};
+  if (memory.kind >= StorageKind::kTrueDualPort)
+    return {&memory, 0, memory.ports, "ports of " + memory.name};
   if (node.op == Op::kStore) return {&memory, 0, 1, "write ports of " + memory.name};
   if (memory.shares_read_ports) {
     return {&memory, 1, static_cast<int>(memory.reads), "read ports of " + memory.name};

@@ -59,12 +59,14 @@ std::string logic_table(const Storage& table) {
       choice_of_words(table, 0, table.address_bits()));
 }
 
-// UG901's form of a ROM, which has no array. It has one port, so a ROM with two stays an array.
+// UG901's form of a ROM, which has no array. It has one port, so a ROM with two stays an array, and
+// one with more is copied.
 bool is_case_statement(const Task& task, const Storage& memory) {
   const Users loads = task.nodes_where(
       [&](const Node& node) { return node.op == Op::kLoad && node.storage == &memory; });
   return memory.kind == StorageKind::kBlockRom && !memory.contents.empty() &&
-         llvm::all_of(loads, [&](const Node* load) { return load->port == loads.front()->port; });
+         (memory.ports > 2 ||
+          llvm::all_of(loads, [&](const Node* load) { return load->port == loads.front()->port; }));
 }
 
 std::string case_statement(const Storage& memory, const std::string& address,
@@ -178,9 +180,17 @@ void emit_unit(ModuleText& module, Signals& signals, const Users& users) {
     pins += text(".{0}({1}), ", letter, operand);
   }
   module.declarations += text("  wire [{0}:0] {1}_y;\n", output_width - 1, name);
-  module.logic += text(
-      "  open_hls_{0} {1}{2} (.clk(ap_clk), .clear({4}), .ce({2}_ce), {3}.y({2}_y));\n", unit.name,
-      integer_width ? text("#(.WIDTH({0})) ", integer_width) : "", name, pins, clear);
+  std::string parameters = integer_width ? text("#(.WIDTH({0})) ", integer_width) : "";
+  if (unit.name == "dadd") {
+    const bool is_pair = users.front()->is_pair;
+    const std::string second = name + (is_pair ? "_z" : "_unused");
+    module.declarations += text("  wire [63:0] {0};\n", second);
+    pins += text(".z({0}), ", second);
+    if (is_pair) parameters = "#(.PAIR(1)) ";
+  }
+  module.logic +=
+      text("  open_hls_{0} {1}{2} (.clk(ap_clk), .clear({4}), .ce({2}_ce), {3}.y({2}_y));\n",
+           unit.name, parameters, name, pins, clear);
 }
 
 void emit_multiplier(ModuleText& module, Signals& signals, const Users& users) {
@@ -214,7 +224,7 @@ void emit_storage(const Task& task, ModuleText& module, Signals& signals) {
           text("  (* {0} *) {1} [0:{2}];\n", attributes(storage), word, storage.depth - 1);
       module.logic += "\n" + initial_contents(storage);
     }
-    const int ports = 1 + (storage.shares_read_ports ? storage.reads : 1);
+    const int ports = storage.shares_read_ports ? 1 + storage.reads : storage.ports;
     for (int port = 0; port < ports; ++port) emit_memory_port(task, module, signals, storage, port);
   }
 }

@@ -166,7 +166,7 @@ class RegionScheduler {
       });
       if (can_share && (!partner || rival->stage > partner->stage)) partner = rival;
     }
-    if (partner && ++realignments_ < 60) {
+    if (partner) {
       for (const Node* rival : rivals) {
         if (rival->port == partner->port && rival->stage == partner->stage)
           push(*rival, first_try, node);
@@ -304,7 +304,6 @@ class RegionScheduler {
   bool is_last_try_;
   std::unordered_map<const Node*, Placement> placements_;
   std::vector<Order> carried_;
-  int realignments_ = 0;
 };
 
 // Tries a few delays of the streams, since some make a loop miss its II.
@@ -324,17 +323,29 @@ bool schedule_with_delays(Design& design, Region& region, PortTable& ports) {
   return false;
 }
 
-void schedule_region(Design& design, Region& region, PortTable& ports) {
-  if (design.hostile && schedule_with_delays(design, region, ports)) return;
+bool try_margins(const Design& design, Region& region, PortTable& ports, bool must_succeed) {
   for (int percent = kFullMarginPercent;; percent -= kMarginStepPercent) {
     region.logic_margin = percent / 100.0;
     const bool is_last_try = percent - kMarginStepPercent < design.least_margin_percent;
     try {
-      return RegionScheduler(design, region, ports, is_last_try).run();
+      RegionScheduler(design, region, ports, is_last_try && must_succeed).run();
+      return true;
     } catch (const MissedInterval&) {
-      continue;
+      if (is_last_try) return false;
     }
   }
+}
+
+// Margin is first given up only where one iteration waits for the one before.
+void schedule_region(Design& design, Region& region, PortTable& ports) {
+  if (design.hostile && schedule_with_delays(design, region, ports)) return;
+  if (region.is_pipelined()) {
+    const std::set<const Node*> recurrent = find_recurrences(design, region);
+    for (Node* node : region.nodes) node->is_in_recurrence = recurrent.count(node) != 0;
+    if (try_margins(design, region, ports, false)) return;
+    for (Node* node : region.nodes) node->is_in_recurrence = true;
+  }
+  try_margins(design, region, ports, true);
 }
 
 // The most uses of a kind of unit on any one path, spread over the II.
@@ -379,7 +390,21 @@ void pad_latencies(const Design& design, const Task& task) {
   }
 }
 
+// As Vitis does, where a pipeline reads a ROM more than twice in a cycle.
+void copy_roms(const Task& task) {
+  for (const Region* region : task.regions) {
+    std::map<Storage*, int> reads;
+    for (const Node* node : region->nodes) {
+      if (region->interval != 1 || node->op != Op::kLoad) continue;
+      Storage& memory = *node->storage;
+      if (memory.kind == StorageKind::kBlockRom)
+        memory.ports = std::max(memory.ports, ++reads[&memory]);
+    }
+  }
+}
+
 void schedule_task(Design& design, Task& task) {
+  copy_roms(task);
   pad_latencies(design, task);
   std::map<Storage*, const Region*> first_reader;
   for (const Node* load : task.nodes_where([](const Node& node) { return node.op == Op::kLoad; })) {

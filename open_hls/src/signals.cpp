@@ -275,6 +275,8 @@ std::string Signals::expression(const Node& node) {
                   node.storage->name, operand(node, 0).low(node.storage->address_bits()));
     case Op::kUnit:
       return text("{0}_y[{1}:0]", unit_name(node), node.width - 1);
+    case Op::kDifference:
+      return text("{0}_z[{1}:0]", unit_name(*node.inputs[0]), node.width - 1);
     case Op::kField: {
       const unsigned low = node.channel->bits_below(node.storage);
       return text("{0}_head[{1}:{2}]", node.channel->name, low + node.width - 1, low);

@@ -10,6 +10,7 @@ constexpr double kLutNs = 0.36;  // a LUT and the net that feeds it
 constexpr double kGateNs = 0.14;
 constexpr double kSelectNs = 0.22;
 constexpr double kSharedGateNs = 0.26;
+constexpr double kPairOutputNs = 0.8;  // the multiplexers behind an adder with two results
 constexpr double kDspNs = 2.55;
 constexpr double kPoolMultiplexerNs = 1.3;  // up to four inputs, with a select that fans out widely
 constexpr double kBlockRamOutputNs = 1.0;
@@ -25,6 +26,10 @@ constexpr double kNeverLateNs = 1000;
 // as four levels of two.
 constexpr double kUnitMultiplexerNs = 1.7;
 
+double margin_of(const Node& node) {
+  return node.is_in_recurrence ? node.region->logic_margin : kFullMarginPercent / 100.0;
+}
+
 double levels(unsigned inputs, unsigned per_level) {
   return inputs <= 1 ? 0 : std::ceil(std::log(inputs) / std::log(per_level) - 1e-9);
 }
@@ -35,7 +40,7 @@ double carry_chain_ns(unsigned width) { return width <= 2 ? kLutNs : 0.62 + 0.00
 
 // A result with several users ends a LUT; one with a single user may merge into that user's.
 double gate_ns(const Node& node, double share_ns) {
-  return node.region->logic_margin * (node.users > 1 ? kSharedGateNs : share_ns);
+  return margin_of(node) * (node.users > 1 ? kSharedGateNs : share_ns);
 }
 
 double comparison_ns(const Node& node) {
@@ -49,12 +54,12 @@ double comparison_ns(const Node& node) {
   if (inputs <= 3) return gate_ns(node, kGateNs);
   if (inputs <= 6) return kLutNs;
   if (node.op == Op::kEqual) return 2 * kLutNs;  // wider ones are on carry chains by now
-  return node.region->logic_margin * kLutNs + carry_chain_ns(width / 4);
+  return margin_of(node) * kLutNs + carry_chain_ns(width / 4);
 }
 
 double access_ns(const Node& node) {
   const Storage& memory = *node.storage;
-  const double lut_ns = node.region->logic_margin * kLutNs;
+  const double lut_ns = margin_of(node) * kLutNs;
   if (memory.is_block_ram()) {
     const bool shares_ports = memory.kind != StorageKind::kSimpleDualPort;
     const unsigned same_way = node.op == Op::kLoad ? memory.reads : memory.writes;
@@ -96,7 +101,7 @@ double delay_ns(const Node& node) {
     case Op::kMul:
       if (node.is_pooled) return kPoolMultiplexerNs + kDspNs;
       if (node.width >= kNarrowestDspProduct) return kDspNs;
-      return node.region->logic_margin * 3 * kLutNs + carry_chain_ns(node.width);
+      return margin_of(node) * 3 * kLutNs + carry_chain_ns(node.width);
     case Op::kAnd:
     case Op::kOr:
     case Op::kXor:
@@ -104,7 +109,7 @@ double delay_ns(const Node& node) {
     case Op::kShiftLeft:
     case Op::kShiftRight:
     case Op::kShiftRightSigned:
-      return node.region->logic_margin * kSelectNs * (node.inputs[1]->live_bits + 1);
+      return margin_of(node) * kSelectNs * (node.inputs[1]->live_bits + 1);
     case Op::kEqual:
     case Op::kLess:
     case Op::kLessSigned:
@@ -118,7 +123,7 @@ double delay_ns(const Node& node) {
       if (node.is_sole_user) return unit_timing(node).input_ns;
       return kUnitMultiplexerNs + (node.is_buffered ? 2 * kLutNs : unit_timing(node).input_ns);
     case Op::kStreamWrite:
-      return node.region->logic_margin * 3 * kLutNs;
+      return margin_of(node) * 3 * kLutNs;
     case Op::kWrite:
       return register_input_ns(*node.storage);
     case Op::kRepeat:
@@ -134,7 +139,7 @@ bool needs_buffer(const Node& unit_use, double period_ns) {
 }
 
 double output_ns(const Node& node) {
-  if (node.op == Op::kUnit) return unit_timing(node).output_ns;
+  if (node.op == Op::kUnit) return unit_timing(node).output_ns + (node.is_pair ? kPairOutputNs : 0);
   if (node.op == Op::kStreamRead) return kClockToOutputNs;  // it waits in a register
   if (node.storage->is_ultra) {
     return kUltraRamOutputNs + kLutNs * levels((node.storage->depth - 1) / kUltraRamDepth + 1, 4);
@@ -145,7 +150,7 @@ double output_ns(const Node& node) {
 double entry_ns(const Node& node, const Node& operand) {
   const bool is_guard = &operand == node.guard;
   if (is_guard && node.is_stream_access())
-    return node.region->logic_margin * (node.can_block ? kStallNs : kFifoEnableNs) - delay_ns(node);
+    return margin_of(node) * (node.can_block ? kStallNs : kFifoEnableNs) - delay_ns(node);
   // A LUT RAM is always read; only the hazard checks of the simulation look at the guard.
   if (is_guard && node.op == Op::kLoad && node.latency() == 0) return -kNeverLateNs;
   if (node.op == Op::kExit) {
@@ -154,7 +159,7 @@ double entry_ns(const Node& node, const Node& operand) {
       if (!is_guard && node.inputs[i] != &operand) continue;
       slowest = std::max(slowest, register_input_ns(*node.moves[i]) + (is_guard ? 0.55 : 0));
     }
-    return node.region->logic_margin * slowest;
+    return margin_of(node) * slowest;
   }
   if (node.op == Op::kSelect && &operand == node.inputs[0] && node.width > 1) {
     return kGateNs + fanout_ns(node.width);

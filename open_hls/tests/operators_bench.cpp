@@ -41,6 +41,11 @@ Verdict judge(uint64_t got, double result, double doubled) {
 
 Verdict check_dadd(const Top& top, Operands in) {
   const double sum = operand(in.a) + operand(in.b);
+  const double difference = operand(in.a) - operand(in.b);
+  if (judge(top.paired_sum, sum, 2 * sum) == Verdict::kWrong ||
+      judge(top.paired_difference, difference, 2 * difference) == Verdict::kWrong) {
+    return Verdict::kWrong;
+  }
   return judge(top.sum, sum, 2 * sum);
 }
 

@@ -4,7 +4,7 @@ module operators_top (
     input wire [5:0] ce,
     input wire [63:0] a,
     input wire [63:0] b,
-    output wire [63:0] sum, product, quotient, root,
+    output wire [63:0] sum, paired_sum, paired_difference, product, quotient, root,
     output wire [63:0] from_64, from_55, from_54, from_33, from_17, from_16, from_1,
     output wire [63:0] to_64,
     output wire [12:0] to_13,
@@ -12,7 +12,11 @@ module operators_top (
     // The estimates on whose accuracy the exactness of `quotient` and `root` rests.
     output wire [19:0] divide_estimate, root_estimate
 );
-  open_hls_dadd dadd (.clk(clk), .clear(1'b0), .ce({3{ce[0]}}), .a(a), .b(b), .y(sum));
+  wire [63:0] unused;
+
+  open_hls_dadd dadd (.clk(clk), .clear(1'b0), .ce({3{ce[0]}}), .a(a), .b(b), .y(sum), .z(unused));
+  open_hls_dadd #(.PAIR(1)) pair (.clk(clk), .clear(1'b0), .ce({3{ce[0]}}), .a(a), .b(b),
+                                  .y(paired_sum), .z(paired_difference));
   open_hls_dmul dmul (.clk(clk), .clear(1'b0), .ce({3{ce[1]}}), .a(a), .b(b), .y(product));
   open_hls_ddiv ddiv (.clk(clk), .clear(1'b0), .ce({17{ce[2]}}), .a(a), .b(b), .y(quotient));
   open_hls_dsqrt dsqrt (.clk(clk), .clear(1'b0), .ce({17{ce[3]}}), .a(a), .y(root));

@@ -1,162 +1,151 @@
-// The butterfly unit of a lane: runs passes back to back, a butterfly in each cycle. While one
-// signature's results are in the pipeline, or with the sampler, the others' passes fill it.
+// The butterfly unit of a group: each of its lanes runs passes back to back, a butterfly in each
+// cycle. While one signature's results are in the pipeline, or with the sampler, the others' passes
+// fill it.
 #ifndef FALCON_SIGN_BUTTERFLIES_BUTTERFLIES_H_
 #define FALCON_SIGN_BUTTERFLIES_BUTTERFLIES_H_
 
-#include "sign/butterflies/datapath.h"
-#include "sign/lanes.h"
-#include "sign/scheme.h"
+#include "sign/butterflies/key_loading.h"
+#include "sign/butterflies/lane.h"
 
 namespace falcon {
 namespace signer {
 
-// The reference's floor takes -0 for -1, but none of its centres is ever -0 (docs/signer.md).
-// The parity is put right afterwards, so that the workspace's can serve here too.
-inline WithParity<Complex> as_centres(Complex x) {
-  const bool turns_re = is_negative(x.re) && biased_exponent(x.re) == 0;
-  const bool turns_im = is_negative(x.im) && biased_exponent(x.im) == 0;
-  return {{real_from_bits(bits_of(x.re) ^ uint64_t{turns_re} << 63),
-           real_from_bits(bits_of(x.im) ^ uint64_t{turns_im} << 63)},
-          parity_of(x) != (turns_re != turns_im)};
-}
-
-template <typename Steps>
-Arrivals receive(Source source, bool issues, hls::stream<WithParity<IntegerPair>>& integers,
-                 Steps& scheme) {
-  Arrivals arrived = {issues && source.is_clerk, unspecified<WithParity<IntegerPair>>(), false,
-                      unspecified<WithParity<Complex>>()};
-  if (arrived.has_integers) arrived.integers = integers.read();
-  scheme.receive(source, issues, arrived);
-  return arrived;
-}
-
-// A pass's ticket goes back to the walker in the cycle after it is freed, unless it goes to
-// the sampler with the result, or the walk is over.
-class ReturningTicket {
- public:
-  bool is_due() const { return is_due_; }
-
-  template <typename Steps>
-  void hand_on(hls::stream<Ticket>& issued, Steps& scheme) {
-    if (is_due_ && !scheme.divert(ticket_)) write_at_once(issued, ticket_);
-  }
-
-  template <typename Steps>
-  void take(const Pass& pass, bool is_freed) {
-    const bool is_sampled =
-        reaches_leaf(pass.operation) || Steps::goes_to_sampler(pass.destination);
-    is_due_ = is_freed && !is_sampled && pass.next.step != Step::kNone;
-    ticket_ = pass.next;
-  }
-
- private:
-  Ticket ticket_ = unspecified<Ticket>();
-  bool is_due_ = false;
+// What holds of every lane of the group.
+struct Standing {
+  bool are_paused, are_idle;
+  bool want_keys;  // the same memory of them
 };
 
-// Begins a butterfly in each cycle that has one. Returns the kWipe or kReport that ends the passes.
-template <typename Steps>
-Pass run_passes(Datapath& lane, hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
-                hls::stream<WithParity<IntegerPair>>& integers, hls::stream<Ticket>& issued,
-                hls::stream<SampleRequest>& requests, Steps& scheme) {
-  Dispatcher dispatcher;
-  ReturningTicket ticket;
-  Reuse reuse;
+inline Standing standing_of(const ButterflyLane (&lanes)[kGroupLanes]) {
+  bool are_paused = true, are_idle = true, want_pages = true, want_leaves = true;
+  for (unsigned member = 0; member < kGroupLanes; ++member) {
+#pragma HLS UNROLL
+    are_paused &= lanes[member].is_paused();
+    are_idle &= lanes[member].is_idle();
+    want_pages &= lanes[member].demands().page;
+    want_leaves &= lanes[member].demands().leaf;
+  }
+  return {are_paused, are_idle, want_pages || want_leaves};
+}
+
+// Begins a butterfly in each lane and cycle that has one. Returns the kWipe or kReport at which
+// every lane has paused.
+template <typename Role, typename Steps>
+Pass run_passes(GroupMemories& group, LaneLinks links, Role role, Steps scheme) {
+  ButterflyLane lanes[kGroupLanes];
+#pragma HLS ARRAY_PARTITION variable = lanes complete
+  PortArbiter arbiter;
+  ReuseCheck<kButterflyLatency> workspace_reuse[kGroupLanes];
+  KeyReuse key_reuse;
   bool is_paused = false;
 butterflies:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
-#pragma HLS DEPENDENCE variable = lane.workspace.banks inter RAW true distance = kButterflyLatency
-#pragma HLS DEPENDENCE variable = lane.keys.basis inter RAW true distance = kKeyLatency
-#pragma HLS DEPENDENCE variable = lane.keys.tree inter RAW true distance = kKeyLatency
-#pragma HLS DEPENDENCE variable = lane.keys.leaves inter RAW true distance = kKeyLatency
-    reuse.next_iteration();
-    const Place now = dispatcher.place();
-    const Pass& pass = now.pass;
-    const bool issues = dispatcher.issues(), frees_ticket = dispatcher.frees_ticket();
-    is_paused = dispatcher.is_paused();
-    if (dispatcher.is_idle() && !ticket.is_due()) rest_while_empty(short_passes, long_passes);
-    dispatcher.advance(short_passes, long_passes);
+#pragma HLS DEPENDENCE variable = group.workspace.banks inter RAW true distance = kButterflyLatency
+#pragma HLS DEPENDENCE variable = group.keys.pages inter RAW true distance = kKeyLatency
+#pragma HLS DEPENDENCE variable = group.keys.leaves inter RAW true distance = kKeyLatency
+    const Standing all = standing_of(lanes);
+    is_paused = all.are_paused;
+    if (all.are_idle && !is_paused)
+      rest_while_empty(in_all_lanes<kGroupLanes>(links.short_passes),
+                       in_all_lanes<kGroupLanes>(links.long_passes));
 
-    const Arrivals arrived = receive(pass.source, issues, integers, scheme);
-    ticket.hand_on(issued, scheme);
-    ticket.take<Steps>(pass, frees_ticket);
-#ifndef __SYNTHESIS__
-    if (!issues) continue;  // Hardware gives its operators zeros instead.
-#endif
+    Turn turns[kGroupLanes];
+    KeyReads reads;
+    for (unsigned member = 0; member < kGroupLanes; ++member) {
+#pragma HLS UNROLL
+      const bool is_held = arbiter.holds_back(all.want_keys, member) ||
+                           (member == 0 && role.holds(lanes[0].demands()));
+      turns[member] =
+          lanes[member].take_turn(is_held, links.of_lane(member), scheme.in_lane(member));
+      reads.pages[member] = turns[member].page();
+      reads.leaves[member] = turns[member].leaf();
+    }
+    arbiter.step(all.want_keys);
 
-    const Needs needs = Steps::needs_of(pass.operation);
-    const bool has_leaf = issues && reaches_leaf(pass.operation);
-    const Fetched fetched = fetch_operands(lane, reuse, now, issues, needs, arrived);
-    const WithParity<Real> leaf = fetch_leaf(lane, reuse, pass.next, has_leaf);
+    const bool expands = goes_to_divider<Steps>(turns[0]);
+    key_reuse.next_iteration();
+    const FromKeys keys = use_keys(group.keys, reads, role.take_word(expands), key_reuse);
+    group.is_damaged |= keys.pages.is_damaged();
 
-    Operands in = choose_operands(pass, needs, issues, fetched);
-    Steps::replace_operands(pass, arrived, in);
-    in.w = with_signs_of(pass.factor, in.w);
-    if (!issues) continue;
-    const Results out = butterfly(pass.operation, in);
-
-    keep_in_workspace(lane, reuse, now, out);
-    keep_in_key<Steps>(lane, reuse, pass, now.index, out.result);
-    // The walker keeps the sampler's streams from filling.
-    const WithParity<Complex> centres = as_centres(out.result).spoiled_if(lane.report.is_damaged);
-    scheme.send_centres(pass, now.index, centres);
-    if (has_leaf) write_at_once(requests, SampleRequest::of(pass.next, centres, leaf));
+    for (unsigned member = 0; member < kGroupLanes; ++member) {
+#pragma HLS UNROLL
+      workspace_reuse[member].next_iteration();
+      const WithParity<Complex> result = run_butterfly<Steps>(
+          group, member, turns[member], keys.pages.of(member).value, workspace_reuse[member]);
+      send_to_sampler(turns[member], as_centres(result).spoiled_if(group.is_damaged),
+                      keys.leaves.of(member), links.of_lane(member), scheme.in_lane(member));
+      if (member == 0 && expands) role.send(turns[0].at, result);
+    }
   } while (!is_paused);
-  return dispatcher.pause();
+  return lanes[0].pause();
 }
 
-template <unsigned kLane, typename Steps>
-void run_butterflies(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
-                     hls::stream<WithParity<IntegerPair>>& integers, hls::stream<Ticket>& issued,
-                     hls::stream<SampleRequest>& requests, hls::stream<Report>& reports,
-                     Steps scheme) {
-  static Datapath lane;
-#pragma HLS RESET variable = lane off
-#pragma HLS ARRAY_PARTITION variable = lane.workspace.banks complete dim = 1
-#pragma HLS AGGREGATE variable = lane.workspace.banks
-#pragma HLS AGGREGATE variable = lane.keys.basis
-#pragma HLS AGGREGATE variable = lane.keys.tree
-#pragma HLS AGGREGATE variable = lane.keys.leaves
+template <unsigned kGroup, typename Role, typename Steps>
+void run_butterflies(LaneLinks all_links, ReportStreams all_reports, Role role, Steps scheme) {
+  static GroupMemories group;
+#pragma HLS RESET variable = group off
+#pragma HLS ARRAY_PARTITION variable = group.workspace.banks complete dim = 1
+#pragma HLS AGGREGATE variable = group.workspace.banks
+#pragma HLS AGGREGATE variable = group.keys.pages
+#pragma HLS AGGREGATE variable = group.keys.leaves
 #if FALCON_ULTRARAM
-#pragma HLS BIND_STORAGE variable = lane.workspace.banks type = ram_s2p impl = uram latency = \
+#pragma HLS BIND_STORAGE variable = group.workspace.banks type = ram_s2p impl = uram latency = \
     kMemoryLatency
-#pragma HLS BIND_STORAGE variable = lane.keys.tree type = ram_s2p impl = uram latency = \
+#pragma HLS BIND_STORAGE variable = group.keys.pages type = ram_t2p impl = uram latency = \
     kMemoryLatency
 #else
-#pragma HLS BIND_STORAGE variable = lane.workspace.banks type = ram_s2p impl = bram latency = \
+#pragma HLS BIND_STORAGE variable = group.workspace.banks type = ram_s2p impl = bram latency = \
     kMemoryLatency
-#pragma HLS BIND_STORAGE variable = lane.keys.tree type = ram_s2p impl = bram latency = \
+#pragma HLS BIND_STORAGE variable = group.keys.pages type = ram_t2p impl = bram latency = \
     kMemoryLatency
 #endif
-#pragma HLS BIND_STORAGE variable = lane.keys.basis type = ram_s2p impl = bram latency = \
+#pragma HLS BIND_STORAGE variable = group.keys.leaves type = ram_t2p impl = bram latency = \
     kMemoryLatency
-#pragma HLS BIND_STORAGE variable = lane.keys.leaves type = ram_s2p impl = bram latency = \
-    kMemoryLatency
-  FALCON_EXPOSE(lane);
+  FALCON_EXPOSE(group);
 
-  const Pass pause =
-      run_passes(lane, short_passes, long_passes, integers, issued, requests, scheme);
+  constexpr unsigned kFirstLane = kGroup * kGroupLanes;
+  LaneLinks links = all_links.of_lane(kFirstLane);
+  auto* reports = all_reports + kFirstLane;
+  const Pass pause = run_passes(group, links, role, scheme.in_lane(kFirstLane));
   if (pause.operation == Operation::kWipe) {
     // Only Falcon's keys have a tree, to overwrite that of the key before.
     // GUARD: wipe_tree_of_earlier_key
     const bool leaves_tree = pause.wipe == Wipe::kForLoading && !pause.next.key.is_falcon();
-    wipe(lane, leaves_tree ? Wipe::kOneKey : pause.wipe, pause.next.key.slot);
+    group.keys.wipe(leaves_tree ? Wipe::kOneKey : pause.wipe, pause.next.key.slot);
+    group.is_damaged = false;
     // GUARD: scrub_lane
     scrub_registers();
-  } else {
-    hls::fence({long_passes}, {reports});
-    reports.write(lane.report);
+    return;
+  }
+
+  fence_in_all_lanes<kGroupLanes>(links.short_passes, links.long_passes, links.integers,
+                                  links.issued, links.requests, role.words, reports);
+  role.end_chore();
+  Report report = store_key(group.keys, role.words);
+  report.is_damaged |= group.is_damaged;
+  for (unsigned member = 0; member < kGroupLanes; ++member) {
+#pragma HLS UNROLL
+    hls::fence({role.words}, {reports[member]});
+    reports[member].write(report);
   }
 }
 
-template <unsigned kLane>
-void butterfly_unit(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
-                    hls::stream<WithParity<IntegerPair>>& integers, hls::stream<Ticket>& issued,
-                    hls::stream<SampleRequest>& requests, hls::stream<Report>& reports) {
+inline void expanding_butterfly_unit(KeyResultStream& key_results, KeyWordStream& key_words,
+                                     PassStreams short_passes, PassStreams long_passes,
+                                     IntegerStreams integers, TicketStreams issued,
+                                     RequestStreams requests, ReportStreams reports) {
 #pragma HLS INLINE recursive
-  run_butterflies<kLane>(short_passes, long_passes, integers, issued, requests, reports,
-                         FalconAlone{});
+  run_butterflies<0>({short_passes, long_passes, integers, issued, requests}, reports,
+                     Expander{key_results, key_words, {}}, FalconAlone{});
+}
+
+inline void butterfly_unit(KeyWordStream& key_words, PassStreams short_passes,
+                           PassStreams long_passes, IntegerStreams integers, TicketStreams issued,
+                           RequestStreams requests, ReportStreams reports) {
+#pragma HLS INLINE recursive
+  run_butterflies<1>({short_passes, long_passes, integers, issued, requests}, reports,
+                     Receiver{key_words}, FalconAlone{});
 }
 
 }  // namespace signer

@@ -28,11 +28,8 @@ inline bool merges(Operation operation) {
 inline bool writes_two_words(Operation operation) {
   return splits(operation) || adjusts(operation) || merges(operation);
 }
-inline bool reaches_leaf(Operation operation) {
-  return operation == Operation::kSplitToLeaf || operation == Operation::kAdjustToLeaf;
-}
 
-// What an operation reads, besides the z of kAdjust and the leaf of reaches_leaf().
+// What an operation reads, besides the z of kAdjust and a leaf.
 struct Needs {
   bool u;
   bool v;
@@ -45,7 +42,7 @@ inline Needs needs_of(Operation operation) {
   const bool loads = operation == Operation::kLoad, copies = operation == Operation::kCopy;
   const bool u = (writes_two_words(operation) && !merges_leaves) || copies ||
                  operation == Operation::kSubtractProduct;
-  const bool v = !loads && !copies;
+  const bool v = !loads && !copies && operation != Operation::kClear;
   return {u, v, v && operation != Operation::kSquaredMagnitude, loads || merges_leaves};
 }
 
@@ -71,6 +68,12 @@ inline Complex choose_x(Needs needs, bool is_issued, const Fetched& got) {
                 select(is_issued && needs.integers_as_u, got.integers, kZero));
 }
 
+// For an integer that fits a Sample, whose low bits then need no way through a multiplexer.
+inline Real as_sample(Real integer) {
+  constexpr unsigned kZeros = 52 - kCentreBits;
+  return real_from_bits(bits_of(integer) >> kZeros << kZeros);
+}
+
 // At degree 4 the reference does not multiply by the root (1 + i) / sqrt(2). It turns by 1 + i or
 // 1 - i, with two additions, and scales afterwards, which rounds differently. So kMergeLeaves takes
 // b = -i a here, and both operations of that degree take a constant in choose_w().
@@ -80,7 +83,7 @@ inline Complex choose_b(Operation operation, bool is_issued, const Fetched& got,
   return select(is_issued && (is_split || operation == Operation::kAdjust), word,
                 select(is_issued && operation == Operation::kAdjustToLeaf, got.integers,
                        select(is_issued && operation == Operation::kMergeLeaves,
-                              Complex{a.im, negate(a.re)}, kZero)));
+                              Complex{as_sample(a.im), negate(as_sample(a.re))}, kZero)));
 }
 
 inline Complex choose_w(Operation operation, bool takes_factor, Complex factor, Complex a) {
@@ -104,9 +107,22 @@ inline Operands choose_operands(const Pass& pass, Needs needs, bool is_issued, c
           choose_w(operation, is_issued && needs.factor, got.factor, a)};
 }
 
+// The four ends of the pipeline.
+enum class Outlet : uint8_t { kSum, kB, kDifference, kScaled };
+
+inline Outlet outlet_of(Operation operation, bool is_result) {
+  const bool scales = splits(operation) || operation == Operation::kProductOverQ;
+  return Outlet(2 * is_result + (is_result ? scales : adjusts(operation)));
+}
+
 struct Results {
-  Complex first;
-  Complex result;
+  Complex sum, b, difference, scaled;
+
+  Complex at(Outlet outlet) const {
+    return select(
+        outlet == Outlet::kSum, sum,
+        select(outlet == Outlet::kB, b, select(outlet == Outlet::kDifference, difference, scaled)));
+  }
 };
 
 inline Results butterfly(Operation operation, Operands in) {
@@ -116,13 +132,10 @@ inline Results butterfly(Operation operation, Operands in) {
                                                             : kInverseQ;
   const Complex product = (in.a - in.b) * in.w;
 
-  // Halving is exact, so it can be done while the product is on its way.
-  const Complex x = select(is_split, half(in.x), select(adjusts(operation), Complex{0, 0}, in.x));
-  const Complex b = select(is_split, half(in.b), in.b);
-  const Complex sum = x + select(merges(operation), product, b);
-
-  const Complex difference = in.x - product, scaled = product * scale;
-  return {sum, select(is_split || operation == Operation::kProductOverQ, scaled, difference)};
+  // Halving is exact, so it can be done while the product is on its way. The sum and the difference
+  // have the same operands, and so can share most of their adders.
+  const Complex x = select(is_split, half(in.x), in.x), y = select(is_split, half(in.b), product);
+  return {x + y, in.b, x - y, product * scale};
 }
 
 }  // namespace signer

@@ -1,44 +1,20 @@
-// A lane's memories, and how a butterfly's words come out of them and its results go in.
+// One butterfly of a lane: how its words come out of the memories, and its results go in.
 #ifndef FALCON_SIGN_BUTTERFLIES_DATAPATH_H_
 #define FALCON_SIGN_BUTTERFLIES_DATAPATH_H_
 
 #include "common/reuse.h"
 #include "common/units.h"
 #include "sign/butterflies/butterfly.h"
+#include "sign/butterflies/key_ports.h"
 #include "sign/butterflies/pass_cursor.h"
 
 namespace falcon {
 namespace signer {
 
-// A word of the key may be a scaled square root, and can be read this many cycles after its
-// butterfly began. Key expansion has no shorter pass.
-constexpr unsigned kKeyLatency =
-    kButterflyLatency + kDivideLatency + kMultiplyLatency + kSteeringLatency;
-static_assert(kKeyLatency <= kMaxWords / 2, "a pass over a key of degree 512 hides the latency");
-
-// What a lane has found since its last wipe.
-struct Report {
-  bool is_no_solution;   // fG - gF is not q
-  bool is_out_of_range;  // a leaf that the sampler cannot take, or what the scheme refuses
-  bool is_damaged;
-};
-
-struct Datapath {
+struct GroupMemories {
   Workspace workspace;
   ExpandedKeys keys;
-  Report report;
-};
-
-// What run_passes promises of the Datapath's memories.
-struct Reuse {
-  ReuseCheck<kButterflyLatency> workspace;
-  ReuseCheck<kKeyLatency> pages, leaves;
-
-  void next_iteration() {
-    workspace.next_iteration();
-    pages.next_iteration();
-    leaves.next_iteration();
-  }
+  bool is_damaged;  // since the last wipe
 };
 
 // What a butterfly takes from streams.
@@ -54,113 +30,70 @@ struct Arrivals {
   }
 };
 
-// A word of the key, or else a twiddle.
-inline Complex fetch_factor(Datapath& lane, Reuse& reuse, const Pass& pass, unsigned butterfly,
-                            bool is_needed) {
-  const unsigned slot = pass.next.key.slot, index = pass.factor.index(butterfly);
-  const bool reads_key = is_needed && pass.factor.is_in_key;
-  WithParity<Complex> word = unspecified<WithParity<Complex>>();
-  if (reads_key) word = lane.keys.read(slot, pass.factor.page, index);
-  reuse.pages.read(ExpandedKeys::row_of(slot, pass.factor.page, index), reads_key);
-  lane.report.is_damaged |= reads_key && word.is_damaged();
-  return select(reads_key, word.value, kTwiddles[index]);
-}
+// What a lane does in one cycle.
+struct Turn {
+  bool issues;
+  Place at;
+  Needs needs;
+  Arrivals arrived;
 
-inline Fetched fetch_operands(Datapath& lane, Reuse& reuse, const Place& now, bool issues,
-                              Needs needs, const Arrivals& arrived) {
-  const Pass& pass = now.pass;
-  const Access u = {issues && needs.u, pass.from.first | now.from};
-  const Access v = {issues && needs.v, pass.from.second | now.from};
-  const Access z = {issues && pass.operation == Operation::kAdjust, pass.z_from | now.index};
-  const Workspace::Words words = lane.workspace.read(u, v, z, reuse.workspace);
-  lane.report.is_damaged |= words.is_damaged || arrived.is_damaged();
+  WordIndex factor_index() const { return at.pass.factor.index(at.index); }
+
+  PageRow page() const {
+    const Pass& pass = at.pass;
+    return {issues && needs.factor && pass.factor.is_in_key,
+            ExpandedKeys::row_of(pass.next.key.slot, pass.factor.page, factor_index())};
+  }
+  LeafRow leaf() const {
+    const Ticket& ticket = at.pass.next;
+    return {issues && at.pass.has_leaf, ExpandedKeys::row_of_leaf(ticket.key.slot, ticket.leaf)};
+  }
+};
+
+inline Fetched fetch_operands(const Workspace& workspace, unsigned member, const Turn& turn,
+                              Complex key_word, const ReuseCheck<kButterflyLatency>& reuse) {
+  const Place& at = turn.at;
+  const Pass& pass = at.pass;
+  const Access u = {turn.issues && turn.needs.u, pass.from.first | at.from};
+  const Access v = {turn.issues && turn.needs.v, pass.from.second | at.from};
+  const Access z = {turn.issues && pass.operation == Operation::kAdjust, pass.z_from | at.index};
 
   IntegerPair integers = pass.z;
-  if (arrived.has_integers) integers = arrived.integers.value;
-  return {words,
+  if (turn.arrived.has_integers) integers = turn.arrived.integers.value;
+  return {workspace.read(member, u, v, z, reuse),
           u.address,
           v.address,
           z.address,
           {Real(integers.re), Real(integers.im)},
-          fetch_factor(lane, reuse, pass, now.index, issues && needs.factor)};
+          select(pass.factor.is_in_key, key_word, kTwiddles[turn.factor_index()])};
 }
 
-// The sampler checks its parity.
-inline WithParity<Real> fetch_leaf(Datapath& lane, Reuse& reuse, Ticket ticket, bool is_needed) {
-  WithParity<Real> leaf = unspecified<WithParity<Real>>();
-  if (is_needed) leaf = lane.keys.leaf(ticket.key.slot, ticket.leaf);
-  reuse.leaves.read(ticket.key.slot * kMaxDegree + ticket.leaf, is_needed);
-  return leaf;
+// Returns the word for the even banks. A result that leaves the workspace is always that one, so it
+// takes no multiplexer of its own.
+inline WithParity<Complex> keep_in_workspace(Workspace& workspace, unsigned member, const Place& at,
+                                             const Results& out,
+                                             ReuseCheck<kButterflyLatency>& reuse) {
+  const Pass& pass = at.pass;
+  const Access first = {writes_two_words(pass.operation), pass.to.first | at.to};
+  const Access second = {pass.destination == Destination::kWorkspace, pass.to.second | at.to};
+  const bool result_is_even = !second.is_used || second.address.bank() % 2 == 0;
+#ifndef __SYNTHESIS__
+  assert(result_is_even || !pass.has_leaf);
+#endif
+  const WithParity<Complex> even = with_parity(out.at(outlet_of(pass.operation, result_is_even)));
+  const WithParity<Complex> odd = with_parity(out.at(outlet_of(pass.operation, !result_is_even)));
+  workspace.write(member, first, second, pass.operation == Operation::kClear, even, odd, reuse);
+  return even;
 }
 
-inline void keep_in_workspace(Datapath& lane, Reuse& reuse, const Place& now, Results out) {
-  const Pass& pass = now.pass;
-  lane.workspace.write({writes_two_words(pass.operation), pass.to.first | now.to}, out.first,
-                       {pass.destination == Destination::kWorkspace, pass.to.second | now.to},
-                       out.result, reuse.workspace);
-}
-
-inline bool rounds_to_q(Complex x) {
-  return !is_negative(x.re) && !is_smaller(x.re, kQ - 0.5) && is_smaller(x.re, kQ + 0.5) &&
-         is_smaller(x.im, 0.5);
-}
-
-inline bool is_in_range(Real leaf, unsigned logn) {
-  // GUARD: lowest_leaf
-  return !is_smaller(leaf, kLowestLeaf) && is_smaller(leaf, leaf_limit(logn));
-}
-
-// The destinations that only key expansion has. A scheme's root shares the leaves' operators.
-template <typename Steps>
-void keep_in_key(Datapath& lane, Reuse& reuse, const Pass& pass, unsigned index, Complex result) {
-  const Key key = pass.next.key;
-  const Destination destination = pass.destination;
-  const bool divides = destination == Destination::kKeyReciprocal;
-  const bool keeps_root = Steps::keeps_root(destination);
-  Real root = unspecified<Real>();
-  if (keeps_root || destination == Destination::kLeaves) {
-    root = square_root(keeps_root ? magnitude(result.re) : result.re) *
-           (keeps_root ? Steps::scale_of_root(key) : inverse_sigma(key.logn()));
-  }
-  if (divides || keeps_root || destination == Destination::kKey) {
-    const Real reciprocal = 1 / (divides ? result.re : 1);
-    lane.keys.write(
-        key.slot, pass.factor.page, index,
-        with_parity(select(divides || keeps_root, {keeps_root ? root : reciprocal, 0}, result)));
-    reuse.pages.write(ExpandedKeys::row_of(key.slot, pass.factor.page, index));
-  }
-  if (destination == Destination::kLeaves) {
-    lane.keys.leaf(key.slot, index) = with_parity(root);
-    reuse.leaves.write(key.slot * kMaxDegree + index);
-    lane.report.is_out_of_range |= is_negative(result.re) || !is_in_range(root, key.logn());
-  }
-  lane.report.is_no_solution |= destination == Destination::kNtruCheck && !rounds_to_q(result);
-  lane.report.is_out_of_range |= Steps::is_out_of_range(pass, result);
-}
-
-inline void wipe(Datapath& lane, Wipe extent, unsigned slot) {
-  constexpr unsigned kSteps =
-      Workspace::kRows > ExpandedKeys::kWipeSteps ? Workspace::kRows : ExpandedKeys::kWipeSteps;
-  constexpr unsigned kForKey = ExpandedKeys::kWipeSteps - ExpandedKeys::kStepsThatLoadingFills;
-  constexpr unsigned kStepsForLoading = Workspace::kRows > kForKey ? Workspace::kRows : kForKey;
-  static_assert(kSteps == ExpandedKeys::kWipeSteps, "a lane has at most 8 contexts");
-
-  // GUARD: wipe_before_loading
-  const unsigned first_step = extent == Wipe::kForLoading ? kSteps - kStepsForLoading : 0;
-  const bool all = extent == Wipe::kAllKeys;
-wipe_slots:
-  for (Below<kKeySlots + 1> each = all ? 0 : slot; each != (all ? kKeySlots : slot + 1); ++each) {
-#pragma HLS PIPELINE off
-  wipe_lane:
-    for (Below<kSteps + 1> step = first_step; step != kSteps; ++step) {
-#pragma HLS PIPELINE II = 1
-      // GUARD: wipe_keys
-      lane.keys.wipe_step(each, step);
-      // GUARD: wipe_workspace
-      lane.workspace.wipe_row(step);
-    }
-  }
-  lane.report = {};
+// The reference's floor takes -0 for -1, but none of its centres is ever -0 (docs/signer.md).
+inline WithParity<Complex> as_centres(WithParity<Complex> word) {
+  const Complex x = word.value;
+  const bool turns_re = is_negative(x.re) && biased_exponent(x.re) == 0;
+  const bool turns_im = is_negative(x.im) && biased_exponent(x.im) == 0;
+  return {{real_from_bits(bits_of(x.re) ^ uint64_t{turns_re} << 63),
+           real_from_bits(bits_of(x.im) ^ uint64_t{turns_im} << 63)},
+          word.parity != (turns_re != turns_im)};
 }
 
 }  // namespace signer

@@ -28,6 +28,7 @@ enum class Operation : uint8_t {
   kProductOverQ,      //               v w / q
   kSubtractProduct,   //               u - v w
   kSquaredMagnitude,  //               v v*
+  kClear,             // 0,            0, on both sides of the workspace
   kWipe,              // These two are no passes, and wait for the pipeline to empty.
   kReport,
   kOfScheme,  // and those after it (scheme.h)
@@ -74,8 +75,8 @@ struct Factor {
   }
 };
 
-// The stream, if any, that gives each butterfly a word. It follows from the operation, but the
-// pipeline's stall hangs on it, so it is decoded beforehand.
+// The stream, if any, that gives each butterfly a word. It follows from the operation, but whether
+// the lane moves hangs on it, so it is decoded beforehand.
 struct Source {
   bool is_clerk;
   Unsigned<2> of_scheme;  // a bit for each of its streams
@@ -84,6 +85,7 @@ struct Source {
 struct Pass {
   Operation operation;
   Source source;
+  bool has_leaf;  // its result is a leaf's centres
   Destination destination;
   Below<kMaxDegree> last;  // the number of butterflies, less one
   PairWalk from;           // u and v
@@ -115,6 +117,7 @@ inline Pass make_pass(Operation operation, unsigned count, PairWalk from, PairWa
   Pass pass = {};
   pass.operation = operation;
   pass.source = {operation == Operation::kLoad, 0};
+  pass.has_leaf = operation == Operation::kSplitToLeaf || operation == Operation::kAdjustToLeaf;
   pass.last = count - 1;
   pass.from = from;
   pass.to = to;
@@ -160,6 +163,12 @@ inline Pass multiply_over_q(unsigned words, Address out, Address v, Factor w) {
   return pointwise(Operation::kProductOverQ, words, out, v, v, w);
 }
 
+// Overwrites all that a pair of contexts has. A loop of its own would cost each bank a LUT a bit.
+inline Pass clear_contexts(unsigned pair) {
+  const PairWalk words = halves_of({pair, false, 0});
+  return make_pass(Operation::kClear, kSideWords / 2, words, words, {});
+}
+
 // One layer of an FFT in place. A whole one takes the levels from logn down to 2.
 inline Pass fft_layer(Key key, Address polynomial, Level level) {
   const Below<kMaxDegree> apart = (1u << level) / 2;  // in the workspace, where words interleave
@@ -174,16 +183,19 @@ inline Pass split_fft(Address node, Address polynomial, Level level) {
                    neighbours_in(polynomial), halves_of(node), roots_of(level).adjoint());
 }
 
-// mergefft (algorithm 2) of a node, into a polynomial of degree 2^level.
+// mergefft (algorithm 2) of a node, into a polynomial of degree 2^level. See adjust_target() for
+// where z1 is at degree 4.
 inline Pass merge_fft(PairWalk to, Address node, Level level) {
   return make_pass(level == 2 ? Operation::kMergeLeaves : Operation::kMerge, (1u << level) / 4,
-                   halves_of(node), to, roots_of(level));
+                   level == 2 ? side_by_side(node, node) : halves_of(node), to, roots_of(level));
 }
 
 // t0 += (t1 - z1) L10 and then t1 = z1, in a node of degree 2^level. The words of z1 lie in a row.
+// At degree 2 they change places, so that a leaf's centres always go to an even bank.
 inline Pass adjust_target(Address node, Level level, Address z1, Factor l10) {
-  Pass pass = make_pass(level == 1 ? Operation::kAdjustToLeaf : Operation::kAdjust,
-                        (1u << level) / 2, halves_of(node), side_by_side(node | 1, node), -l10);
+  Pass pass =
+      make_pass(level == 1 ? Operation::kAdjustToLeaf : Operation::kAdjust, (1u << level) / 2,
+                halves_of(node), level == 1 ? halves_of(node) : side_by_side(node | 1, node), -l10);
   pass.z_from = z1;
   return pass;
 }

@@ -72,17 +72,31 @@ class Unsettled {
   Event recent_[kCycles];
 };
 
+// What a butterfly needs that the lane may have to wait for.
+struct Demands {
+  bool page, leaf;  // a port of the keys
+  bool stored_key;  // that all of the key so far is stored
+  Source source;
+};
+
 // Goes through the butterflies of one stream's passes.
 class PassCursor {
  public:
   Place place() const { return at_; }
   bool is_running() const { return is_running_; }
   bool is_paused() const { return is_paused_; }
-  bool can_issue() const { return is_running_ && !is_paused_ && !waits_; }
+  bool can_issue() const { return is_running_ & !is_paused_ & !waits_; }
 
   bool is_at_first() const { return is_at_first_; }
   bool is_at_middle() const { return is_at_middle_; }
   bool is_at_last() const { return is_at_last_; }
+
+  Demands demands() const {
+    const Pass& pass = at_.pass;
+    if (!is_running_) return {};
+    return {pass.factor.is_in_key, pass.has_leaf, pass.factor.is_in_key && is_at_first_,
+            pass.source};
+  }
 
   void advance(bool has_issued, hls::stream<Pass>& passes, const Unsettled& unsettled) {
     const bool is_free = !is_running_ || (has_issued && is_at_last_);
@@ -121,9 +135,10 @@ class PassCursor {
 class Dispatcher {
  public:
   bool issues() const { return issues_short_ || issues_long_; }
-  bool is_idle() const { return !short_.is_running() && !long_.is_running(); }
+  bool is_idle() const { return !short_.is_running() && (!long_.is_running() || is_paused()); }
   bool is_paused() const { return long_.is_paused(); }
   Pass pause() const { return long_.place().pass; }
+  Demands demands() const { return demands_; }
 
   Place place() const {
     Place place = long_.place();
@@ -146,15 +161,18 @@ class Dispatcher {
     long_.advance(issues_long_, long_passes, unsettled_);
     unsettled_.step(beginning, middle);
 
-    // Worked out a cycle ahead, because the whole pipeline's stall hangs on it.
+    // Worked out a cycle ahead, because whether the lane moves hangs on them.
     issues_short_ = short_.can_issue();
     issues_long_ = long_.can_issue() && !issues_short_;
+    demands_ = long_.demands();
+    if (issues_short_) demands_ = short_.demands();
   }
 
  private:
   PassCursor short_, long_;
   Unsettled unsettled_;
   bool issues_short_ = false, issues_long_ = false;
+  Demands demands_ = {};
 };
 
 }  // namespace signer

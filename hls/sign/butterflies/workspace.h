@@ -1,4 +1,5 @@
-// A lane's working memory: four banks, which give three complex words and take two in each cycle.
+// The lanes' working memory. Each has four banks, which give three complex words and take two in
+// each cycle.
 //
 // It has two sides. Within a side, a word's bank is the parity of its offset, so two words whose
 // offsets differ in one bit never collide. A word on the other side collides with neither.
@@ -60,7 +61,8 @@ struct Workspace {
   };
 
   template <unsigned kDistance>
-  Words read(Access first, Access second, Access third, const ReuseCheck<kDistance>& reuse) const {
+  Words read(unsigned member, Access first, Access second, Access third,
+             const ReuseCheck<kDistance>& reuse) const {
     Words words = {};
     for (unsigned bank = 0; bank < kBanks; ++bank) {
 #pragma HLS UNROLL
@@ -73,7 +75,7 @@ struct Workspace {
                            : is_second ? second.address.row()
                                        : third.address.row();
       WithParity<Complex> word = unspecified<WithParity<Complex>>();
-      if (is_read) word = banks[bank][row];
+      if (is_read) word = banks[member * kBanks + bank][row];
       reuse.read(bank * kRows + row, is_read);
       words.from_bank[bank] = word.value;
       words.is_damaged |= is_read && word.is_damaged();
@@ -81,36 +83,28 @@ struct Workspace {
     return words;
   }
 
-  // The two must differ in the parity of their offsets.
+  // The two must differ in the parity of their offsets. Those that `clear` stand for both sides.
   template <unsigned kDistance>
-  void write(Access first, Complex first_word, Access second, Complex second_word,
-             ReuseCheck<kDistance>& reuse) {
+  void write(unsigned member, Access first, Access second, bool clear, WithParity<Complex> even,
+             WithParity<Complex> odd, ReuseCheck<kDistance>& reuse) {
     const bool crossed = second.address.bank() % 2 == 0;
 #ifndef __SYNTHESIS__
     assert(!first.is_used || first.address.bank() % 2 == crossed);
 #endif
-    const WithParity<Complex> first_stored = with_parity(first_word);
-    const WithParity<Complex> second_stored = with_parity(second_word);
     for (unsigned bank = 0; bank < kBanks; ++bank) {
 #pragma HLS UNROLL
       const bool takes_second = crossed == (bank % 2 == 0);
-      if (takes_second ? second.is_in(bank) : first.is_in(bank)) {
+      if (clear || (takes_second ? second.is_in(bank) : first.is_in(bank))) {
         const unsigned row = takes_second ? second.address.row() : first.address.row();
-        reuse.write(bank * kRows + row);
-        banks[bank][row] = {select(takes_second, second_word, first_word),
-                            takes_second ? second_stored.parity : first_stored.parity};
+        reuse.write(bank * kRows + row, !clear);
+        WithParity<Complex> word = odd;
+        if (bank % 2 == 0) word = even;
+        banks[member * kBanks + bank][row] = word;
       }
     }
   }
 
-  void wipe_row(unsigned row) {
-    for (unsigned bank = 0; bank < kBanks; ++bank) {
-#pragma HLS UNROLL
-      banks[bank][row % kRows] = {};
-    }
-  }
-
-  WithParity<Complex> banks[kBanks][kRows];
+  WithParity<Complex> banks[kGroupLanes * kBanks][kRows];
 };
 
 }  // namespace signer

@@ -85,7 +85,7 @@ send_integers:
     word = is_basis ? basis.read() : with_parity(word.value);
     for (unsigned each = 0; each < kSignLanes; ++each) {
 #pragma HLS UNROLL
-      if (kSignLanes == 1 || is_basis || each == lane) integers[each].write(word);
+      if (kSignLanes == 1 || each == (is_basis ? 0 : +lane)) integers[each].write(word);
     }
   }
   return is_damaged;

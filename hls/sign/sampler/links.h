@@ -17,7 +17,6 @@ struct SamplerNotice {
 };
 
 using NoticeStreams = LaneStreams<SamplerNotice, kTicketDepth>;
-using RequestStreams = LaneStreams<SampleRequest, kTicketDepth>;
 // A lane that is in a long pass takes no reply, and must not hold up its neighbour's.
 using ReplyStreams = LaneStreams<SampleReply, kTicketDepth>;
 using SamplesStreams = LaneStreams<Samples, 2>;

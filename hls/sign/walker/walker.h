@@ -49,14 +49,23 @@ Pass next_pass(Ticket ticket, IntegerPair samples) {
   return pass;
 }
 
-// No long pass takes samples, so its stream need not be as wide.
-inline Pass without_samples(Pass pass) {
+// Each stream has only the bits that its kind of pass can set.
+inline Pass as_long(Pass pass) {
   pass.z = {};
+  pass.has_leaf = false;
+  return pass;
+}
+
+inline Pass as_short(Pass pass) {
+  pass.source = {};
+  pass.destination = Destination::kWorkspace;
+  pass.last = index_below<kLongPass>(pass.last);
+  pass.factor.shift = 0;
   return pass;
 }
 
 // Runs from one wipe to the next.
-template <typename Steps>
+template <bool kExpandsKeys, typename Steps>
 void run_walker(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
                 hls::stream<Ticket>& started, hls::stream<Chore>& chores,
                 hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
@@ -67,26 +76,35 @@ walk:
     scheme.rest_with(sampled, issued, started, chores);
     const SampleReply reply = take_ticket(sampled, issued, started, scheme);
     const Pass pass = next_pass<Steps>(reply.ticket, reply.z);
-    if (reply.ticket.step != Step::kNone && is_long(pass)) long_passes.write(without_samples(pass));
-    if (reply.ticket.step != Step::kNone && !is_long(pass)) short_passes.write(pass);
+    if (reply.ticket.step != Step::kNone && is_long(pass)) long_passes.write(as_long(pass));
+    if (reply.ticket.step != Step::kNone && !is_long(pass)) short_passes.write(as_short(pass));
     if (reply.ticket.step == Step::kLoadPoint) notices.write({false, reply.ticket.context});
   }
 
   const Chore chore = chores.read();
   notices.write({true, 0});
+  hls::fence({notices, short_passes}, {long_passes});
+clear_contexts:
+  for (Below<kContextPairs + 1> pair = 0; pair != kContextPairs; ++pair) {
+#pragma HLS PIPELINE off
+    // GUARD: wipe_workspace
+    long_passes.write(clear_contexts(pair));
+  }
   long_passes.write(pause_for(Operation::kWipe, chore));
-  hls::fence({notices}, {long_passes});
-  if (chore.wipe == Wipe::kForLoading) KeyExpansion<Steps>(chore.key).run(long_passes);
+  if (kExpandsKeys && chore.wipe == Wipe::kForLoading)
+    KeyExpansion<Steps>(chore.key).run(long_passes);
   long_passes.write(pause_for(Operation::kReport, chore));
   scrub_registers();
 }
 
-inline void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
-                        hls::stream<Ticket>& started, hls::stream<Chore>& chores,
-                        hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
-                        hls::stream<SamplerNotice>& notices) {
+template <bool kExpandsKeys>
+void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
+                 hls::stream<Ticket>& started, hls::stream<Chore>& chores,
+                 hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
+                 hls::stream<SamplerNotice>& notices) {
 #pragma HLS INLINE recursive
-  run_walker(sampled, issued, started, chores, short_passes, long_passes, notices, FalconAlone{});
+  run_walker<kExpandsKeys>(sampled, issued, started, chores, short_passes, long_passes, notices,
+                           FalconAlone{});
 }
 
 }  // namespace signer
