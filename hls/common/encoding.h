@@ -183,23 +183,24 @@ class PublicKeyReader {
   uint64_t first_word_ = 0;
 };
 
-// Writes a section of public_key_bytes(logn) from load(unsigned index), in 0..q-1, up to its last
-// word. That holds one byte, which is returned.
+// For write_fields: a public key's header, and then load(unsigned index), in 0..q-1.
+template <typename Load>
+Field public_key_field(unsigned logn, Scheme scheme, unsigned field, Load load) {
+  if (field == 0) return {internal::key_header(scheme, false) | logn, 8};
+  return {Residue(load((field - 1) % kMaxDegree)), kPublicKeyBits};
+}
+
+// Writes a section of public_key_bytes(logn) up to its last word. That holds one byte, which is
+// returned.
 template <typename Sink, typename Load>
 uint8_t write_public_key_but_last_byte(Sink& result, unsigned logn, Scheme scheme, Load load) {
   uint8_t last_byte = 0;
   write_fields<0>(result, public_key_bytes(logn) - 1, 1 + degree_of(logn), [&](unsigned field) {
-    if (field == 0) return Field{internal::key_header(scheme, false) | logn, 8};
-    const Residue coefficient = load((field - 1) % kMaxDegree);
-    last_byte = uint8_t(coefficient);
-    return Field{coefficient, kPublicKeyBits};
+    const Field next = public_key_field(logn, scheme, field, load);
+    last_byte = uint8_t(next.value);
+    return next;
   });
   return last_byte;
-}
-
-template <typename Sink, typename Load>
-void write_public_key(Sink& result, unsigned logn, Scheme scheme, Load load) {
-  result.write(write_public_key_but_last_byte(result, logn, scheme, load));
 }
 
 // ---- Signatures
@@ -220,28 +221,27 @@ inline uint16_t signature_bytes(unsigned logn, unsigned format, uint16_t bits,
   return compressed <= padded ? padded : 0;
 }
 
-// Writes a section of `bytes`, as signature_bytes gave them, from nonce(unsigned word) and
+// The fields before a signature's coefficients, and the most bytes that can follow them.
+constexpr unsigned kSignaturePrefixFields = 1 + FALCON_JOB_NONCE_BYTES / 2;
+constexpr unsigned kMaxSignaturePadding =
+    padded_signature_bytes(kMaxLogn, Scheme::kSolmae) - kSignaturePrefixBytes - 9 * kMaxDegree / 8;
+
+// For write_fields: a signature's header, four fields of each nonce(unsigned word), and then
 // load(unsigned index), which must be within +-kMaxSignatureCoefficient.
-template <typename Sink, typename Nonce, typename Load>
-void write_signature(Sink& result, unsigned logn, unsigned format, uint16_t bytes, Nonce nonce,
-                     Load load) {
-  constexpr unsigned kPrefixFields = 1 + FALCON_JOB_NONCE_BYTES / 2;
-  constexpr unsigned kMaxPadding = padded_signature_bytes(kMaxLogn, Scheme::kSolmae) -
-                                   kSignaturePrefixBytes - 9 * kMaxDegree / 8;
+template <typename Nonce, typename Load>
+Field signature_field(unsigned logn, unsigned format, unsigned field, Nonce nonce, Load load) {
   const bool ct = format == FALCON_FORMAT_CT;
-  write_fields<kMaxPadding>(result, bytes, kPrefixFields + degree_of(logn), [&](unsigned field) {
-    if (field == 0) return Field{(ct ? kCtHeader : kCompressedHeader) | logn, 8};
-    if (field < kPrefixFields) {
-      const uint64_t word = reverse_bytes(nonce((field - 1) / 4 % 8));
-      return Field{uint16_t(word >> (16 * (~(field - 1) % 4))), 16};
-    }
-    const int16_t coefficient = load((field - kPrefixFields) % kMaxDegree);
-    if (ct) return Field{unsigned(coefficient) & 0xFFF, kCtBits};
-    // Compress (algorithm 17): the sign, seven low bits, and the high bits in unary.
-    const unsigned magnitude = internal::magnitude_of(coefficient);
-    const uint32_t sign_and_low = (coefficient < 0 ? 0x80 : 0) | (magnitude & 0x7F);
-    return Field{sign_and_low << 1 << (magnitude >> 7) | 1, uint8_t(compressed_bits(coefficient))};
-  });
+  if (field == 0) return {(ct ? kCtHeader : kCompressedHeader) | logn, 8};
+  if (field < kSignaturePrefixFields) {
+    const uint64_t word = reverse_bytes(nonce((field - 1) / 4 % 8));
+    return {uint16_t(word >> (16 * (~(field - 1) % 4))), 16};
+  }
+  const int16_t coefficient = load((field - kSignaturePrefixFields) % kMaxDegree);
+  if (ct) return {unsigned(coefficient) & 0xFFF, kCtBits};
+  // Compress (algorithm 17): the sign, seven low bits, and the high bits in unary.
+  const unsigned magnitude = internal::magnitude_of(coefficient);
+  const uint32_t sign_and_low = (coefficient < 0 ? 0x80 : 0) | (magnitude & 0x7F);
+  return {sign_and_low << 1 << (magnitude >> 7) | 1, uint8_t(compressed_bits(coefficient))};
 }
 
 }  // namespace falcon

@@ -56,13 +56,14 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
 #pragma HLS INTERFACE mode = axis port = result
 #pragma HLS INTERFACE mode = ap_ctrl_none port = return
 
-  // The reader, its sponge, and the clerk. A job's words do not fit `words`, so the clerk has taken
-  // its point before the next is hashed. Hashing then never waits, which keeps its time constant.
+  // The reader, its sponge, and the clerk. Two points fit `residues`, and the words of two jobs do
+  // not fit `words`. So there is room for each point that is hashed, which keeps that time
+  // constant.
   hls_thread_local hls::stream<CheckedWord, 2> to_shake;
   hls_thread_local hls::stream<CheckedWord, 16> from_shake;
   hls_thread_local hls::stream<Order, 1> orders;
-  hls_thread_local hls::stream<CheckedResidues, kMaxDegree / kResidueGroup> residues;
-  hls_thread_local hls::stream<CheckedWord, 64> words;
+  hls_thread_local hls::stream<CheckedResidues, 2 * kMaxDegree / kResidueGroup> residues;
+  hls_thread_local hls::stream<CheckedWord, 128> words;
   hls_thread_local hls::stream<bool, 2> alarms;
 
   // The finisher. A whole point fits `points`, so the clerk need not wait until it is wanted.

@@ -1,5 +1,5 @@
 // How many coefficients move in a cycle between the units that serve all lanes. With four lanes or
-// more, the finisher has no time for narrow copies.
+// more, the finisher has no time for narrower copies.
 #ifndef FALCON_SIGN_GROUPS_H_
 #define FALCON_SIGN_GROUPS_H_
 
@@ -22,7 +22,7 @@ inline Residue residue_at(CheckedResidues group, unsigned i) {
 }
 
 // Of samples.
-constexpr unsigned kPairsAtOnce = kHasManyLanes ? 4 : 1;
+constexpr unsigned kPairsAtOnce = kHasManyLanes ? 2 : 1;
 
 }  // namespace signer
 }  // namespace falcon

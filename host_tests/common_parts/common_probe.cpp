@@ -27,8 +27,8 @@ int16_t& key_coefficient(KeyPart part, unsigned index) {
 void send_as_public_key(WordStream& result, unsigned logn) {
 #pragma HLS INLINE off
   write_result_header(result, FALCON_STATUS_OK, public_key_bytes(logn));
-  write_public_key(result, logn, Scheme::kFalcon,
-                   [](unsigned index) { return coefficients[index]; });
+  result.write(write_public_key_but_last_byte(result, logn, Scheme::kFalcon,
+                                              [](unsigned index) { return coefficients[index]; }));
 }
 
 void hash(WordStream& job, WordStream& result, CheckedStream& to_shake, CheckedStream& from_shake,
@@ -81,9 +81,12 @@ void encode_signature(WordStream& job, WordStream& result, const JobHeader& head
   const uint16_t bytes = signature_bytes(header.logn, header.format, bits);
   write_result_header(result, FALCON_STATUS_OK, bytes);
   if (bytes == 0) return;
-  write_signature(
-      result, header.logn, header.format, bytes, [](unsigned word) { return nonce[word]; },
-      [](unsigned index) { return coefficients[index]; });
+  const unsigned fields = kSignaturePrefixFields + degree_of(header.logn);
+  write_fields<kMaxSignaturePadding>(result, bytes, fields, [&](unsigned field) {
+    return signature_field(
+        header.logn, header.format, field, [](unsigned word) { return nonce[word]; },
+        [](unsigned index) { return coefficients[index]; });
+  });
 }
 
 // Replaces f by h.

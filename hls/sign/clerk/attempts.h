@@ -27,6 +27,20 @@ inline void admit(Ledger& ledger, Queue& queue, ClerkLinks& links, Order order) 
     receive_words(ledger, links.words, seat, 0, has_point ? kFirstWords : kContextWords);
 }
 
+// The collector learns the attempt's seat, and the walker gets its ticket. Each lane has a cycle of
+// its own here, so that no cycle depends on the room in all their streams.
+inline void tell_lane(ClerkLinks& links, Lane lane, LaneSeat seat, Key key) {
+  for (unsigned each = 0; each < kSignLanes; ++each) {
+#pragma HLS UNROLL
+    if (kSignLanes == 1 || each == lane) {
+      links.seatings[each].write(seat);
+      hls::fence({links.seatings[each]}, {links.starts[each]});
+      write_at_once(links.starts[each], first_ticket(seat.context, key));
+    }
+    fence_in_all_lanes(links.seatings);
+  }
+}
+
 template <typename Steps>
 void start_attempt(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme) {
   const Attempt attempt = queue.start(ledger);
@@ -35,15 +49,14 @@ void start_attempt(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& schem
   const LaneSeat seat = attempt.sampled_at.in_lane();
   const unsigned seed = kNonceWords + attempt.number * kSeedWords;
   scheme.begin_attempt(context_of(lane, seat.context), key, links.to_writer);
-  queue.is_damaged |=
+  const bool has_damaged_seed =
       send_words<Steps>(ledger, links.seeds, scheme.seed_copies, links.to_writer, attempt.job, true,
                         lane, key.is_falcon(), seed, seed + kSeedWords);
   fence_in_all_lanes(links.seeds, links.seatings, links.starts);
-  write_to_lane(links.seatings, lane, seat);
-  write_to_lane(links.starts, lane, first_ticket(seat.context, key));
-  fence_in_all_lanes(links.seeds, links.seatings, links.starts, links.basis, links.integers);
+  tell_lane(links, lane, seat, key);
+  fence_in_all_lanes(links.seeds, links.seatings, links.starts, links.integers);
   queue.is_damaged |=
-      send_integers(ledger, links.basis, links.integers, false, attempt.job, key, lane);
+      send_point_to_lane(ledger, links.integers, lane, attempt.job, key) || has_damaged_seed;
 }
 
 // Has the writer begin the oldest job's result, with its nonce or its hash state.
@@ -68,7 +81,7 @@ void serve_oldest(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme
     links.errands.write({entry.key, false, Wipe::kOneKey, attempt.sampled_at.lane,
                          attempt.sampled_at.in_lane(), Steps::negates_signature(entry.key)});
     hls::fence({links.errands}, {links.points});
-    send_point(ledger, links.points, attempt.job, entry.key);
+    send_point_to_finisher(ledger, links.points, attempt.job, entry.key);
   }
   queue.is_with_finisher = signs;
   hls::fence({links.errands, links.points}, {links.instructions});
@@ -80,9 +93,11 @@ void serve_oldest(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme
   }
 }
 
-// The length of the signature that the finisher has measured, or 0 if the attempt failed.
+// The length of the signature that the finisher has measured, or 0 if the attempt failed. The call
+// keeps this comparison and what follows from it in different cycles.
 template <typename Steps>
 uint16_t accepted_bytes(Entry entry, Measures measures) {
+#pragma HLS INLINE off
   // GUARD: short_signature
   const bool is_short = measures.squared_norm <= Steps::norm_bound(entry.key);
   return is_short && measures.can_be_encoded

@@ -2,7 +2,7 @@
 #ifndef FALCON_SIGN_CLERK_CHORES_H_
 #define FALCON_SIGN_CLERK_CHORES_H_
 
-#include "sign/clerk/copies.h"
+#include "sign/clerk/links.h"
 
 namespace falcon {
 namespace signer {
@@ -14,11 +14,15 @@ inline void begin_chore(ClerkLinks& links, Chore chore) {
   links.instructions.write({Instruction::kForget, {}, 0, 0, 0});
 }
 
-// The finisher sends h to the writer, and the basis through here to the lanes.
-inline void pass_on_basis(const Ledger& ledger, ClerkLinks& links, Key key) {
+// The finisher sends h to the writer, and the basis through here to the lane that expands keys.
+inline void pass_on_basis(ClerkLinks& links, Key key) {
   links.instructions.write({Instruction::kDraftPublicKey, key, 0, 0, 0});
   fence_in_all_lanes(links.instructions, links.basis, links.integers);
-  send_integers(ledger, links.basis, links.integers, true, {}, key, 0);
+pass_on_basis:
+  for (Unsigned<12> j = 0; j != kBasisPolynomials * key.words(); ++j) {
+#pragma HLS PIPELINE II = 1 style = flp
+    links.integers[0].write(links.basis.read());
+  }
 }
 
 struct ChoreResult {

@@ -20,6 +20,15 @@ wait_for_work:
   }
 }
 
+inline Progress hear_lane(ClerkLinks& links, Lane lane) {
+  Progress progress = unspecified<Progress>();
+  for (unsigned each = 0; each < kSignLanes; ++each) {
+#pragma HLS UNROLL
+    if (kSignLanes == 1 || each == lane) progress = read_at_once(links.progress[each]);
+  }
+  return progress;
+}
+
 // The other units count on the order of the clerk's steps, few of which share a value.
 template <typename Steps>
 void end_step(Ledger& ledger, ClerkLinks& links, Steps& scheme) {
@@ -39,6 +48,8 @@ struct Agenda {
   Seat seat = {};  // for those
 
   bool has_job() const { return needs_seat || has_later_seeds; }
+
+  void clear() { has_chore = needs_seat = has_later_seeds = false; }
 
   void take(Order next) {
     order = next;
@@ -96,10 +107,10 @@ void take_turn(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, 
                       agenda.has_later_seeds << kTakeLaterSeeds | admits << kAdmitJob |
                       (takes_orders && !links.orders.empty()) << kTakeOrder)) {
     case kHearLane:
-      queue.note_sampled(ledger, news.lane, read_from_lane(links.progress, news.lane));
+      queue.note_sampled(ledger, news.lane, hear_lane(links, news.lane));
       break;
     case kJudgeAttempt:
-      judge_attempt<Steps>(ledger, queue, links, links.outcomes.read());
+      judge_attempt<Steps>(ledger, queue, links, read_at_once(links.outcomes));
       break;
     case kServeOldest:
       serve_oldest(ledger, queue, links, scheme);
@@ -116,7 +127,7 @@ void take_turn(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, 
       admit(ledger, queue, links, agenda.order);
       break;
     case kTakeOrder:
-      agenda.take(links.orders.read());
+      agenda.take(read_at_once(links.orders));
       break;
     default:
       wait_for_work(links, takes_orders);
@@ -141,7 +152,7 @@ ChoreResult run_chore(Ledger& ledger, ClerkLinks& links, Steps& scheme, Chore ch
   scheme.begin_wipe();
   begin_chore(links, chore);
   end_step(ledger, links, scheme);
-  if (chore.wipe == Wipe::kForLoading) pass_on_basis(ledger, links, chore.key);
+  if (chore.wipe == Wipe::kForLoading) pass_on_basis(links, chore.key);
   ledger.wipe(chore.wipe, chore.key.slot);
   end_step(ledger, links, scheme);
   const ChoreResult found = end_chore(links);
@@ -164,7 +175,7 @@ fail_jobs:
 // Damage wipes every key, and fails every job that was under way. A refused key is wiped in turn.
 template <typename Steps>
 void do_chores(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, Steps& scheme) {
-  const Order order = agenda.order;
+  const Order& order = agenda.order;
   Status status = FALCON_STATUS_OK;
 chores:
   while (queue.is_damaged || agenda.has_chore) {
@@ -197,8 +208,8 @@ chores:
 template <typename Steps>
 void run_clerk(ClerkLinks& links, Steps scheme) {
   static Ledger ledger;
-#pragma HLS ARRAY_PARTITION variable = ledger.handles complete
 #pragma HLS RESET variable = ledger.loaded_slots
+#pragma HLS RESET variable = ledger.handles off
 #pragma HLS RESET variable = ledger.entries off
 #pragma HLS RESET variable = ledger.sampled off
 #pragma HLS RESET variable = ledger.claims off
@@ -207,14 +218,18 @@ void run_clerk(ClerkLinks& links, Steps scheme) {
 #pragma HLS RESET variable = ledger.words off
 #pragma HLS ARRAY_PARTITION variable = ledger.points complete dim = 1
 #pragma HLS AGGREGATE variable = ledger.words
+#pragma HLS BIND_STORAGE variable = ledger.entries type = ram_s2p impl = lutram
+#pragma HLS BIND_STORAGE variable = ledger.sampled type = ram_s2p impl = lutram
 #if FALCON_ULTRARAM
-#pragma HLS BIND_STORAGE variable = ledger.points type = ram_s2p impl = uram
 #pragma HLS BIND_STORAGE variable = ledger.words type = ram_s2p impl = uram
 #endif
   FALCON_EXPOSE(ledger);
 
-  Queue queue;
-  Agenda agenda;
+  // As locals, these would be copied wherever a turn ends.
+  static Queue queue;
+  static Agenda agenda;
+  queue = {};
+  agenda.clear();
   sign_jobs(ledger, queue, agenda, links, scheme);
   do_chores(ledger, queue, agenda, links, scheme);
   // GUARD: scrub_clerk

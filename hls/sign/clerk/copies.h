@@ -53,9 +53,10 @@ receive_point:
   }
 }
 
-// To the finisher, which checks its parity.
-inline void send_point(const Ledger& ledger, ResidueStream& points, Seat seat, Key key) {
-send_point:
+// The finisher checks its parity.
+inline void send_point_to_finisher(const Ledger& ledger, ResidueStream& points, Seat seat,
+                                   Key key) {
+send_point_to_finisher:
   for (Unsigned<11> index = 0; index != key.degree(); index += kResidueGroup) {
 #pragma HLS PIPELINE II = 1 style = flp
     const unsigned row = ledger.row_of(seat, key, index % kMaxWords);
@@ -64,29 +65,22 @@ send_point:
   }
 }
 
-// A point goes to one lane. The finisher's basis goes to every lane. Returns whether a word of the
-// point had the wrong parity.
-inline bool send_integers(const Ledger& ledger, BasisStream& basis, IntegerStreams integers,
-                          bool is_basis, Seat seat, Key key, Lane lane) {
-#pragma HLS INLINE off
-  const Unsigned<12> count = is_basis ? kBasisPolynomials * key.words() : key.words();
+// Returns whether a word had the wrong parity.
+inline bool send_point_to_lane(const Ledger& ledger, IntegerStreams integers, Lane lane, Seat seat,
+                               Key key) {
   bool is_damaged = false;
-send_integers:
-  for (Unsigned<12> j = 0; j != count; ++j) {
+send_point_to_lane:
+  for (Unsigned<10> j = 0; j != key.words(); ++j) {
 #pragma HLS PIPELINE II = 1 style = flp
-    const unsigned row = ledger.row_of(seat, key, j % kMaxWords);
+    const unsigned row = ledger.row_of(seat, key, j);
     const CheckedResidues low = ledger.points[0][row], high = ledger.points[1][row];
     is_damaged |= low.is_damaged() || high.is_damaged();
-    WithParity<IntegerPair> word = {};
+    IntegerPair pair = {};
     for (unsigned i = 0; i < kResidueGroup; ++i) {
 #pragma HLS UNROLL
-      if (i == 0 || i == j % kResidueGroup) word.value = {residue_at(low, i), residue_at(high, i)};
+      if (i == 0 || i == j % kResidueGroup) pair = {residue_at(low, i), residue_at(high, i)};
     }
-    word = is_basis ? basis.read() : with_parity(word.value);
-    for (unsigned each = 0; each < kSignLanes; ++each) {
-#pragma HLS UNROLL
-      if (kSignLanes == 1 || each == (is_basis ? 0 : +lane)) integers[each].write(word);
-    }
+    write_to_lane(integers, lane, with_parity(pair));
   }
   return is_damaged;
 }

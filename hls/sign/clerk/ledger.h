@@ -40,27 +40,25 @@ struct Ledger {
 
   bool holds(unsigned slot, uint32_t handle) const {
     // GUARD: empty_slot, handle_match
-    return (loaded_slots >> slot) % 2 != 0 && handle == handles[slot];
+    return (loaded_slots >> slot) % 2 != 0 && handle == handles[index_below<kKeySlots>(slot)];
   }
 
   void keep(unsigned slot, uint32_t handle) {
     loaded_slots |= 1u << slot;
-    handles[slot] = handle;
+    handles[index_below<kKeySlots>(slot)] = handle;
   }
 
   // Forgets every job, and the keys in the slots that `extent` covers.
   void wipe(Wipe extent, unsigned slot) {
-    for (unsigned each = 0; each < kKeySlots; ++each) {
-#pragma HLS UNROLL
-      if (extent == Wipe::kAllKeys || each == slot) {
-        handles[each] = 0;
-        loaded_slots &= ~(1u << each);
-      }
-    }
   wipe_ledger:
     for (Below<kSeats * kSeatWords + 1> step = 0; step != kSeats * kSeatWords; ++step) {
 #pragma HLS PIPELINE II = 1
       const unsigned seat = one_of<kSeats>(step / kSeatWords);
+      const unsigned each = step % kKeySlots;
+      if (extent == Wipe::kAllKeys || each == slot) {
+        handles[each] = 0;
+        loaded_slots &= ~(1u << each);
+      }
       // GUARD: wipe_waiting_seeds
       words[one_of<kSeats * kSeatWords>(step)] = {};
       for (unsigned half = 0; half < 2; ++half) {
@@ -71,6 +69,7 @@ struct Ledger {
       entries[seat] = {};
       sampled[seat] = {};
       claims[seat / 2] = 0;
+      line[step % kLineRoom] = {};
     }
   }
 

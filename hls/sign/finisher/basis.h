@@ -9,7 +9,7 @@
 namespace falcon {
 namespace signer {
 
-// To the lanes, by way of the clerk: the coefficients j and j + n/2 of f, F, g and G.
+// To the first lane, by way of the clerk: the coefficients j and j + n/2 of f, F, g and G.
 using BasisStream = hls::stream<WithParity<IntegerPair>>;
 constexpr unsigned kBasisPolynomials = 4;
 
@@ -45,8 +45,8 @@ struct Basis {
   bool has_small_g;
 };
 
-// Takes f, g and F from the reader. Gives the lanes the whole basis, and the writer h. The lanes
-// transform each polynomial while the next is worked out here.
+// Takes f, g and F from the reader. Gives the lane the whole basis, and the writer h. The lane
+// transforms each polynomial while the next is worked out here.
 inline Basis complete_basis(Ring& ring, Key key, hls::stream<Residue>& decoded, BasisStream& basis,
                             ResidueStream& points, CoefficientStream& coefficients) {
   const unsigned logn = key.logn();

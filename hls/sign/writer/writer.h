@@ -62,21 +62,33 @@ struct Draft {
 
   uint64_t words[kWords];
   Below<kWords + 1> length;
-  uint64_t nonce[8];
 };
 
-inline void draft_signature(Draft& draft, Instruction instruction, WordStream& words,
-                            CoefficientStream& coefficients) {
-read_nonce:
-  for (Unsigned<3> index = 0; index != kNonceWords; ++index) {
-#pragma HLS PIPELINE II = 1
-    draft.nonce[index] = words.read();
-  }
+// A signature or a public key, and zeros behind it. The two share one loop, and so its shifter.
+inline void encode(Draft& draft, Instruction instruction, WordStream& words,
+                   CoefficientStream& coefficients) {
+  const Key key = instruction.key;
+  const bool is_signature = instruction.kind == Instruction::kDraftSignature;
+  const Unsigned<5> prefix = is_signature ? kSignaturePrefixFields : 1;
+  static_assert(kSignaturePrefixFields % kResidueGroup == 1, "a group begins after either prefix");
   CoefficientReader reader;
-  write_signature(
-      draft, instruction.key.logn(), instruction.format, 8 * Draft::kWords,
-      [&](unsigned index) { return draft.nonce[index]; },
-      [&](unsigned index) { return reader.next(coefficients, index); });
+  uint64_t nonce_word = unspecified<uint64_t>();
+  bool is_past_prefix = false;
+  const auto field_at = [&](unsigned field) {
+    Coefficient coefficient = unspecified<Coefficient>();
+    if (is_past_prefix) {
+      coefficient = reader.next(coefficients, field - 1);
+    } else if (field % 4 == 1) {
+      nonce_word = words.read();
+    }
+    is_past_prefix |= field == prefix - 1u;
+    const auto nonce = [&](unsigned) { return nonce_word; };
+    const auto s2 = [&](unsigned) { return coefficient; };
+    const auto h = [&](unsigned) { return Residue::wrap(coefficient); };
+    return is_signature ? signature_field(key.logn(), instruction.format, field, nonce, s2)
+                        : public_key_field(key.logn(), key.built_scheme(), field, h);
+  };
+  write_fields<kMaxSignaturePadding>(draft, 8 * Draft::kWords, prefix + key.degree(), field_at);
 }
 
 inline void answer(const Draft& draft, Instruction instruction, WordStream& result) {
@@ -100,13 +112,9 @@ inline void writer_unit(hls::stream<Instruction>& instructions, WordStream& word
 
   // GUARD: no_read_back
   draft.length = 0;
-  if (instruction.kind == Instruction::kDraftSignature) {
-    draft_signature(draft, instruction, words, coefficients);
-  } else if (instruction.kind == Instruction::kDraftPublicKey) {
-    CoefficientReader reader;
-    write_public_key(
-        draft, instruction.key.logn(), instruction.key.built_scheme(),
-        [&](unsigned index) { return Residue::wrap(reader.next(coefficients, index)); });
+  if (instruction.kind == Instruction::kDraftSignature ||
+      instruction.kind == Instruction::kDraftPublicKey) {
+    encode(draft, instruction, words, coefficients);
   } else {
     const bool forgets = instruction.kind == Instruction::kForget;
   fill_draft:
@@ -114,7 +122,6 @@ inline void writer_unit(hls::stream<Instruction>& instructions, WordStream& word
          --left) {
 #pragma HLS PIPELINE II = 1
       draft.write(forgets ? 0 : words.read());
-      draft.nonce[left % 8] = 0;
     }
     if (forgets) scrub_registers();
   }
