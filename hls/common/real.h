@@ -43,6 +43,10 @@ inline uint64_t significand(Real x) {
 // Flips the sign bit; takes no adder.
 inline Real negate(Real x) { return real_from_bits(bits_of(x) ^ (uint64_t(1) << 63)); }
 
+inline Real negate_if(bool condition, Real x) {
+  return real_from_bits(bits_of(x) ^ uint64_t{condition} << 63);
+}
+
 inline Real magnitude(Real x) { return real_from_bits(bits_of(x) << 1 >> 1); }
 
 // x / 2; takes no multiplier. Half of -0 is +0, as in the reference.

@@ -58,7 +58,7 @@ struct Key {
 
 // What is forgotten, besides every context.
 enum class Wipe : uint8_t {
-  kForLoading,  // of one key, what its successor might not overwrite
+  kForLoading,  // one key, whose successor then comes
   kOneKey,
   kAllKeys,
 };

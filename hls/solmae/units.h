@@ -33,7 +33,7 @@ inline void expanding_butterfly_unit(KeyResultStream& key_results, KeyWordStream
                                      CentreStreams centres) {
 #pragma HLS INLINE recursive
   run_butterflies<0>({short_passes, long_passes, integers, issued, requests}, reports,
-                     Expander{key_results, key_words, {}},
+                     Expander{key_results, key_words},
                      InButterflies{perturbations, rounded, ready, unsampled, centres});
 }
 

@@ -235,12 +235,12 @@ def flip_a_key_bit(sim, degree, part, rng):
     name, pages, words, bits = {
         "basis": ("pages", range(2), degree // 2, 129),
         "tree": ("pages", range(2, degree.bit_length() + 1), degree // 2, 129),
-        "leaves": ("leaves", range(1), degree, 65),
+        "leaves": ("leaves", range(degree // 512), 512, 65),
     }[part]
     memory = sim.variables()[f"sign0.expanding_butterfly_unit_0.group_keys_{name}_0"]
     page, word, bit = rng.choice(pages), rng.randrange(words), rng.randrange(bits)
     for slot in range(2):
-        row = (2 * page + slot) * (1024 if part == "leaves" else 512) + word
+        row = (2 * page + slot) * 512 + word
         memory[row * 4 * -(-bits // 32) + bit // 8] ^= 1 << bit % 8
 
 

@@ -2,7 +2,7 @@
 # ruff: noqa: E501
 
 from host_tests.guards.guard import Guard, no_trace
-from host_tests.guards.removals import before, condition, drop, term, value
+from host_tests.guards.removals import before, condition, drop, instead, term, value
 
 FIFO = "test_a_damaged_word_out_of_a_fifo_is_an_error"
 TIMING = "test_cycles_are_predicted_exactly"
@@ -31,8 +31,9 @@ GUARDS = {
     "key_outlives_bad_jobs": Guard(value("order.kind != Order::kSign && order.kind != Order::kHashPiece"), ["test_a_malformed_job_keeps_the_key"]),
     "no_read_back": Guard(value("instruction.kind == Instruction::kDraftHashState ? 16 : 0"), ["test_no_register_or_job_reads_the_key_back"]),
 
-    "wipe_keys": Guard(drop, ["zeroize_forgets"]),
-    "wipe_workspace": Guard(drop, ["zeroize_forgets"]),
+    "wipe_keys": Guard(term("erases", False), ["zeroize_forgets"]),
+    "wipe_leaves": Guard(value("is_leaf"), ["zeroize_forgets"]),
+    "wipe_workspace": Guard(value("clear_workspace(0)"), ["zeroize_forgets"]),
     "wipe_random_bytes": Guard(drop, ["zeroize_forgets"]),
     "wipe_samples": Guard(drop, ["zeroize_forgets"]),
     "wipe_waiting_seeds": Guard(drop, ["zeroize_forgets"]),
@@ -40,7 +41,7 @@ GUARDS = {
     "wipe_residues": Guard(condition(False), ["zeroize_forgets"]),
     "wipe_seeds": Guard(drop, ["zeroize_forgets"]),
     "wipe_requests": Guard(drop, ["zeroize_forgets"]),
-    "wipe_before_loading": Guard(value("extent == Wipe::kForLoading ? kWipeSteps : 0"), ["next_key_forgets"]),
+    "wipe_before_loading": Guard(instead("if (chore.wipe != Wipe::kForLoading) clear_lane<kExpandsKeys>(chore, long_passes)"), ["next_key_forgets"]),
     "scrub_reader": Guard(drop, [no_trace("close_signer")]),
     "scrub_clerk": Guard(drop, [no_trace("close_signer")]),
     "scrub_finisher": Guard(drop, [no_trace("close_signer")]),

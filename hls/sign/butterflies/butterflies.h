@@ -28,16 +28,15 @@ inline Standing standing_of(const ButterflyLane (&lanes)[kGroupLanes]) {
   return {are_paused, are_idle, want_pages || want_leaves};
 }
 
-// Begins a butterfly in each lane and cycle that has one. Returns the kWipe or kReport at which
-// every lane has paused.
+// Begins a butterfly in each lane and cycle that has one. Returns at the end of a chore.
 template <typename Role, typename Steps>
-Pass run_passes(GroupMemories& group, LaneLinks links, Role role, Steps scheme) {
+void run_passes(GroupMemories& group, LaneLinks links, Role& role, Steps scheme) {
   ButterflyLane lanes[kGroupLanes];
 #pragma HLS ARRAY_PARTITION variable = lanes complete
   PortArbiter arbiter;
   ReuseCheck<kButterflyLatency> workspace_reuse[kGroupLanes];
   KeyReuse key_reuse;
-  bool is_paused = false;
+  bool is_done = false;
 butterflies:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
@@ -45,10 +44,10 @@ butterflies:
 #pragma HLS DEPENDENCE variable = group.keys.pages inter RAW true distance = kKeyLatency
 #pragma HLS DEPENDENCE variable = group.keys.leaves inter RAW true distance = kKeyLatency
     const Standing all = standing_of(lanes);
-    is_paused = all.are_paused;
-    if (all.are_idle && !is_paused)
+    is_done = all.are_paused && role.has_ended();
+    if (all.are_idle && !is_done)
       rest_while_empty(in_all_lanes<kGroupLanes>(links.short_passes),
-                       in_all_lanes<kGroupLanes>(links.long_passes));
+                       in_all_lanes<kGroupLanes>(links.long_passes), role.words());
 
     Turn turns[kGroupLanes];
     KeyReads reads;
@@ -77,10 +76,10 @@ butterflies:
                       keys.leaves.of(member), links.of_lane(member), scheme.in_lane(member));
       if (member == 0 && expands) role.send(turns[0].at, result);
     }
-  } while (!is_paused);
-  return lanes[0].pause();
+  } while (!is_done);
 }
 
+// Runs from one chore to the next.
 template <unsigned kGroup, typename Role, typename Steps>
 void run_butterflies(LaneLinks all_links, ReportStreams all_reports, Role role, Steps scheme) {
   static GroupMemories group;
@@ -107,28 +106,16 @@ void run_butterflies(LaneLinks all_links, ReportStreams all_reports, Role role, 
   constexpr unsigned kFirstLane = kGroup * kGroupLanes;
   LaneLinks links = all_links.of_lane(kFirstLane);
   auto* reports = all_reports + kFirstLane;
-  const Pass pause = run_passes(group, links, role, scheme.in_lane(kFirstLane));
-  if (pause.operation == Operation::kWipe) {
-    // Only Falcon's keys have a tree, to overwrite that of the key before.
-    // GUARD: wipe_tree_of_earlier_key
-    const bool leaves_tree = pause.wipe == Wipe::kForLoading && !pause.next.key.is_falcon();
-    group.keys.wipe(leaves_tree ? Wipe::kOneKey : pause.wipe, pause.next.key.slot);
-    group.is_damaged = false;
-    // GUARD: scrub_lane
-    scrub_registers();
-    return;
-  }
+  run_passes(group, links, role, scheme.in_lane(kFirstLane));
 
-  fence_in_all_lanes<kGroupLanes>(links.short_passes, links.long_passes, links.integers,
-                                  links.issued, links.requests, role.words, reports);
-  role.end_chore();
-  Report report = store_key(group.keys, role.words);
+  Report report = role.report();
   report.is_damaged |= group.is_damaged;
-  for (unsigned member = 0; member < kGroupLanes; ++member) {
-#pragma HLS UNROLL
-    hls::fence({role.words}, {reports[member]});
-    reports[member].write(report);
-  }
+  group.is_damaged = false;
+  fence_in_all_lanes<kGroupLanes>(links.short_passes, links.long_passes, links.integers,
+                                  links.issued, links.requests, role.words(), reports);
+  write_to_all_lanes<kGroupLanes>(reports, report);
+  // GUARD: scrub_lane
+  scrub_registers();
 }
 
 inline void expanding_butterfly_unit(KeyResultStream& key_results, KeyWordStream& key_words,
@@ -137,7 +124,7 @@ inline void expanding_butterfly_unit(KeyResultStream& key_results, KeyWordStream
                                      RequestStreams requests, ReportStreams reports) {
 #pragma HLS INLINE recursive
   run_butterflies<0>({short_passes, long_passes, integers, issued, requests}, reports,
-                     Expander{key_results, key_words, {}}, FalconAlone{});
+                     Expander{key_results, key_words}, FalconAlone{});
 }
 
 inline void butterfly_unit(KeyWordStream& key_words, PassStreams short_passes,

@@ -86,44 +86,48 @@ inline Complex choose_b(Operation operation, bool is_issued, const Fetched& got,
                               Complex{as_sample(a.im), negate(as_sample(a.re))}, kZero)));
 }
 
-inline Complex choose_w(Operation operation, bool takes_factor, Complex factor, Complex a) {
-  return select(operation == Operation::kSquaredMagnitude, a,
-                select(operation == Operation::kSplitToLeaf, Complex{1, 1},
-                       select(operation == Operation::kMergeLeaves, Complex{kInverseSqrt2, 0},
-                              select(takes_factor, factor, kZero))));
+inline Complex choose_w(Operation operation, Complex factor, Complex a) {
+  return select(
+      operation == Operation::kSquaredMagnitude, a,
+      select(operation == Operation::kSplitToLeaf, Complex{1, 1},
+             select(operation == Operation::kMergeLeaves, Complex{kInverseSqrt2, 0}, factor)));
 }
 
 inline Complex with_signs_of(Factor factor, Complex w) {
-  const Complex signed_w = select(factor.is_negated, negate(w), w);
-  return select(factor.is_conjugated, conjugate(signed_w), signed_w);
+  return {negate_if(factor.is_negated, w.re),
+          negate_if(factor.is_negated != factor.is_conjugated, w.im)};
 }
 
-// In a cycle without a butterfly x, a and b are zero. w still lacks the factor's signs.
+// In a cycle without a butterfly x, a and b are zero, and so is a product that is not wanted.
+// w still lacks the factor's signs.
 inline Operands choose_operands(const Pass& pass, Needs needs, bool is_issued, const Fetched& got) {
   const Operation operation = pass.operation;
   const Complex word = got.words.at(splits(operation) ? got.u : got.v);
-  const Complex a = select(is_issued, select(pass.conjugates_v, conjugate(word), word), kZero);
+  const Complex a =
+      select(is_issued && needs.v, {word.re, negate_if(pass.conjugates_v, word.im)}, kZero);
   return {choose_x(needs, is_issued, got), a, choose_b(operation, is_issued, got, word),
-          choose_w(operation, is_issued && needs.factor, got.factor, a)};
-}
-
-// The four ends of the pipeline.
-enum class Outlet : uint8_t { kSum, kB, kDifference, kScaled };
-
-inline Outlet outlet_of(Operation operation, bool is_result) {
-  const bool scales = splits(operation) || operation == Operation::kProductOverQ;
-  return Outlet(2 * is_result + (is_result ? scales : adjusts(operation)));
+          choose_w(operation, got.factor, a)};
 }
 
 struct Results {
   Complex sum, b, difference, scaled;
 
-  Complex at(Outlet outlet) const {
-    return select(
-        outlet == Outlet::kSum, sum,
-        select(outlet == Outlet::kB, b, select(outlet == Outlet::kDifference, difference, scaled)));
+  // Two signals choose among the four, which takes one LUT a bit.
+  Complex at(Operation operation, bool is_result) const {
+    const bool scales = splits(operation) || operation == Operation::kProductOverQ;
+    const bool is_other = is_result ? scales : adjusts(operation);
+    return select(is_result, select(is_other, scaled, difference), select(is_other, b, sum));
   }
 };
+
+// Only the exponent changes, so the other bits need no multiplexer. A zero keeps its sign.
+inline Real half_if(bool condition, Real x) {
+  const uint64_t top = (bits_of(x) >> 52) - (condition && biased_exponent(x) != 0);
+  return real_from_bits(top << 52 | (bits_of(x) & internal::kMantissaMask));
+}
+inline Complex half_if(bool condition, Complex z) {
+  return {half_if(condition, z.re), half_if(condition, z.im)};
+}
 
 inline Results butterfly(Operation operation, Operands in) {
   const bool is_split = splits(operation);
@@ -134,8 +138,9 @@ inline Results butterfly(Operation operation, Operands in) {
 
   // Halving is exact, so it can be done while the product is on its way. The sum and the difference
   // have the same operands, and so can share most of their adders.
-  const Complex x = select(is_split, half(in.x), in.x), y = select(is_split, half(in.b), product);
-  return {x + y, in.b, x - y, product * scale};
+  const Complex b = half_if(is_split, in.b);
+  const Complex x = half_if(is_split, in.x), y = select(is_split, b, product);
+  return {x + y, b, x - y, product * scale};
 }
 
 }  // namespace signer

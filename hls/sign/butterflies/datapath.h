@@ -14,7 +14,7 @@ namespace signer {
 struct GroupMemories {
   Workspace workspace;
   ExpandedKeys keys;
-  bool is_damaged;  // since the last wipe
+  bool is_damaged;  // since the last chore
 };
 
 // What a butterfly takes from streams.
@@ -80,8 +80,8 @@ inline WithParity<Complex> keep_in_workspace(Workspace& workspace, unsigned memb
 #ifndef __SYNTHESIS__
   assert(result_is_even || !pass.has_leaf);
 #endif
-  const WithParity<Complex> even = with_parity(out.at(outlet_of(pass.operation, result_is_even)));
-  const WithParity<Complex> odd = with_parity(out.at(outlet_of(pass.operation, !result_is_even)));
+  const WithParity<Complex> even = with_parity(out.at(pass.operation, result_is_even));
+  const WithParity<Complex> odd = with_parity(out.at(pass.operation, !result_is_even));
   workspace.write(member, first, second, pass.operation == Operation::kClear, even, odd, reuse);
   return even;
 }
@@ -91,8 +91,7 @@ inline WithParity<Complex> as_centres(WithParity<Complex> word) {
   const Complex x = word.value;
   const bool turns_re = is_negative(x.re) && biased_exponent(x.re) == 0;
   const bool turns_im = is_negative(x.im) && biased_exponent(x.im) == 0;
-  return {{real_from_bits(bits_of(x.re) ^ uint64_t{turns_re} << 63),
-           real_from_bits(bits_of(x.im) ^ uint64_t{turns_im} << 63)},
+  return {{negate_if(turns_re, x.re), negate_if(turns_im, x.im)},
           word.parity != (turns_re != turns_im)};
 }
 

@@ -106,10 +106,11 @@ struct KeyReuse {
 
 inline FromKeys use_keys(ExpandedKeys& keys, const KeyReads& reads, const KeyWord& arrived,
                          KeyReuse& reuse) {
-  const PageRow page = {arrived.home == KeyWord::kPage, arrived.row};
-  const LeafRow leaf = {arrived.home == KeyWord::kLeaf, arrived.leaf_row()};
+  const PageRow page = {arrived.is_for_page, arrived.row};
+  const LeafRow leaf = {arrived.is_for_leaf, Below<ExpandedKeys::kLeafRows>::wrap(arrived.row)};
+  const WithParity<Real> real = {arrived.word.value.re, arrived.word.parity};  // the other is zero
   return {use_ports(keys.pages, reads.pages, page, arrived.word, reuse.pages),
-          use_ports(keys.leaves, reads.leaves, leaf, arrived.leaf(), reuse.leaves)};
+          use_ports(keys.leaves, reads.leaves, leaf, real, reuse.leaves)};
 }
 
 }  // namespace signer

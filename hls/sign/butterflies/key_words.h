@@ -14,28 +14,21 @@ struct Report {
   bool is_damaged;
 };
 
-// To the divider. The destination kWorkspace ends a chore.
+// To the divider.
 struct KeyResult {
   Destination destination;
   Key key;
   Page page;
   Below<kMaxDegree> index;
   WithParity<Complex> value;
-
-  bool is_end() const { return destination == Destination::kWorkspace; }
 };
 
 // From the divider, one for each result.
 struct KeyWord {
-  enum Home : uint8_t { kNowhere, kPage, kLeaf, kEnd } home;
+  bool is_for_page, is_for_leaf, is_end;
   Below<ExpandedKeys::kPageRows> row;
   WithParity<Complex> word;
   Report report;  // of the chore so far
-
-  unsigned leaf_row() const { return Below<ExpandedKeys::kLeafRows>::wrap(row); }
-
-  // A leaf's imaginary part is zero.
-  WithParity<Real> leaf() const { return {word.value.re, word.parity}; }
 };
 
 // Either stream holds all that can be under way, since the first lane waits for neither.

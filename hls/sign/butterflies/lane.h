@@ -24,7 +24,6 @@ struct LaneLinks {
 class ButterflyLane {
  public:
   bool is_paused() const { return dispatcher_.is_paused(); }
-  Pass pause() const { return dispatcher_.pause(); }
   bool is_idle() const { return dispatcher_.is_idle() && !has_ticket_; }
   Demands demands() const { return dispatcher_.demands(); }
 
@@ -40,7 +39,8 @@ class ButterflyLane {
     const bool frees_ticket = moves && dispatcher_.frees_ticket();
     turn.issues = moves && dispatcher_.issues();
     turn.needs = Steps::needs_of(pass.operation);
-    if (moves) dispatcher_.advance(*links.short_passes, *links.long_passes);
+    const Dispatcher next = dispatcher_.after_cycle(moves, *links.short_passes, *links.long_passes);
+    if (moves) dispatcher_ = next;
 
     turn.arrived = {turn.issues && source.is_clerk, unspecified<WithParity<IntegerPair>>(), false,
                     unspecified<WithParity<Complex>>()};

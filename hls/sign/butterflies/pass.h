@@ -29,14 +29,9 @@ enum class Operation : uint8_t {
   kSubtractProduct,   //               u - v w
   kSquaredMagnitude,  //               v v*
   kClear,             // 0,            0, on both sides of the workspace
-  kWipe,              // These two are no passes, and wait for the pipeline to empty.
-  kReport,
-  kOfScheme,  // and those after it (scheme.h)
+  kPause,             // no pass: the lane's part of a chore is done
+  kOfScheme,          // and those after it (scheme.h)
 };
-
-inline bool pauses(Operation operation) {
-  return operation == Operation::kWipe || operation == Operation::kReport;
-}
 
 enum class Destination : uint8_t {
   kWorkspace,
@@ -44,6 +39,8 @@ enum class Destination : uint8_t {
   kKeyReciprocal,  // the same, for 1 / the result's real part
   kLeaves,         // for sqrt(the result's real part) / sigma
   kNtruCheck,      // nowhere: the result must be q
+  kErased,         // the factor's place and the leaf in its row, which become zero
+  kEndOfChore,     // nowhere: it follows the last word to every group
   kOfScheme,       // and those after it
 };
 
@@ -94,7 +91,6 @@ struct Pass {
   bool conjugates_v;
   Address z_from;  // kAdjust: butterfly i takes z from here, OR i
   IntegerPair z;   // kMergeLeaves and kAdjustToLeaf
-  Wipe wipe;       // kWipe
   Ticket next;     // goes back to the walker, through the sampler if the result is a leaf's centres
 };
 
@@ -163,10 +159,11 @@ inline Pass multiply_over_q(unsigned words, Address out, Address v, Factor w) {
   return pointwise(Operation::kProductOverQ, words, out, v, v, w);
 }
 
-// Overwrites all that a pair of contexts has. A loop of its own would cost each bank a LUT a bit.
-inline Pass clear_contexts(unsigned pair) {
-  const PairWalk words = halves_of({pair, false, 0});
-  return make_pass(Operation::kClear, kSideWords / 2, words, words, {});
+// Overwrites a part of the workspace. A loop of its own would cost each bank a LUT a bit.
+constexpr unsigned kWorkspaceParts = Workspace::kRows / kMaxWords;
+inline Pass clear_workspace(Below<kWorkspaceParts> part) {
+  const PairWalk words = halves_of({part / 2, false, part % 2 * kMaxDegree});
+  return make_pass(Operation::kClear, kMaxWords, words, words, {});
 }
 
 // One layer of an FFT in place. A whole one takes the levels from logn down to 2.

@@ -4,6 +4,7 @@
 
 #include "common/units.h"
 #include "sign/butterflies/pass.h"
+#include "sign/lanes.h"
 
 namespace falcon {
 namespace signer {
@@ -98,19 +99,22 @@ class PassCursor {
             pass.source};
   }
 
-  void advance(bool has_issued, hls::stream<Pass>& passes, const Unsettled& unsettled) {
+  void advance(bool has_issued, bool takes_pass, hls::stream<Pass>& passes,
+               const Unsettled& unsettled) {
     const bool is_free = !is_running_ || (has_issued && is_at_last_);
     const bool begins = is_free && !passes.empty();
     is_running_ = begins || !is_free;
     waits_ = waits_ && unsettled.has(at_.pass.next.context);
     if (has_issued) step();
-    if (begins) begin(passes.read(), unsettled);
+    Pass pass = unspecified<Pass>();
+    if (begins && takes_pass) pass = read_at_once(passes);
+    if (begins) begin(pass, unsettled);
   }
 
  private:
   void begin(Pass pass, const Unsettled& unsettled) {
     at_ = {pass, 0, 0, 0};
-    is_paused_ = pauses(pass.operation);
+    is_paused_ = pass.operation == Operation::kPause;
     waits_ = unsettled.has(pass.next.context);
     is_at_first_ = true;
     is_at_middle_ = is_at_last_ = pass.last == 0;
@@ -137,7 +141,6 @@ class Dispatcher {
   bool issues() const { return issues_short_ || issues_long_; }
   bool is_idle() const { return !short_.is_running() && (!long_.is_running() || is_paused()); }
   bool is_paused() const { return long_.is_paused(); }
-  Pass pause() const { return long_.place().pass; }
   Demands demands() const { return demands_; }
 
   Place place() const {
@@ -153,12 +156,22 @@ class Dispatcher {
     return long_ends || (issues_short_ && short_.is_at_first());
   }
 
-  void advance(hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes) {
+  // Whether the lane `moves` is known late in the cycle, so it only lets the streams go on. The
+  // result means nothing if it does not.
+  Dispatcher after_cycle(bool moves, hls::stream<Pass>& short_passes,
+                         hls::stream<Pass>& long_passes) const {
+    Dispatcher next = *this;
+    next.advance(moves, short_passes, long_passes);
+    return next;
+  }
+
+ private:
+  void advance(bool moves, hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes) {
     const LaneContext context = short_.place().pass.next.context;
     const Unsettled::Event beginning = {issues_short_ && short_.is_at_first(), context};
     const Unsettled::Event middle = {issues_short_ && short_.is_at_middle(), context};
-    short_.advance(issues_short_, short_passes, unsettled_);
-    long_.advance(issues_long_, long_passes, unsettled_);
+    short_.advance(issues_short_, moves, short_passes, unsettled_);
+    long_.advance(issues_long_, moves, long_passes, unsettled_);
     unsettled_.step(beginning, middle);
 
     // Worked out a cycle ahead, because whether the lane moves hangs on them.
@@ -168,7 +181,6 @@ class Dispatcher {
     if (issues_short_) demands_ = short_.demands();
   }
 
- private:
   PassCursor short_, long_;
   Unsettled unsettled_;
   bool issues_short_ = false, issues_long_ = false;

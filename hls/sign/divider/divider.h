@@ -36,9 +36,12 @@ KeyWord finish_word(const KeyResult& result) {
   const bool is_real = divides || is_leaf || keeps_root;
 
   KeyWord word = {};
-  if (divides || keeps_root || destination == Destination::kKey) word.home = KeyWord::kPage;
-  if (is_leaf) word.home = KeyWord::kLeaf;
-  if (result.is_end()) word.home = KeyWord::kEnd;
+  const bool erases = destination == Destination::kErased;
+  // GUARD: wipe_keys
+  word.is_for_page = erases || divides || keeps_root || destination == Destination::kKey;
+  // GUARD: wipe_leaves
+  word.is_for_leaf = is_leaf || (erases && result.page < kMaxDegree / kMaxWords);
+  word.is_end = destination == Destination::kEndOfChore;
   word.row = is_leaf ? ExpandedKeys::row_of_leaf(key.slot, result.index)
                      : ExpandedKeys::row_of(key.slot, result.page, WordIndex::wrap(result.index));
   word.word = with_parity(select(is_real, {divides ? reciprocal : root, 0}, x));
@@ -61,8 +64,8 @@ divide:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
     const KeyResult result = results.read();
-    is_end = result.is_end();
     KeyWord word = finish_word<Steps>(result);
+    is_end = word.is_end;
     found.is_no_solution |= word.report.is_no_solution;
     found.is_out_of_range |= word.report.is_out_of_range;
     found.is_damaged |= word.report.is_damaged;

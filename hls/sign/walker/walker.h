@@ -13,12 +13,40 @@
 namespace falcon {
 namespace signer {
 
-inline Pass pause_for(Operation operation, Chore chore) {
-  Pass pass = {};
-  pass.operation = operation;
-  pass.wipe = chore.wipe;
-  pass.next.key = chore.key;
-  return pass;
+// The first lane's passes also erase the keys: a page with each part of the workspace.
+template <bool kErasesKeys>
+void clear_lane(Chore chore, hls::stream<Pass>& passes) {
+  static_assert(kWorkspaceParts <= kKeyPages, "one slot's passes cover the workspace");
+  const bool all = kErasesKeys && chore.wipe == Wipe::kAllKeys;
+  const unsigned first = all ? 0 : +chore.key.slot, end = all ? kKeySlots : first + 1;
+clear_slots:
+  for (Below<kKeySlots + 1> slot = first; slot != end; ++slot) {
+#pragma HLS PIPELINE off
+  clear_pages:
+    for (Below<kKeyPages + 1> page = 0; page != (kErasesKeys ? kKeyPages : kWorkspaceParts);
+         ++page) {
+#pragma HLS PIPELINE off
+      // GUARD: wipe_workspace
+      Pass pass = clear_workspace(page % kWorkspaceParts);
+      if (kErasesKeys) {
+        pass.destination = Destination::kErased;
+        pass.factor.page = page;
+        pass.next.key.slot = slot;
+      }
+      send_pass(passes, pass);
+    }
+  }
+}
+
+template <bool kEndsChore>
+void pause_lane(hls::stream<Pass>& passes) {
+  Pass pass = clear_workspace(0);
+  pass.last = 0;
+  pass.destination = Destination::kEndOfChore;
+  if (kEndsChore) send_pass(passes, pass);
+  pass = {};
+  pass.operation = Operation::kPause;
+  send_pass(passes, pass);
 }
 
 // Tickets come from the sampler, with its samples; from the butterflies; and from the clerk, for a
@@ -84,16 +112,11 @@ walk:
   const Chore chore = chores.read();
   notices.write({true, 0});
   hls::fence({notices, short_passes}, {long_passes});
-clear_contexts:
-  for (Below<kContextPairs + 1> pair = 0; pair != kContextPairs; ++pair) {
-#pragma HLS PIPELINE off
-    // GUARD: wipe_workspace
-    long_passes.write(clear_contexts(pair));
-  }
-  long_passes.write(pause_for(Operation::kWipe, chore));
+  // GUARD: wipe_before_loading
+  clear_lane<kExpandsKeys>(chore, long_passes);
   if (kExpandsKeys && chore.wipe == Wipe::kForLoading)
     KeyExpansion<Steps>(chore.key).run(long_passes);
-  long_passes.write(pause_for(Operation::kReport, chore));
+  pause_lane<kExpandsKeys>(long_passes);
   scrub_registers();
 }
 
