@@ -125,7 +125,7 @@ def test_a_damaged_table_is_not_blamed_on_the_key():
 
 def test_known_answers_catch_a_stuck_bit_whose_signatures_verify():
     with session(LIBRARY) as run:
-        centre = variable_named(run.sim, "sampler_unit_0.state_gaussians_first_fraction_0")
+        centre = variable_named(run.sim, "sampler_unit_0.t_0")  # from a centre's fraction
         run.sim.sim("stick", *centre.place(0, 13), 1)
         assert set(run.sign(run.messages)) == {Outcome.DIFFERENT}
         assert sweep.answers_until_caught(run.hw) == run.hw.info.sign_contexts

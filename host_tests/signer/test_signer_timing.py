@@ -17,7 +17,7 @@ from kat.vectors import nist_vectors, rare_paths
 RTL = "build/cosim/falcon_sign_runner"
 TRACED_MODEL = "build/signer/sampler_trace"
 
-CANDIDATE_BYTES, BUFFER_BYTES = 11, 512
+LONGEST_TURN = 8  # candidates; a pair's further turns are one shorter
 
 
 class Verdict(NamedTuple):
@@ -38,15 +38,19 @@ def run(program, jobs):
 
 def count_events(trace, degree):
     """How often each thing happens that has a fixed cost, in a signature that is alone."""
-    samples = completing = ending_buffers = 0
+    samples = completing_exactly = turns_used_up = 0
+    slots_left = LONGEST_TURN
     for verdict in trace:
         samples += verdict.accepted
-        if verdict.exact:
-            completing += verdict.accepted and samples % 2 == 0
-            end = verdict.start % BUFFER_BYTES + CANDIDATE_BYTES + verdict.ties
-            ending_buffers += end >= BUFFER_BYTES - 9
+        slots_left -= 1
+        if verdict.accepted and samples % 2 == 0:
+            completing_exactly += verdict.exact
+            slots_left = LONGEST_TURN
+        elif verdict.exact or slots_left == 0:
+            turns_used_up += not verdict.exact
+            slots_left = LONGEST_TURN - 1
     exact, ties = sum(v.exact for v in trace), sum(v.ties for v in trace)
-    return [1, samples // (2 * degree), len(trace), exact, ties, completing, ending_buffers]
+    return [1, samples // (2 * degree), len(trace), exact, ties, completing_exactly, turns_used_up]
 
 
 def prediction_errors(observations):
