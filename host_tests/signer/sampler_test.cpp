@@ -252,7 +252,7 @@ void estimate_is_safe() {
     CHECK(abstentions == 2);
   }
   std::printf("largest error of the estimate: %g\n", worst);
-  CHECK(worst < kMaxEstimateError && kMaxEstimateError < std::log(255 / 254.5));
+  CHECK(worst < kMaxEstimateError && kMaxEstimateError + 1.0 / 1024 < std::log(255 / 254.5));
 }
 
 void awkward_centres() {

@@ -12,6 +12,7 @@ from pathlib import Path
 SIGMA_MAX = 1.8205
 SIGMA_MIN = {512: 1.2778336969128337, 1024: 1.298280334344292}
 CHORDS = 32
+THRESHOLD_STEP = 2**-9  # as coarse as the proof allows, since each bit of a table takes LUTs
 
 
 def fixed(x: float) -> int:
@@ -24,7 +25,7 @@ def threshold(k: int) -> int:
         return fixed(127)  # above every estimate
     if k > 255:
         return fixed(-1)  # below every estimate
-    return fixed(-log((k - 0.5) / 256))
+    return fixed(round(-log((k - 0.5) / 256) / THRESHOLD_STEP) * THRESHOLD_STEP)
 
 
 def table(kind: str, name: str, size: int, values: Iterable[int]) -> str:

@@ -46,22 +46,81 @@ inline uint32_t rotate_left(uint32_t word, unsigned bits) {
   return word << bits | word >> (32 - bits);
 }
 
-// Half of a column round. After the second half, word j of row r moves to place r - j, which turns
-// diagonals into columns and, done again, turns them back. So every round is the same circuit.
-inline Block half_round(const Block& in, bool is_second) {
-  Block out;
+// A word that is kept as the terms of an XOR. An adder's own LUTs can take five terms, so the rounds
+// need LUTs for only one XOR in four, and flip-flops for the terms instead.
+struct Xor {
+  static constexpr unsigned kMostTerms = 5;
+
+  uint32_t terms[kMostTerms];
+
+  uint32_t value(unsigned count) const {
+    uint32_t word = 0;
+    for (unsigned term = 0; term < kMostTerms; ++term) {
+#pragma HLS UNROLL
+      if (term < count) word ^= terms[term];
+    }
+    return word;
+  }
+
+  // Of `count` terms: word = rotate_left(word ^ other, bits).
+  void mix(unsigned count, uint32_t other, unsigned bits) {
+    for (unsigned term = 0; term < kMostTerms; ++term) {
+#pragma HLS UNROLL
+      if (term <= count) terms[term] = rotate_left(term < count ? terms[term] : other, bits);
+    }
+  }
+};
+
+// A block between two half rounds.
+struct Rows {
+  uint32_t a[4];
+  Xor b[4];
+  uint32_t c[4];
+  Xor d[4];
+
+  static Rows of(const Block& block) {
+    Rows rows;
+    for (unsigned column = 0; column < 4; ++column) {
+#pragma HLS UNROLL
+      rows.a[column] = block.at[column];
+      rows.b[column] = {{block.at[4 + column]}};
+      rows.c[column] = block.at[8 + column];
+      rows.d[column] = {{block.at[12 + column]}};
+    }
+    return rows;
+  }
+
+  Block block(unsigned terms) const {
+    Block block;
+    for (unsigned column = 0; column < 4; ++column) {
+#pragma HLS UNROLL
+      block.at[column] = a[column];
+      block.at[4 + column] = b[column].value(terms);
+      block.at[8 + column] = c[column];
+      block.at[12 + column] = d[column].value(terms);
+    }
+    return block;
+  }
+};
+
+// Half of a column round, which adds a term. After the second half, word j of row r moves to place
+// r - j, which turns diagonals into columns and, done again, turns them back. So every round is the
+// same circuit.
+inline Rows half_round(const Rows& in, unsigned terms) {
+  const bool is_second = terms % 2 == 0;
+  Rows out;
   for (unsigned column = 0; column < 4; ++column) {
 #pragma HLS UNROLL
-    uint32_t a = in.at[column], b = in.at[4 + column], c = in.at[8 + column],
-             d = in.at[12 + column];
-    a += b;
-    d = rotate_left(d ^ a, is_second ? 8 : 16);
-    c += d;
-    b = rotate_left(b ^ c, is_second ? 7 : 12);
-    out.at[is_second ? (0 - column) % 4 : column] = a;
-    out.at[4 + (is_second ? (1 - column) % 4 : column)] = b;
-    out.at[8 + (is_second ? (2 - column) % 4 : column)] = c;
-    out.at[12 + (is_second ? (3 - column) % 4 : column)] = d;
+    uint32_t a = in.a[column], c = in.c[column];
+    Xor b = in.b[column], d = in.d[column];
+    a += b.value(terms);
+    d.mix(terms, a, is_second ? 8 : 16);
+    c += d.value(terms + 1);
+    b.mix(terms, c, is_second ? 7 : 12);
+    out.a[is_second ? (0 - column) % 4 : column] = a;
+    out.b[is_second ? (1 - column) % 4 : column] = b;
+    out.c[is_second ? (2 - column) % 4 : column] = c;
+    out.d[is_second ? (3 - column) % 4 : column] = d;
   }
   return out;
 }
@@ -69,26 +128,32 @@ inline Block half_round(const Block& in, bool is_second) {
 // A circle of kBlocks stages, each of which does half a round to another block.
 template <unsigned kBlocks>
 class Rounds {
-  static_assert(kBlocks % 2 == 0 && kHalfRounds % kBlocks == 0, "a block leaves where it entered");
+  static_assert(kBlocks == 2 || kBlocks == 4 || kBlocks == 8, "a block leaves where it entered");
 
  public:
   // Returns the block that has come round. If `fresh` enters in its place, that is the result of
   // the call kHalfRounds later, less the sum with its input.
   Block step(bool enters, const Block& fresh) {
-    const Block come_round = half_round(stages_[kBlocks - 1], true);
+    const Block come_round = half_round(stages_[kBlocks - 1], kRun).block(kRun + 1);
     for (unsigned stage = kBlocks - 1; stage != 0; --stage) {
 #pragma HLS UNROLL
-      stages_[stage] = half_round(stages_[stage - 1], stage % 2 == 0);
+      const Rows rows = half_round(stages_[stage - 1], (stage - 1) % kRun + 1);
+      stages_[stage] = stage % kRun == 0 ? Rows::of(rows.block(kRun + 1)) : rows;
     }
+    Block next;
     for (unsigned word = 0; word < kBlockWords; ++word) {
 #pragma HLS UNROLL
-      stages_[0].at[word] = enters ? fresh.at[word] : come_round.at[word];
+      next.at[word] = enters ? fresh.at[word] : come_round.at[word];
     }
+    stages_[0] = Rows::of(next);
     return come_round;
   }
 
  private:
-  Block stages_[kBlocks] = {};
+  // After this many stages the terms are gathered into one.
+  static constexpr unsigned kRun = kBlocks < Xor::kMostTerms ? kBlocks : Xor::kMostTerms - 1;
+
+  Rows stages_[kBlocks] = {};
 };
 
 // Moves each element a place towards the front, and puts `last` behind them.

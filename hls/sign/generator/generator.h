@@ -90,12 +90,14 @@ inline void generator_unit(hls::stream<BlockSet>& sets, hls::stream<RandomWords>
 #pragma HLS ARRAY_PARTITION variable = running.tweaks complete
   FinishedSet finished;
   Below<chacha::kHalfRounds> tick = chacha::kHalfRounds - 1;
-  bool changes = true, swaps = false, is_idle = true;
+  bool changes = true, swaps = false, is_idle = true, is_wiped = false;
 chacha20:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
-    const bool sends = finished.has_words();
-    const RandomWords outgoing = finished.words();
+    is_wiped = running.kind == BlockSet::kWipe;
+    const bool sends = finished.has_words() || is_wiped;
+    RandomWords outgoing = finished.words();
+    outgoing.is_wiped = is_wiped;
     const chacha::Block fresh =
         chacha::initial_block(running.key, running.tweaks[tick % kSetBlocks]);
     finished.step(tick, swaps, rounds.step(swaps, fresh));
@@ -113,11 +115,7 @@ chacha20:
     tick = changes ? 0 : tick + 1;
     changes = is_last_but_one;
     if (sends) words.write(outgoing);
-  } while (running.kind != BlockSet::kWipe);
-
-  RandomWords last = unspecified<RandomWords>();
-  last.is_wiped = true;
-  words.write(last);
+  } while (!is_wiped);
   scrub_registers();
 }
 

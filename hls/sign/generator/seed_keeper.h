@@ -59,11 +59,12 @@ load_seed:
 }
 
 // A block's tweak is the end of the seed's nonce, XOR its counter. Returns the next counter.
-inline uint64_t order_blocks(hls::stream<BlockSet>& sets, GroupContext owner, const Seed& seed,
-                             bool is_two_buffers) {
+inline uint64_t order_blocks(hls::stream<BlockSet>& sets, Refill refill, const Seed& seed) {
+  const bool wipes = refill.kind == Refill::kWipe;
+  const Unsigned<5> blocks = wipes ? kSetBlocks : refill.kind == Refill::kFirstBuffers ? 2 * kBufferBlocks : kBufferBlocks;
   BlockSet set = unspecified<BlockSet>();
-  set.kind = BlockSet::kBlocks;
-  set.owner = owner;
+  set.kind = wipes ? BlockSet::kWipe : BlockSet::kBlocks;
+  set.owner = refill.owner;
   set.is_damaged = seed.is_damaged;
   for (unsigned index = 0; index < chacha::kKeyWords; ++index) {
 #pragma HLS UNROLL
@@ -71,7 +72,7 @@ inline uint64_t order_blocks(hls::stream<BlockSet>& sets, GroupContext owner, co
   }
   uint64_t counter = seed.at[Seeds::kCounter];
 order_blocks:
-  for (Unsigned<5> block = 0; block != (is_two_buffers ? 2 : 1) * kBufferBlocks; ++block) {
+  for (Unsigned<5> block = 0; block != blocks; ++block) {
 #pragma HLS PIPELINE II = 1 style = flp
     chacha::shift_in(set.tweaks, seed.at[Seeds::kNonce] ^ counter++);
     set.first = block % kBufferBlocks / kSetBlocks * kSetBlocks;
@@ -99,19 +100,12 @@ void seed_keeper_unit(hls::stream<Refill>& refills, SeedStreams new_seeds,
       // GUARD: wipe_seeds
       seeds.words[row] = {};
     }
-    hls::fence({seeds.words}, {sets});
-    BlockSet last = unspecified<BlockSet>();
-    last.kind = BlockSet::kWipe;
-    sets.write(last);
-    scrub_registers();
-    return;
+  } else if (refill.kind == Refill::kFirstBuffers) {
+    store_seed(seeds, refill.owner, new_seeds + kGroup * kGroupLanes);
   }
-
-  const bool is_first = refill.kind == Refill::kFirstBuffers;
-  if (is_first) store_seed(seeds, refill.owner, new_seeds + kGroup * kGroupLanes);
   hls::fence({seeds.words}, {sets});
-  const uint64_t counter =
-      order_blocks(sets, refill.owner, load_seed(seeds, refill.owner), is_first);
+  const uint64_t counter = order_blocks(sets, refill, load_seed(seeds, refill.owner));
+  if (refill.kind == Refill::kWipe) return scrub_registers();
   seeds.word(refill.owner, Seeds::kCounter) = with_parity(counter);
 }
 

@@ -24,7 +24,7 @@ namespace signer {
 #include "sampler_tables.h"
 
 constexpr unsigned kFractionBits = 16;
-constexpr double kMaxEstimateError = 0.0006;  // proved; up to ln(255 / 254.5) = 0.00196 would do
+constexpr double kMaxEstimateError = 0.0006;  // proved; ln(255 / 254.5) - 2^-10 = 0.00098 would do
 
 // A leaf lies in [1/2, 1), so its significand is its value. This has 24 fraction bits.
 inline Unsigned<24> fixed_leaf(Real leaf) { return significand(leaf) >> 29; }
