@@ -46,8 +46,8 @@ inline uint32_t rotate_left(uint32_t word, unsigned bits) {
   return word << bits | word >> (32 - bits);
 }
 
-// A word that is kept as the terms of an XOR. An adder's own LUTs can take five terms, so the rounds
-// need LUTs for only one XOR in four, and flip-flops for the terms instead.
+// A word that is kept as the terms of an XOR. An adder's own LUTs can take five terms, so the
+// rounds need LUTs for only one XOR in four, and flip-flops for the terms instead.
 struct Xor {
   static constexpr unsigned kMostTerms = 5;
 

@@ -49,10 +49,13 @@ class FinishedSet {
     const auto place = Below<chacha::kBlockWords>::wrap(sent_);
     RandomWords words = {
         set_.owner, place * kBufferBlocks | set_.first | is_second_half * kRoundsAtOnce, {}, false};
+    // The blocks' inputs differ only in their tweaks, so one multiplexer serves for the rest.
+    const uint32_t common = chacha::word_of(chacha::initial_block(set_.key, 0), place);
+    const bool is_in_tweak = place / 2 == chacha::kBlockWords / 2 - 1;
     for (unsigned each = 0; each < kRoundsAtOnce; ++each) {
 #pragma HLS UNROLL
       const uint64_t tweak = is_second_half ? set_.tweaks[kRoundsAtOnce + each] : set_.tweaks[each];
-      const uint32_t input = chacha::word_of(chacha::initial_block(set_.key, tweak), place);
+      const uint32_t input = is_in_tweak ? uint32_t(place % 2 != 0 ? tweak >> 32 : tweak) : common;
       words.at[each] =
           with_parity(chacha::word_of(leaving_[each], place) + input).spoiled_if(set_.is_damaged);
     }

@@ -61,7 +61,9 @@ load_seed:
 // A block's tweak is the end of the seed's nonce, XOR its counter. Returns the next counter.
 inline uint64_t order_blocks(hls::stream<BlockSet>& sets, Refill refill, const Seed& seed) {
   const bool wipes = refill.kind == Refill::kWipe;
-  const Unsigned<5> blocks = wipes ? kSetBlocks : refill.kind == Refill::kFirstBuffers ? 2 * kBufferBlocks : kBufferBlocks;
+  const Unsigned<5> blocks = wipes                                  ? kSetBlocks
+                             : refill.kind == Refill::kFirstBuffers ? 2 * kBufferBlocks
+                                                                    : kBufferBlocks;
   BlockSet set = unspecified<BlockSet>();
   set.kind = wipes ? BlockSet::kWipe : BlockSet::kBlocks;
   set.owner = refill.owner;
