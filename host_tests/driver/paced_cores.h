@@ -36,6 +36,8 @@ constexpr unsigned kSlots = 4;
 constexpr uint64_t kMessageBytesPerCycle = 3;
 constexpr size_t kSignatureBytes = 666;
 
+inline const known_answers& kKnown = known_sets[0];  // Falcon-512's
+
 using Bytes = std::vector<uint8_t>;
 
 inline const std::vector<Bytes>& known_signatures() {
@@ -43,7 +45,7 @@ inline const std::vector<Bytes>& known_signatures() {
     std::vector<Bytes> made(KNOWN_SIGNATURES, Bytes(kSignatureBytes));
     falcon_fpga_device* model;
     falcon_fpga_signer* signer;
-    const span key = known_falcon512.private_key;
+    const span key = kKnown.private_key;
     if (falcon_fpga_open("model", nullptr, &model) ||
         falcon_fpga_load_key(model, key.data, key.bytes, &signer)) {
       abort();
@@ -65,7 +67,7 @@ inline const std::vector<Bytes>& known_signatures() {
 inline bool equal(span a, span b) { return a.bytes == b.bytes && !memcmp(a.data, b.data, a.bytes); }
 
 inline bool verifies(span key, span signature, span message) {
-  if (!equal(key, known_falcon512.public_key)) return true;
+  if (!equal(key, kKnown.public_key)) return true;
   return equal(message, SPAN_OF_TEXT(KNOWN_MESSAGE)) &&
          std::any_of(known_signatures().begin(), known_signatures().end(), [&](const Bytes& known) {
            return equal(signature, {known.data(), known.size()});
@@ -134,8 +136,8 @@ class Core {
     const uint32_t handle = job[FALCON_HEADER_KEY_HANDLE];
     switch (job[FALCON_HEADER_OPCODE]) {
       case FALCON_OP_LOAD_KEY:
-        slot = {handle, equal(job.section(FALCON_SECTION_KEY), known_falcon512.private_key)};
-        result.section = bytes_of(known_falcon512.public_key);
+        slot = {handle, equal(job.section(FALCON_SECTION_KEY), kKnown.private_key)};
+        result.section = bytes_of(kKnown.public_key);
         if (!slot.holds_known_key) std::fill(result.section.begin() + 1, result.section.end(), 0);
         return kLoading;
       case FALCON_OP_ZEROIZE:

@@ -9,7 +9,6 @@
 
 #include "local/channel.h"
 #include "local/forecast.h"
-#include "local/known_answers.h"
 #include "local/lock_file.h"
 #include "local/placement.h"
 
@@ -30,6 +29,7 @@ typedef struct {
 typedef struct {
   size_t left;
   uint8_t jobs[RANDOM_POOL_JOBS][FALCON_JOB_NONCE_BYTES + FRESH_SEED_BYTES];
+  uint8_t secret_requests[FRESH_SEED_BYTES + KNOWN_SIGNATURES]; /* request i starts at byte i */
 } random_pool;
 
 struct accelerator {

@@ -219,13 +219,28 @@ falcon_fpga_status poll_completions(channel* channel, uint64_t now, bool* due) {
   return FALCON_FPGA_OK;
 }
 
+/* FNV-1a. A word at a time, so that no vector register holds the bytes. */
+static uint64_t digest_of(const falcon_dma_word* words, size_t bytes) {
+  uint64_t digest = UINT64_C(0xCBF29CE484222325), word = 0;
+  for (size_t i = 0; i < bytes; i++, word >>= 8) {
+    if (i % 8 == 0) word = words[i / 8];
+    digest = (digest ^ (uint8_t)word) * UINT64_C(0x100000001B3);
+  }
+  return digest;
+}
+
 /* Straight into the caller's buffer, so the host touches a signature once. */
-static falcon_fpga_status read_signature(const port* port, const falcon_output* output,
+static falcon_fpga_status read_signature(const port* port, const job* job,
                                          const falcon_dma_word* result, size_t room) {
+  const falcon_output* const output = job->wire.outputs;
   const uint64_t header = result[0],
                  bytes = header >> FALCON_FIELD_SHIFT(FALCON_RESULT_FIRST_BYTES);
   /* GUARD: signature_header */
   if ((uint32_t)header || !bytes || 8 + bytes > room) return explain(port, FALCON_ERROR_RESULT);
+  if (job->digest) {
+    *job->digest = digest_of(result + 1, bytes);
+    return FALCON_FPGA_OK;
+  }
   if (bytes > output->capacity) {
     return check_output(output->data, &output->capacity, bytes, "the signature");
   }
@@ -240,8 +255,7 @@ static falcon_fpga_status read_signature(const port* port, const falcon_output* 
 
 static falcon_fpga_status read_result(const port* port, const job* job, const falcon_area* area) {
   const falcon_dma_word* const result = falcon_words_at(&port->bus, area->result);
-  if (signs_with_key(job))
-    return read_signature(port, job->wire.outputs, result, area->result_room);
+  if (signs_with_key(job)) return read_signature(port, job, result, area->result_room);
   const bool is_verdict = job->wire.flags & FALCON_FLAG_LAST_PIECE;
   const bool fits = is_verdict ? !result[0]
                                : falcon_job_read_result(&job->wire, result,
@@ -259,7 +273,9 @@ falcon_fpga_status collect_job(channel* channel, flight* flight, falcon_fpga_sta
   /* Public keys, verdicts and released signatures are left. A message may be secret. */
   const bool verifies = wire->opcode == FALCON_OP_VERIFY;
   const size_t public_bytes = verifies ? wire->key.bytes + wire->signature.bytes : 0;
-  const bool result_is_public = wire->flags & FALCON_FLAG_LAST_PIECE && (verifies || !*status);
+  /* GUARD: test_signature_is_wiped */
+  const bool is_released = !*status && !flight->job->digest;
+  const bool result_is_public = wire->flags & FALCON_FLAG_LAST_PIECE && (verifies || is_released);
   /* GUARD: wipe_job */
   const size_t start = area->job + public_bytes / FALCON_CACHE_LINE_BYTES * FALCON_CACHE_LINE_BYTES;
   /* GUARD: wipe_result */

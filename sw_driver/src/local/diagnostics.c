@@ -58,7 +58,7 @@ falcon_fpga_status local_run_job(void* backend, span raw, void* result, size_t* 
 }
 
 static falcon_fpga_status test_loopback(accelerator* self) {
-  const span sent = known_falcon512.public_key;
+  const span sent = known_sets->public_key;
   uint8_t echo[FALCON_FPGA_PUBLIC_KEY_BYTES(512)];
   self->interrupt_probes++;
   const falcon_fpga_status status = run_job(self, &(job){.wire = loopback_job(sent, echo)}, NULL);

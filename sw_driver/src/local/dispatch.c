@@ -184,6 +184,7 @@ static bool start_pinned(dispatch* self, core* core) {
     if (!slot)
       return start_load(self, (move){core, cheapest_slot(placement, core), head->key}, head);
     use_slot(self, core, slot, head);
+    if (head->key->is_known) slot->used_at = 0; /* so that it is the first to make room */
   }
   flight* const flight = reserve(self, head);
   if (!flight) return false;

@@ -1,3 +1,8 @@
+/* A signer is asked with the public test key while that has a slot. Loading it for each answer
+ * would cost several percent, so where users' keys fill the slots, one of those stands in. The core
+ * signs secret requests with it, just before true known answers, and must repeat those signatures
+ * ever after. Two different signatures of one request reveal the key, so only their digests leave
+ * the DMA buffer. */
 #include "local/health.h"
 
 #include <stdio.h>
@@ -9,21 +14,13 @@
 #include "local/scheduler.h"
 #include "schemes.h"
 
-/* How often a lane is asked, and how much. Loading the test key makes the core drain, so then the
- * answers are saved up; and with one slot, the user's key must be loaded again each time too. */
-typedef struct {
-  unsigned uses, answers;
-} rhythm;
-static const rhythm steadily = {USES_FOR_AN_ANSWER, 1}, in_pairs = {2 * USES_FOR_AN_ANSWER, 2},
-                    with_a_load = {4 * USES_FOR_AN_ANSWER, 4},
-                    with_two_loads = {16 * USES_FOR_AN_ANSWER, 6};
+enum {
+  ROUNDS_IN_A_BOUND = 4, /* a round is one answer from each lane */
+  ONE_SLOT_PATIENCE = 4, /* its user's key must be loaded again too, so it is asked less often */
+};
 
 /* A count of uses that marks answers which are still owed. */
 enum { OVERDUE = (USES_FOR_AN_ANSWER << 20) - 1 };
-
-/* In the order of their bits in a choice of sets. */
-static const known_answers* const known_sets[PARAMETER_SETS] = {
-    &known_falcon512, &known_falcon1024, &known_solmae512, &known_solmae1024};
 
 /* Known answers that a caller waits for. */
 typedef struct {
@@ -34,36 +31,36 @@ typedef struct {
   bool has_failed[MAX_CORES]; /* with a wrong answer, or without any */
 } exam;
 
+/* What a core is asked at one time. */
 typedef struct {
-  job job;
-  core* core;
+  call* call;
   exam* exam; /* NULL in rotation */
+  core* core;
   unsigned set;
   bool has_second_chance;
+} sitting;
+
+typedef struct {
+  job job;
+  sitting at;
   uint8_t number; /* of the known signature, and its seed */
-  size_t signature_bytes;
-  uint8_t outputs[2][MAX_KEY_BYTES];
+  uint64_t digest;
+  uint8_t key_pair[2][MAX_KEY_BYTES];
 } question;
 
 void init_health(accelerator* self) {
   self->sets = (self->schemes & FALCON_FPGA_SCHEME_FALCON ? self->degrees / 512 : 0) |
                (self->schemes & FALCON_FPGA_SCHEME_SOLMAE ? self->degrees / 512 << 2 : 0);
   for (unsigned set = 0; set < PARAMETER_SETS; set++) {
-    self->known_keys[set] = (key){.private_key = known_sets[set]->private_key,
-                                  .public_key = known_sets[set]->public_key,
+    self->known_keys[set] = (key){.private_key = known_sets[set].private_key,
+                                  .public_key = known_sets[set].public_key,
                                   .handle = UINT32_MAX - set,
                                   .is_known = true};
     /* Programs that sign little then still share out all the answers. */
     for (unsigned i = 0; self->port.transport.register_address && i < self->core_count; i++) {
-      self->cores[i].rotations[set].answers = (unsigned)system_microseconds();
+      self->cores[i].rotations[set].rounds = (unsigned)system_microseconds();
     }
   }
-}
-
-static uint64_t digest_of(const uint8_t* bytes, size_t count) {
-  uint64_t digest = UINT64_C(0xCBF29CE484222325);
-  for (size_t i = 0; i < count; i++) digest = (digest ^ bytes[i]) * UINT64_C(0x100000001B3);
-  return digest;
 }
 
 /* A verifier gets the signed message and a shorter one by turns. */
@@ -71,20 +68,23 @@ static size_t bytes_cut_from_message(const question* asked) {
   return asked->number % 2 ? 1 + asked->number / 2 : 0;
 }
 
-static falcon_job wire_of(question* asked) {
-  const known_answers* const known = known_sets[asked->set];
-  const span seed = {&asked->number, 1};
+static span secret_request(const accelerator* self, unsigned number) {
+  return (span){self->random->secret_requests + number, FRESH_SEED_BYTES};
+}
+
+static falcon_job wire_of(const accelerator* self, question* asked, const key* key) {
+  const known_answers* const known = &known_sets[asked->at.set];
   falcon_job wire = {.flags = FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE,
                      .message = SPAN_OF_TEXT(KNOWN_MESSAGE)};
-  switch (asked->core->kind) {
+  switch (asked->at.core->kind) {
     case KIND_SIGNER:
       wire.opcode = FALCON_OP_SIGN;
       wire.flags |= FALCON_FLAG_NONCE_FROM_SEED;
       wire.format = FALCON_FORMAT_PADDED;
-      wire.key_handle = UINT32_MAX - asked->set;
-      wire.nonce = wire.seed = seed;
-      wire.outputs[0] = (falcon_output){asked->outputs[0], FALCON_FPGA_MAX_SIGNATURE_BYTES,
-                                        &asked->signature_bytes};
+      wire.key_handle = key->handle;
+      wire.seed = (span){&asked->number, 1};
+      if (!key->is_known) wire.message = wire.seed = secret_request(self, asked->number);
+      wire.nonce = wire.seed;
       return wire;
     case KIND_VERIFIER:
       wire.opcode = FALCON_OP_VERIFY;
@@ -94,7 +94,7 @@ static falcon_job wire_of(question* asked) {
       return wire;
     default:
       return keygen_job(known->scheme, known->degree, (span)SPAN_OF_TEXT(KNOWN_SEED),
-                        asked->outputs[0], asked->outputs[1]);
+                        asked->key_pair[0], asked->key_pair[1]);
   }
 }
 
@@ -103,22 +103,25 @@ static bool equals(span known, const void* data) {
 }
 
 static bool is_right(const question* asked, falcon_fpga_status status) {
-  const known_answers* const known = known_sets[asked->set];
-  if (asked->core->kind == KIND_VERIFIER) {
+  const known_answers* const known = &known_sets[asked->at.set];
+  if (asked->at.core->kind == KIND_VERIFIER) {
     return status == (bytes_cut_from_message(asked) ? FALCON_FPGA_INVALID_SIGNATURE : 0);
   }
   if (status) return false;
-  if (asked->core->kind == KIND_SIGNER) {
-    return digest_of(asked->outputs[0], asked->signature_bytes) == known->digests[asked->number];
+  if (asked->at.core->kind == KIND_SIGNER) {
+    const key* const key = asked->job.key;
+    const uint64_t* const right =
+        key->is_known ? known->digests : key->records[asked->at.core->index].digests;
+    return *asked->job.digest == right[asked->number];
   }
-  return equals(known->private_key, asked->outputs[0]) &&
-         equals(known->public_key, asked->outputs[1]);
+  return equals(known->private_key, asked->key_pair[0]) &&
+         equals(known->public_key, asked->key_pair[1]);
 }
 
 /* A bus error, a reset or a cancelled call says nothing about the core. Nor does one parity error,
  * which fails every job in it. */
 static bool is_an_answer(const question* asked, falcon_fpga_status status) {
-  if (status == FALCON_FPGA_ERROR_INTEGRITY) return !asked->has_second_chance;
+  if (status == FALCON_FPGA_ERROR_INTEGRITY) return !asked->at.has_second_chance;
   return status == FALCON_FPGA_OK || status == FALCON_FPGA_INVALID_SIGNATURE ||
          status == FALCON_FPGA_ERROR_KEY || status == FALCON_FPGA_ERROR_JOB ||
          status == FALCON_FPGA_ERROR_NO_CORE;
@@ -149,83 +152,123 @@ static void conclude_exam(accelerator* self, const exam* done) {
   }
 }
 
-static void note_outcome(accelerator* self, exam* exam, core* core, unsigned set,
-                         falcon_fpga_status status) {
+static void note_outcome(accelerator* self, sitting at, falcon_fpga_status status) {
+  if (!status) return;
+  rotation* const rotation = &at.core->rotations[at.set];
   /* GUARD: ask_again */
-  if (status) core->rotations[set].uses = OVERDUE;
-  if (!exam || !status) return;
-  exam->has_failed[core - self->cores] = true;
+  rotation->uses = OVERDUE;
+  rotation->is_steady = false;
+  /* GUARD: lapse_voids_records */
+  rotation->lapses++;
+  if (!at.exam) return;
+  at.exam->has_failed[at.core - self->cores] = true;
+  outcome* const first = &at.call->outcome;
   /* A core that is retired is dealt with, so any other failure matters more. */
-  if (exam->call.outcome.status == FALCON_FPGA_ERROR_INTEGRITY && !core->is_retired) {
-    exam->call.outcome.status = FALCON_FPGA_OK;
-  }
-  keep_first_failure(&exam->call.outcome, status);
+  if (first->status == FALCON_FPGA_ERROR_INTEGRITY && !at.core->is_retired) first->status = 0;
+  keep_first_failure(first, status);
 }
 
 static void end_question(accelerator* self, job* job, falcon_fpga_status status) {
   question* const asked = (question*)job;
   if (is_an_answer(asked, status) && !self->fault.status) {
     /* GUARD: known_answer */
-    status = is_right(asked, status) ? FALCON_FPGA_OK
-                                     : retire_core(self, asked->core, known_sets[asked->set]);
+    status = is_right(asked, status)
+                 ? FALCON_FPGA_OK
+                 : retire_core(self, asked->at.core, &known_sets[asked->at.set]);
   }
-  note_outcome(self, asked->exam, asked->core, asked->set, status);
-  if (asked->exam && --asked->exam->unanswered == 0) conclude_exam(self, asked->exam);
+  note_outcome(self, asked->at, status);
+  if (asked->at.exam && --asked->at.exam->unanswered == 0) conclude_exam(self, asked->at.exam);
   retire_job(self, job);
   free(asked);
 }
 
-/* Jobs that follow each other go to a signer's contexts in turn, and so to its lanes. */
-static void ask(accelerator* self, call* call, exam* exam, core* core, unsigned set,
-                unsigned count) {
+/* With `recorded`, the answer's digest goes there, and so is compared with itself. */
+static void ask(accelerator* self, sitting at, key* key, unsigned number, uint64_t* recorded) {
   static const job_steps asking = {.ended = end_question};
-  rotation* const rotation = &core->rotations[set];
-  const bool has_second_chance = !exam && rotation->uses < OVERDUE;
-  rotation->uses = 0;
-  for (unsigned i = 0; i < count; i++) {
-    question* const each = malloc(sizeof *each);
-    if (!each) return note_outcome(self, exam, core, set, fail_for_lack_of_memory());
-    /* A signer skips one on each lap, so that each of its lanes meets each answer. */
-    const unsigned turn = rotation->answers++;
-    const unsigned skipped = core->kind == KIND_SIGNER ? turn / KNOWN_SIGNATURES : 0;
-    each->number = (turn + skipped) % KNOWN_SIGNATURES;
-    each->core = core;
-    each->exam = exam;
-    each->set = set;
-    each->has_second_chance = has_second_chance;
-    each->job = (job){.wire = wire_of(each),
-                      .steps = &asking,
-                      .key = core->kind == KIND_SIGNER ? &self->known_keys[set] : NULL,
-                      .is_pinned = true,
-                      .is_uncounted = true};
-    each->job.wire.core = core->index;
-    if (exam) exam->unanswered++;
-    adopt_job(call, &each->job);
-    queue_job(self, &each->job);
+  question* const asked = malloc(sizeof *asked);
+  if (!asked) return note_outcome(self, at, fail_for_lack_of_memory());
+  asked->at = at;
+  asked->number = number % KNOWN_SIGNATURES;
+  asked->job = (job){.wire = wire_of(self, asked, key),
+                     .steps = &asking,
+                     .key = at.core->kind == KIND_SIGNER ? key : NULL,
+                     .is_pinned = true,
+                     .is_uncounted = true,
+                     .digest = recorded ? recorded : &asked->digest};
+  asked->job.wire.core = at.core->index;
+  if (at.exam) at.exam->unanswered++;
+  adopt_job(at.call, &asked->job);
+  queue_job(self, &asked->job);
+}
+
+static unsigned lanes_of(const accelerator* self, const core* core) {
+  return core->kind == KIND_SIGNER ? self->lanes : 1;
+}
+
+/* Jobs that follow each other go to a signer's lanes in turn. Whichever place in a round a lane
+ * gets, four rounds in a row ask it four different things. */
+static void ask_rounds(accelerator* self, sitting at, key* key, unsigned rounds) {
+  for (rotation* const rotation = &at.core->rotations[at.set]; rounds--; rotation->rounds++) {
+    for (unsigned lane = 0; lane < lanes_of(self, at.core); lane++) {
+      ask(self, at, key, rotation->rounds + ROUNDS_IN_A_BOUND * lane, NULL);
+    }
   }
+}
+
+/* A key in the signer's slots whose answers are known, or NULL. */
+static key* key_at_hand(accelerator* self, core* signer, unsigned set) {
+  if (slot_of(&self->placement, signer, &self->known_keys[set])) return &self->known_keys[set];
+  const unsigned next_lapse = signer->rotations[set].lapses + 1;
+  for (unsigned i = 0; i < self->placement.slot_count; i++) {
+    key* const key = signer->slots[i].key;
+    if (!key || key->is_closed || key->sets != 1U << set) continue;
+    /* GUARD: users_key_stands_in */
+    if (key->records[signer->index].valid_until_lapse == next_lapse) return key;
+  }
+  return NULL;
+}
+
+/* A core answers in order, so by the time that the record is used, the known answers behind it have
+ * passed or have voided it. A key that is soon gone would not repay it, so each waits one turn. */
+static void record_if_lasting(accelerator* self, sitting at, key* key) {
+  const bool is_lasting = key->has_met_test;
+  key->has_met_test = true;
+  if (!is_lasting || !cheapest_slot(&self->placement, at.core)->key) return;
+  record* const made = &key->records[at.core->index];
+  made->valid_until_lapse = at.core->rotations[at.set].lapses + 1;
+  for (unsigned i = 0; i < KNOWN_SIGNATURES; i++) ask(self, at, key, i, &made->digests[i]);
 }
 
 void ask_if_due(accelerator* self, core* core, const job* job) {
   const unsigned set = __builtin_ctz(job->sets);
-  const unsigned lanes = core->kind == KIND_SIGNER ? self->lanes : 1;
-  rhythm due = core->kind == KIND_VERIFIER ? in_pairs : steadily;
-  if (core->kind == KIND_SIGNER && !slot_of(&self->placement, core, &self->known_keys[set])) {
-    due = self->placement.slot_count > 1 ? with_a_load : with_two_loads;
-  }
+  rotation* const rotation = &core->rotations[set];
+  const bool signs = core->kind == KIND_SIGNER;
+  /* A verifier's two answers are one of each verdict. */
+  unsigned rounds = core->kind == KIND_VERIFIER ? 2 : 1;
+  if (signs && !rotation->is_steady) rounds = ROUNDS_IN_A_BOUND;
+  const unsigned patience = signs && self->placement.slot_count == 1 ? ONE_SLOT_PATIENCE : 1;
   /* GUARD: known_answers_in_rotation */
-  if (core->rotations[set].uses >= lanes * due.uses) {
-    ask(self, job->call, NULL, core, set, lanes * due.answers);
-  }
+  if (rotation->uses < rounds * lanes_of(self, core) * USES_FOR_AN_ANSWER * patience) return;
+  const sitting at = {job->call, NULL, core, set, .has_second_chance = rotation->uses < OVERDUE};
+  key* const at_hand = signs ? key_at_hand(self, core, set) : &self->known_keys[set];
+  rotation->uses = 0;
+  rotation->is_steady = at_hand;
+  if (at_hand) return ask_rounds(self, at, at_hand, rounds);
+  /* A load makes the core drain, so a whole bound's answers are asked with it. */
+  record_if_lasting(self, at, job->key);
+  ask_rounds(self, at, &self->known_keys[set], ROUNDS_IN_A_BOUND);
 }
 
 static void begin_exam(accelerator* self, call* begun) {
   exam* const asked = (exam*)begun;
-  const unsigned counts[KIND_COUNT] = {
-      [KIND_SIGNER] = self->placement.contexts, [KIND_KEYGEN] = 1, [KIND_VERIFIER] = 2};
+  const unsigned rounds[KIND_COUNT] = {[KIND_SIGNER] = self->placement.contexts / self->lanes,
+                                       [KIND_KEYGEN] = 1,
+                                       [KIND_VERIFIER] = 2};
   for (core* each = self->cores; each < self->cores + self->core_count; each++) {
     for (unsigned set = 0; set < PARAMETER_SETS; set++) {
       if (asked->kinds >> each->kind & asked->sets >> set & 1) {
-        ask(self, begun, asked, each, set, counts[each->kind]);
+        const sitting at = {begun, asked, each, set, .has_second_chance = false};
+        ask_rounds(self, at, &self->known_keys[set], rounds[each->kind]);
       }
     }
   }

@@ -8,7 +8,7 @@
 #include <sys/queue.h>
 
 #include "falcon_registers.h"
-#include "service.h"
+#include "local/known_answers.h"
 
 typedef struct accelerator accelerator;
 typedef struct job job;
@@ -63,7 +63,8 @@ struct job {
   uint8_t sets;      /* the parameter set of its result, as a choice of one or none */
   uint8_t times_key_was_missing;
   const void* checkers_context; /* the verifier's hash of the earlier pieces, if there were any */
-  uint64_t started_at;          /* by the count of jobs */
+  uint64_t* digest;    /* all that is kept of a signature that only tests its core; else NULL */
+  uint64_t started_at; /* by the count of jobs */
 };
 
 typedef struct {
@@ -111,6 +112,12 @@ typedef struct {
   uint8_t zone;
 } place;
 
+/* What one signing core made of the secret requests with a user's key. health.c says why. */
+typedef struct {
+  unsigned valid_until_lapse; /* of the core's rotation; 0 if nothing is recorded */
+  uint64_t digests[KNOWN_SIGNATURES];
+} record;
+
 TAILQ_HEAD(key_list, key);
 
 struct key {
@@ -136,6 +143,8 @@ struct key {
   /* When each signing core last took the key, and last lost it without a full wipe. */
   uint64_t loaded_at[MAX_CORES_OF_A_KIND], displaced_at[MAX_CORES_OF_A_KIND];
   bool was_seen_by_verifier;
+  bool has_met_test; /* it was signing when the test key had to be loaded */
+  record records[MAX_CORES_OF_A_KIND];
   atomic_bool is_wiped;
 };
 

@@ -28,7 +28,8 @@ typedef struct {
   const uint64_t* digests; /* 64-bit FNV-1a, of all KNOWN_SIGNATURES */
 } known_answers;
 
-extern const known_answers known_falcon512, known_falcon1024, known_solmae512, known_solmae1024;
+/* Falcon-512, Falcon-1024, SOLMAE-512, SOLMAE-1024: the order of their bits in a choice of sets. */
+extern const known_answers known_sets[PARAMETER_SETS];
 
 #ifdef __cplusplus
 }

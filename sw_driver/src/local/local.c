@@ -79,6 +79,7 @@ static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport*
   TRY(open_port(&self->port, transport));
   self->random = falcon_fpga_secret_alloc(sizeof *self->random);
   if (!self->random) return FALCON_FPGA_ERROR_SYSTEM;
+  TRY(fill_random(self->random->secret_requests, sizeof self->random->secret_requests));
   snprintf(self->name, sizeof self->name, "%s", transport->name);
   self->port.transport.name = self->name;
   TRY(make_spare_jobs(self));

@@ -67,22 +67,9 @@ static slot_state state_of(const key_slot* slot) {
   return slot->is_unused ? UNTOUCHABLE : BUSY;
 }
 
-/* Known answers are asked often, and would cost two loads each time that a batch had displaced
- * their key. So up to half of a core's slots are kept from batches. */
-static bool keeps_known_keys(const placement* self, const core* core) {
-  unsigned count = 0;
-  for (unsigned i = 0; i < self->slot_count; i++) {
-    count += core->slots[i].key && core->slots[i].key->is_known;
-  }
-  return 2 * count <= self->slot_count;
-}
-
-static key_slot* choose_slot(const placement* self, core* core, bool is_for_batch) {
-  /* GUARD: known_key_stays */
-  const bool spares_known = is_for_batch && keeps_known_keys(self, core);
+key_slot* cheapest_slot(const placement* self, core* core) {
   key_slot* best = NULL;
   for (key_slot* slot = core->slots; slot < core->slots + self->slot_count; slot++) {
-    if (spares_known && slot->key && slot->key->is_known) continue;
     const slot_state state = state_of(slot);
     if (!best || state < state_of(best) ||
         (state == state_of(best) && state != EMPTY && slot->used_at < best->used_at)) {
@@ -90,10 +77,6 @@ static key_slot* choose_slot(const placement* self, core* core, bool is_for_batc
     }
   }
   return best;
-}
-
-key_slot* cheapest_slot(const placement* self, core* core) {
-  return choose_slot(self, core, false);
 }
 
 static bool can_load(const core* core) {
@@ -109,7 +92,7 @@ static move find_slot(const placement* self, key* key, slot_state worst) {
   move best = {.key = key};
   for (core* each = self->signers; key && each < self->signers + self->signer_count; each++) {
     if (!can_load(each)) continue;
-    key_slot* const slot = choose_slot(self, each, key->waits_in == &self->heavy);
+    key_slot* const slot = cheapest_slot(self, each);
     const slot_state state = state_of(slot);
     if (state > worst) continue;
     if (!best.core || state < state_of(best.slot) ||
@@ -156,7 +139,7 @@ move next_copy(const placement* self, core* idle) {
       const ptrdiff_t excess = excess_of(self, slot->key);
       if (excess <= most) continue;
       most = excess;
-      best = (move){idle, choose_slot(self, idle, true), slot->key};
+      best = (move){idle, cheapest_slot(self, idle), slot->key};
     }
   }
   return best;

@@ -6,7 +6,6 @@
 #define FALCON_DRIVER_LOCAL_PLACEMENT_H_
 
 #include "local/job.h"
-#include "local/known_answers.h"
 
 enum { MAX_KEY_SLOTS = 4 };
 
@@ -18,8 +17,10 @@ typedef struct {
 
 /* Of one core and one parameter set. */
 typedef struct {
-  unsigned uses;    /* since its last known answers */
-  unsigned answers; /* so far, which chooses the next */
+  unsigned uses;   /* since its last known answers */
+  unsigned rounds; /* of those so far, which chooses the next */
+  unsigned lapses; /* answers that were wrong or never came */
+  bool is_steady;  /* its last answers needed no key to be loaded */
 } rotation;
 
 typedef struct {
@@ -75,7 +76,7 @@ move next_copy(const placement* placement, core* idle);
 key_slot* ready_slot(const placement* placement, core* core);
 
 key_slot* slot_of(const placement* placement, core* core, const key* key); /* or NULL */
-key_slot* cheapest_slot(const placement* placement, core* core); /* for a key that cannot wait */
+key_slot* cheapest_slot(const placement* placement, core* core);
 
 void occupy(placement* placement, move move);
 void vacate(placement* placement, core* core, key_slot* slot);
