@@ -30,6 +30,7 @@ bool failed_with(const char* cause);
 
 /* The parts of calls/. Each takes a falcon512 key with both halves. */
 void check_inputs(EVP_PKEY* key);
+void check_contracts(EVP_PKEY* key);
 void check_message_calls(EVP_PKEY* key);
 void check_lack_of_memory(EVP_PKEY* key);
 void watch_allocations(void);    /* before any call of OpenSSL */

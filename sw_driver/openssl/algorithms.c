@@ -58,14 +58,11 @@ bool register_oids(const OSSL_CORE_HANDLE* core, OSSL_FUNC_core_obj_create_fn* c
 #define DECODERS(name, degree, format, oid, code_point, older)                           \
   OFFER(name, oid, older, ",input=der,structure=PrivateKeyInfo", name##_private_decoder) \
   OFFER(name, oid, older, ",input=der,structure=SubjectPublicKeyInfo", name##_public_decoder)
-#define ENCODERS(name, degree, format, oid, code_point, older)                                    \
-  OFFER(name, oid, older, ",output=der,structure=PrivateKeyInfo", private_der_encoder)            \
-  OFFER(name, oid, older, ",output=pem,structure=PrivateKeyInfo", private_pem_encoder)            \
-  OFFER(name, oid, older, ",output=der,structure=EncryptedPrivateKeyInfo", encrypted_der_encoder) \
-  OFFER(name, oid, older, ",output=pem,structure=EncryptedPrivateKeyInfo", encrypted_pem_encoder) \
-  OFFER(name, oid, older, ",output=der,structure=SubjectPublicKeyInfo", public_der_encoder)       \
-  OFFER(name, oid, older, ",output=pem,structure=SubjectPublicKeyInfo", public_pem_encoder)       \
-  OFFER(name, oid, older, ",output=text", text_encoder)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define ENCODER(form, output, structure, is_pem, name, oid, older) \
+  OFFER(name, oid, older, ",output=" output, name##_##form##_encoder)
+#define ENCODERS(name, degree, format, oid, code_point, older) \
+  FOR_EACH_ENCODER(ENCODER, name, oid, older)
 
 typedef struct {
   int operation;

@@ -10,6 +10,7 @@ typedef enum { PRIVATE_KEY_INFO, ENCRYPTED_PRIVATE_KEY_INFO, PUBLIC_KEY_INFO, TE
 
 typedef struct {
   provider* provider;
+  const algorithm* algorithm;
   structure structure;
   bool is_pem;
   bool wants_cipher; /* also if it was not found, so that the key is then not written in clear */
@@ -39,8 +40,13 @@ static const OSSL_PARAM* settable_parameters(void* provider) {
 static int set_parameters(encoder* encoder, const OSSL_PARAM* given) {
   const provider* const provider = encoder->provider;
   const char *name = NULL, *properties = NULL;
+  /* provider-encoder(7) would have the unknown ignored, but a misspelt "cipher" then leaves a key
+   * in clear. */
   if (!takes_all(provider, given, settable_parameters(NULL))) return 0;
-  if (!OSSL_PARAM_locate_const(given, OSSL_ENCODER_PARAM_CIPHER)) return 1;
+  if (!OSSL_PARAM_locate_const(given, OSSL_ENCODER_PARAM_CIPHER)) {
+    return !OSSL_PARAM_locate_const(given, OSSL_ENCODER_PARAM_PROPERTIES) ||
+           FAIL(provider, FALCON_FPGA_ERROR_ARGUMENT, "properties count only beside a cipher");
+  }
   EVP_CIPHER_free(encoder->cipher);
   encoder->cipher = NULL;
   encoder->wants_cipher = true;
@@ -137,27 +143,36 @@ static int encode(const encoder* encoder, OSSL_CORE_BIO* output, key* key,
   return written;
 }
 
+/* For a key that another provider holds. */
+static key* import_object(const encoder* encoder, int selection, const OSSL_PARAM* given) {
+  key* const made = new_key(encoder->provider, encoder->algorithm);
+  if (made && import_key(made, selection, given)) return made;
+  free_key(made);
+  return NULL;
+}
+
 static int selects_either(void* provider, int selection) {
   return selects_private(provider, selection) || selects_public(provider, selection);
 }
 
-#define DEFINE_ENCODER(name, structure, is_pem, writes)                 \
-  static encoder* new_##name(provider* provider) {                      \
-    const encoder wanted = {provider, structure, is_pem, false, NULL};  \
-    return ALLOCATED(provider, OPENSSL_memdup(&wanted, sizeof wanted)); \
-  }                                                                     \
-  const OSSL_DISPATCH name##_encoder[] = {                              \
-      FUNCTION(ENCODER_NEWCTX, new_##name),                             \
-      FUNCTION(ENCODER_FREECTX, free_encoder),                          \
-      FUNCTION(ENCODER_SETTABLE_CTX_PARAMS, settable_parameters),       \
-      FUNCTION(ENCODER_SET_CTX_PARAMS, set_parameters),                 \
-      FUNCTION(ENCODER_DOES_SELECTION, writes),                         \
-      FUNCTION(ENCODER_ENCODE, encode),                                 \
+#define WRITES(structure)                            \
+  ((structure) == TEXT              ? selects_either \
+   : (structure) == PUBLIC_KEY_INFO ? selects_public \
+                                    : selects_private)
+#define DEFINE_ENCODER(form, output, structure, is_pem, name)                             \
+  static encoder* new_##name##_##form(provider* provider) {                               \
+    const encoder wanted = {provider, &name##_algorithm, structure, is_pem, false, NULL}; \
+    return ALLOCATED(provider, OPENSSL_memdup(&wanted, sizeof wanted));                   \
+  }                                                                                       \
+  const OSSL_DISPATCH name##_##form##_encoder[] = {                                       \
+      FUNCTION(ENCODER_NEWCTX, new_##name##_##form),                                      \
+      FUNCTION(ENCODER_FREECTX, free_encoder),                                            \
+      FUNCTION(ENCODER_SETTABLE_CTX_PARAMS, settable_parameters),                         \
+      FUNCTION(ENCODER_SET_CTX_PARAMS, set_parameters),                                   \
+      FUNCTION(ENCODER_DOES_SELECTION, WRITES(structure)),                                \
+      FUNCTION(ENCODER_IMPORT_OBJECT, import_object),                                     \
+      FUNCTION(ENCODER_FREE_OBJECT, free_key),                                            \
+      FUNCTION(ENCODER_ENCODE, encode),                                                   \
       END_OF_FUNCTIONS};
-DEFINE_ENCODER(private_der, PRIVATE_KEY_INFO, false, selects_private)
-DEFINE_ENCODER(private_pem, PRIVATE_KEY_INFO, true, selects_private)
-DEFINE_ENCODER(encrypted_der, ENCRYPTED_PRIVATE_KEY_INFO, false, selects_private)
-DEFINE_ENCODER(encrypted_pem, ENCRYPTED_PRIVATE_KEY_INFO, true, selects_private)
-DEFINE_ENCODER(public_der, PUBLIC_KEY_INFO, false, selects_public)
-DEFINE_ENCODER(public_pem, PUBLIC_KEY_INFO, true, selects_public)
-DEFINE_ENCODER(text, TEXT, false, selects_either)
+#define DEFINE_ENCODERS(name, ...) FOR_EACH_ENCODER(DEFINE_ENCODER, name)
+FOR_EACH_ALGORITHM(DEFINE_ENCODERS)

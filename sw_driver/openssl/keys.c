@@ -144,7 +144,7 @@ static const OSSL_PARAM* types_of_halves(int selection) {
   return selection & (PRIVATE | PUBLIC) ? types : no_types;
 }
 
-static int import_key(key* key, int selection, const OSSL_PARAM* given) {
+int import_key(key* key, int selection, const OSSL_PARAM* given) {
   const provider* const provider = key->provider;
   span private_key = {0}, public_key = {0};
   if (!takes_all(provider, given, types_of_halves(PRIVATE | PUBLIC))) return 0;
@@ -246,8 +246,17 @@ static generation* start_generation(generation wanted, const OSSL_PARAM* given) 
 
 static void end_generation(generation* generation) { OPENSSL_free(generation); }
 
+/* The accelerator shows no steps, so there is one before it starts, where the caller may cancel. */
+static bool may_start(const provider* provider, OSSL_CALLBACK* progress, void* argument) {
+  int zero = 0;
+  const OSSL_PARAM step[] = {OSSL_PARAM_int(OSSL_GEN_PARAM_POTENTIAL, &zero),
+                             OSSL_PARAM_int(OSSL_GEN_PARAM_ITERATION, &zero), OSSL_PARAM_END};
+  return !progress || progress(step, argument) ||
+         FAIL(provider, FALCON_FPGA_ERROR_CANCELLED, "the callback cancelled the key's generation");
+}
+
 static key* generate(const generation* generation, OSSL_CALLBACK* progress, void* argument) {
-  (void)progress, (void)argument;
+  if (!may_start(generation->provider, progress, argument)) return NULL;
   key* const made = new_key(generation->provider, generation->algorithm);
   if (!made || !(generation->selection & (PRIVATE | PUBLIC))) return made;
   size_t private_bytes = private_half(made).bytes, public_bytes = sizeof made->public_key;

@@ -27,15 +27,30 @@ typedef struct {
   unsigned tls_code_point;
 } algorithm;
 
+/* X(form, its output property, structure, whether it is PEM, the further arguments). For a caller
+ * who names no structure, OpenSSL takes the last that fits, so the plain private key follows the
+ * encrypted one. */
+#define FOR_EACH_ENCODER(X, ...)                                                               \
+  X(encrypted_der, "der,structure=EncryptedPrivateKeyInfo", ENCRYPTED_PRIVATE_KEY_INFO, false, \
+    __VA_ARGS__)                                                                               \
+  X(encrypted_pem, "pem,structure=EncryptedPrivateKeyInfo", ENCRYPTED_PRIVATE_KEY_INFO, true,  \
+    __VA_ARGS__)                                                                               \
+  X(private_der, "der,structure=PrivateKeyInfo", PRIVATE_KEY_INFO, false, __VA_ARGS__)         \
+  X(private_pem, "pem,structure=PrivateKeyInfo", PRIVATE_KEY_INFO, true, __VA_ARGS__)          \
+  X(public_der, "der,structure=SubjectPublicKeyInfo", PUBLIC_KEY_INFO, false, __VA_ARGS__)     \
+  X(public_pem, "pem,structure=SubjectPublicKeyInfo", PUBLIC_KEY_INFO, true, __VA_ARGS__)      \
+  X(text, "text", TEXT, false, __VA_ARGS__)
+
+#define DECLARE_ENCODER(form, output, structure, is_pem, name) \
+  extern const OSSL_DISPATCH name##_##form##_encoder[];
 #define DECLARE_ALGORITHM(name, ...)                                            \
   extern const algorithm name##_algorithm;                                      \
   extern const OSSL_DISPATCH name##_key_management[], name##_private_decoder[], \
-      name##_public_decoder[];
+      name##_public_decoder[];                                                  \
+  FOR_EACH_ENCODER(DECLARE_ENCODER, name)
 FOR_EACH_ALGORITHM(DECLARE_ALGORITHM)
 
-extern const OSSL_DISPATCH signature_functions[], store_functions[], text_encoder[];
-extern const OSSL_DISPATCH private_der_encoder[], encrypted_der_encoder[], public_der_encoder[];
-extern const OSSL_DISPATCH private_pem_encoder[], encrypted_pem_encoder[], public_pem_encoder[];
+extern const OSSL_DISPATCH signature_functions[], store_functions[];
 
 #define FUNCTION(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
 #define END_OF_FUNCTIONS {0, NULL}
@@ -140,6 +155,7 @@ span public_half(const key* key);
 /* Fills a new key with either half or both, in the standard encodings. */
 bool set_halves(key* key, span private_key, span public_key);
 static inline bool can_sign(const key* key) { return key->private_key || *key->name; }
+int import_key(key* key, int selection, const OSSL_PARAM* given);
 int export_key(key* key, int selection, OSSL_CALLBACK* callback, void* argument);
 /* Whether OpenSSL wants a private key, or only a public one. Selecting nothing leaves it open. */
 OSSL_FUNC_encoder_does_selection_fn selects_private, selects_public;

@@ -49,15 +49,18 @@ static operation* copy_operation(operation* original) {
 
 /* ---- Parameters ----------------------------------------------------------------------------- */
 
-/* A context string and a digest may be empty, and are listed so that their refusal says why. From
- * 4.0 on, libssl tells every algorithm the TLS version, and Falcon signs alike in all of them. */
+/* A context string and a digest may be empty, and are known so that their refusal says why.
+ * From 4.0 on, libssl tells every algorithm the TLS version, and Falcon signs alike in all of them.
+ */
+static const OSSL_PARAM known_parameters[] = {
+    OSSL_PARAM_utf8_string(OSSL_SIGNATURE_PARAM_DIGEST, NULL, 0),
+    OSSL_PARAM_octet_string(SIGNATURE, NULL, 0), OSSL_PARAM_octet_string(CONTEXT_STRING, NULL, 0),
+    OSSL_PARAM_int("tls-version", NULL), OSSL_PARAM_END};
+
+/* provider-signature(7) forbids an algorithm that hashes the message itself to list the digest. */
 static const OSSL_PARAM* settable_parameters(const operation* operation, void* provider) {
-  static const OSSL_PARAM types[] = {OSSL_PARAM_octet_string(SIGNATURE, NULL, 0),
-                                     OSSL_PARAM_octet_string(CONTEXT_STRING, NULL, 0),
-                                     OSSL_PARAM_utf8_string(OSSL_SIGNATURE_PARAM_DIGEST, NULL, 0),
-                                     OSSL_PARAM_int("tls-version", NULL), OSSL_PARAM_END};
   (void)provider;
-  return !operation || operation->purpose == VERIFIES_MESSAGE ? types : types + 1;
+  return known_parameters + (!operation || operation->purpose == VERIFIES_MESSAGE ? 1 : 2);
 }
 
 static bool is_named(const char* digest) {
@@ -69,7 +72,7 @@ static int set_parameters(operation* operation, const OSSL_PARAM* given) {
   span context = {0}, signature = {0};
   const char* digest = NULL;
   if (!given) return 1;
-  if (!takes_all(provider, given, settable_parameters(operation, NULL)) ||
+  if (!takes_all(provider, given, known_parameters) ||
       !take_bytes(provider, given, CONTEXT_STRING, &context) ||
       !take_bytes(provider, given, SIGNATURE, &signature) ||
       !take_text(provider, given, OSSL_SIGNATURE_PARAM_DIGEST, &digest)) {
@@ -81,8 +84,10 @@ static int set_parameters(operation* operation, const OSSL_PARAM* given) {
                 "Falcon has no context string; put the context into the message");
   }
   if (is_named(digest)) return refuse_digest(provider);
-  return !OSSL_PARAM_locate_const(given, SIGNATURE) ||
-         set_signature(&operation->message, signature);
+  if (!OSSL_PARAM_locate_const(given, SIGNATURE)) return 1;
+  if (operation->purpose == VERIFIES_MESSAGE) return set_signature(&operation->message, signature);
+  return FAIL(provider, FALCON_FPGA_ERROR_ARGUMENT,
+              "only verify_message takes the parameter \"" SIGNATURE "\"");
 }
 
 static const OSSL_PARAM* gettable_parameters(void* operation, void* provider) {

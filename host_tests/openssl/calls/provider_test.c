@@ -175,6 +175,7 @@ int main(int argc, char** argv) {
   check_message_calls(key);
   check_lack_of_memory(key);
   for (int i = 2; i < argc; i++) damaged_files_do_no_harm(argv[i]);
+  check_contracts(key);
 
   EVP_PKEY_free(key);
   OSSL_PROVIDER_unload(providers[1]), OSSL_PROVIDER_unload(providers[0]);
