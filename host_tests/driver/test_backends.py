@@ -30,6 +30,7 @@ NO_CORES = f"rtl:library={ROOT}/build/sim/libfalcon_sim_s0k0v0.so"
         ("", ArgumentError, "unknown backend ''"),
         ("fpga", ArgumentError, "unknown backend 'fpga'; the backends are model, rtl"),
         ("model\0rtl", ArgumentError, "unknown backend"),
+        pytest.param("rtl:library=" + "x" * 9000, ArgumentError, "under 8,192 bytes", id="long"),
         ("model:cores=2", ArgumentError, "no setting 'cores'"),
         ("model:signers", ArgumentError, "'signers' needs a value"),
         ("model:signers=1,signers=2", ArgumentError, "'signers' is given twice"),

@@ -61,6 +61,7 @@ GUARDS = {
     "one_key_for_a_name": Guard(drop, [BAD_FILE]),
     "whole_keys_only": Guard(value(True), ["test_a_key_that_cannot_be_stored_whole_leaves_nothing"]),
     "never_over_another_key": Guard(drop, ["test_a_created_key_is_stored_and_never_replaces_a_file"]),
+    "only_the_same_request_gets_the_key": Guard(value(True), ["test_a_key_whose_creation_lost_its_server_is_created_once"]),
     "signers_keep_their_key": Guard(term("public_key", True), [SAME_KEY]),
     "only_the_same_key_returns": Guard(term("public_key", True), [SAME_KEY]),
     "same_key_after_restart": Guard(drop, [SAME_KEY]),

@@ -10,10 +10,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from falcon_fpga import Accelerator, BackendError, ClosedError
+from falcon_fpga import Accelerator, BackendError, ClosedError, FalconError
 
 from host_tests.server.key_folders import NOBODY, as_user, signs_as
 from host_tests.server.running import PACED, PLAIN, Server, vector, wait_until
+from host_tests.server.wire import Ask, Wire
 from host_tests.support.raw_jobs import ROOT
 from kat import reference
 
@@ -23,8 +24,9 @@ def test_calls_under_way_and_new_ones_wait_for_the_next_server(keys, start_serve
     server, known = start_server(*keys.options, command=(PLAIN,)), vector()
     hw = server.open(timeout=120)
     named, own = hw.open_key("web"), hw.load_key(known.private_key)
-    short, long = named.sign_stream(), own.sign_stream()
+    short, growing, long = named.sign_stream(), named.sign_stream(), own.sign_stream()
     short.update(b"m")
+    growing.update(bytes(128 << 10))
     long.update(bytes(200_000))
     messages = [b"%d" % number for number in range(150)] + [bytes(200_000)]
 
@@ -51,8 +53,10 @@ def test_calls_under_way_and_new_ones_wait_for_the_next_server(keys, start_serve
         assert not ended_early and all(call.result() for call in waiting)
         for index, signature in enumerate(batch.result()):
             assert reference.verify(known.public_key, messages[index // 2], signature)
+    growing.update(bytes(200_000))
+    assert reference.verify(known.public_key, bytes(200_000 + (128 << 10)), growing.final())
     # Part of its message went with the server, so it can only fail.
-    with pytest.raises(BackendError, match="went away during the call"):
+    with pytest.raises(BackendError, match="passed 128 KiB; start the stream again"):
         long.final()
 
 
@@ -67,6 +71,35 @@ def test_a_batch_outlasts_many_restarts(keys, start_server):
 
     assert all(signer.sign_many([b"m"] * 100_000, progress=restart)) and restarts
     assert sum(n for n, outcome in keys.audit("count", "outcome") if outcome == "ok") >= 100_000
+
+
+@pytest.mark.parametrize("was_stored", [False, True])
+def test_a_key_whose_creation_lost_its_server_is_created_once(keys, start_server, was_stored):
+    """The request reaches the first server or not, and its reply never reaches the client."""
+    server = start_server(*keys.options, command=(PLAIN,))
+    path = server.folder / "relay"
+
+    def create():
+        with Accelerator(f"server:socket={path}", timeout=120) as hw:
+            hw.create_key("new", 512)
+            return hw.open_key("new").public_key
+
+    with socket.socket(socket.AF_UNIX) as listener, ThreadPoolExecutor(1) as thread:
+        listener.bind(str(path))
+        listener.listen()
+        creating, inner = thread.submit(create), Wire.to(server, greet=False)
+        with Wire(fileno=listener.accept()[0].detach()) as client:
+            while (request := client.frame()).code != Ask.CREATE_KEY:
+                client.sendall(bytes(inner.ask(request)))
+            assert not was_stored or inner.ask(request).code == 0
+            first = was_stored and server.open().open_key("new").public_key
+            server.restart()
+            path.unlink()
+            path.symlink_to(server.path)
+        assert creating.result() == (first or server.open().open_key("new").public_key)
+    assert keys.names() == ["new.pem", "web.pem"]
+    with pytest.raises(FalconError, match="already"):
+        server.open().create_key("new", 512)
 
 
 def test_a_call_waits_only_for_its_timeout_or_until_it_is_closed(server):

@@ -24,10 +24,12 @@ void FolderCalls::create_key() {
   }
   std::optional<KeyFolder>& folder = server.named_keys.folder;
   if (!folder) throw switched_off("to create keys", "--keys");
-  if (request_.header.value > FALCON_FPGA_SCHEME_SOLMAE) throw malformed("an unknown scheme");
-  const auto scheme = static_cast<falcon_fpga_scheme>(request_.header.value);
-  const auto create = [this, &folder = *folder, name, scheme] {
-    created_ = folder.create(name, scheme, request_.header.option);
+  const uint32_t scheme = request_.header.option >> 16, degree = request_.header.option & 0xFFFF;
+  if (scheme > FALCON_FPGA_SCHEME_SOLMAE) throw malformed("an unknown scheme");
+  const auto create = [this, &folder = *folder, name, scheme, degree] {
+    const uint64_t nanoseconds = request_.header.value, second = 1000000000;
+    created_ = folder.create(name, static_cast<falcon_fpga_scheme>(scheme), degree,
+                             {time_t(nanoseconds / second), long(nanoseconds % second)});
   };
   run(create, [this, &server, &peer] {
     const StoredKey key = std::exchange(created_, {});

@@ -230,7 +230,7 @@ std::map<std::string, StoredKey> KeyFolder::read() {
 
 // The file has no name until it is whole, so no crash leaves a part or a stray copy of a key. And
 // linkat() takes no name that is in use.
-void KeyFolder::store(const std::string& file, const Buffer& content) const {
+void KeyFolder::store(const std::string& file, const Buffer& content, timespec asked) const {
   const Descriptor folder(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
   const Descriptor draft(open(path_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
   if (draft.number < 0) throw system_failure("the server cannot write to its key folder");
@@ -238,6 +238,8 @@ void KeyFolder::store(const std::string& file, const Buffer& content) const {
   for (ssize_t part = 1; part > 0 && done < content.size(); done += std::max<ssize_t>(part, 0)) {
     part = write(draft.number, content.data() + done, content.size() - done);
   }
+  const timespec times[] = {asked, asked};
+  futimens(draft.number, times);
   // GUARD: whole_keys_only
   const bool is_whole = done == content.size() && !fsync(draft.number);
   const std::string nameless = "/proc/self/fd/" + std::to_string(draft.number);
@@ -248,11 +250,17 @@ void KeyFolder::store(const std::string& file, const Buffer& content) const {
   fsync(folder.number);
 }
 
-StoredKey KeyFolder::create(const std::string& name, falcon_fpga_scheme scheme, unsigned degree) {
+StoredKey KeyFolder::create(const std::string& name, falcon_fpga_scheme scheme, unsigned degree,
+                            timespec asked) {
   bool is_taken = loaded_.count(name);
   for (const std::string_view ending : kKeyEndings) {
     struct stat found;
-    is_taken |= !lstat((path_ + name).append(ending).c_str(), &found);
+    if (lstat((path_ + name).append(ending).c_str(), &found)) continue;
+    // GUARD: only_the_same_request_gets_the_key
+    const bool is_repeated =
+        found.st_mtim.tv_sec == asked.tv_sec && found.st_mtim.tv_nsec == asked.tv_nsec;
+    if (is_repeated && loaded_.count(name)) return loaded_[name];
+    is_taken = true;
   }
   // GUARD: never_over_another_key
   if (is_taken) throw name_is_taken(name);
@@ -281,7 +289,7 @@ StoredKey KeyFolder::create(const std::string& name, falcon_fpga_scheme scheme, 
   content.shorten(size);
   if (passphrase_) key.encrypted_file = content.text();
   key.access = read_access(name);
-  store(name + (has_pem ? ".pem" : ".key"), content);
+  store(name + (has_pem ? ".pem" : ".key"), content, asked);
   return loaded_[name] = key;
 }
 

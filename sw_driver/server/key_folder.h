@@ -36,7 +36,9 @@ class KeyFolder {
   // All good keys, as a new server would find them. It logs the bad ones, and wipes those that it
   // gave earlier and does not find now.
   std::map<std::string, StoredKey> read();
-  StoredKey create(const std::string& name, falcon_fpga_scheme scheme, unsigned degree);
+  // The file gets the time when it was `asked` for. The same request again gives the same key.
+  StoredKey create(const std::string& name, falcon_fpga_scheme scheme, unsigned degree,
+                   timespec asked);
 
   std::atomic<bool> is_stopping{false};  // then `read` ends early
 
@@ -46,7 +48,7 @@ class KeyFolder {
   StoredKey read_key(const std::string& name, const std::string& file);
   StoredKey load(const std::string& name, const falcon_fpga_key_file& file);
   Access read_access(const std::string& name) const;
-  void store(const std::string& file, const Buffer& content) const;
+  void store(const std::string& file, const Buffer& content, timespec asked) const;
 
   const std::string path_;  // ends with a slash
   falcon_fpga_device* const device_;

@@ -1,4 +1,5 @@
 /* Backends by name. */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,17 +25,11 @@ falcon_fpga_status open_xrt(const char* const* settings, falcon_fpga_transport* 
 }
 #endif
 
-static falcon_fpga_status open_pynq(const char* const* settings, falcon_fpga_transport* transport) {
-  (void)settings, (void)transport;
-  return fail(FALCON_FPGA_ERROR_BACKEND, "the pynq backend is for Python; from C, use uio or xrt");
-}
-
 static const backend backends[] = {
     {"model", open_model, {"signers", "keygens", "verifiers"}, NULL},
     {"rtl", open_rtl, {"library"}, NULL},
     {"uio", open_uio, {"device", "buffer", "root"}, NULL},
     {"xrt", open_xrt, {"xclbin", "ip", "device"}, NULL},
-    {"pynq", open_pynq, {NULL}, NULL},
     {"server", NULL, {"socket", "owner"}, open_server},
 };
 
@@ -62,8 +57,18 @@ static falcon_fpga_status assign(const backend* backend, char* setting, const ch
               name);
 }
 
-static falcon_fpga_status open_described(char* rest, const falcon_fpga_options* options,
-                                         connection* connected) {
+falcon_fpga_status open_backend(const char* description, const falcon_fpga_options* options,
+                                connection* connected) {
+  if (!description) description = secure_getenv("FALCON_FPGA_BACKEND");
+  if (!description) {
+    return fail(FALCON_FPGA_ERROR_ARGUMENT,
+                "no backend was chosen: name model, rtl, pynq, uio, xrt or server, or set "
+                "FALCON_FPGA_BACKEND");
+  }
+  char copy[2 * PATH_MAX], *rest = copy;
+  if (!memccpy(copy, description, '\0', sizeof copy)) {
+    return fail(FALCON_FPGA_ERROR_ARGUMENT, "a backend and its settings have under 8,192 bytes");
+  }
   const char* name = strsep(&rest, ":");
   for (size_t i = 0; i < sizeof backends / sizeof *backends; i++) {
     if (strcmp(name, backends[i].name) != 0) continue;
@@ -74,21 +79,10 @@ static falcon_fpga_status open_described(char* rest, const falcon_fpga_options* 
     TRY(backends[i].open(values, &transport));
     return open_local(&transport, options, connected);
   }
+  if (strcmp(name, "pynq") == 0) {
+    return fail(FALCON_FPGA_ERROR_BACKEND,
+                "the pynq backend is for Python; from C, use uio or xrt");
+  }
   return fail(FALCON_FPGA_ERROR_ARGUMENT,
               "unknown backend '%s'; the backends are model, rtl, pynq, uio, xrt and server", name);
-}
-
-falcon_fpga_status open_backend(const char* description, const falcon_fpga_options* options,
-                                connection* connected) {
-  if (!description) description = secure_getenv("FALCON_FPGA_BACKEND");
-  if (!description) {
-    return fail(FALCON_FPGA_ERROR_ARGUMENT,
-                "no backend was chosen: name model, rtl, pynq, uio, xrt or server, or set "
-                "FALCON_FPGA_BACKEND");
-  }
-  char* copy = strdup(description);
-  if (!copy) return fail_for_lack_of_memory();
-  const falcon_fpga_status status = open_described(copy, options, connected);
-  free(copy);
-  return status;
 }

@@ -42,5 +42,5 @@ bool caller_gave_up(void) {
 }
 
 falcon_fpga_status fail_as_cancelled(void) {
-  return fail_with(FALCON_FPGA_ERROR_CANCELLED, "the call was cancelled");
+  return falcon_fpga_fail(FALCON_FPGA_ERROR_CANCELLED, "the call was cancelled");
 }

@@ -6,10 +6,6 @@
 
 #include "errors.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /* A request's status until it is settled. No caller sees it. */
 #define REQUEST_PENDING ((falcon_fpga_status)31)
 
@@ -38,9 +34,5 @@ static inline bool is_cancelled(const falcon_fpga_batch* batch) {
 bool caller_gave_up(void);
 
 falcon_fpga_status fail_as_cancelled(void);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif /* FALCON_DRIVER_BATCH_H_ */

@@ -41,8 +41,7 @@ falcon_fpga_status falcon_fpga_open_transport(const falcon_fpga_transport* trans
 
 falcon_fpga_status falcon_fpga_get_info(falcon_fpga_device* device, falcon_fpga_info* info) {
   TRY(check_structure(info, sizeof *info, "the info"));
-  TRY(begin_call(device));
-  return end_call(device, device->service->describe(device->backend, info));
+  return CALL_SERVICE(device, describe, info);
 }
 
 falcon_fpga_status falcon_fpga_server_report(falcon_fpga_device* device, char* json,
@@ -52,24 +51,28 @@ falcon_fpga_status falcon_fpga_server_report(falcon_fpga_device* device, char* j
   if (!device->service->report) {
     return fail(FALCON_FPGA_ERROR_ARGUMENT, "only the server backend has a report");
   }
-  TRY(begin_call(device));
-  return end_call(device, device->service->report(device->backend, json, json_bytes));
+  return CALL_SERVICE(device, report, json, json_bytes);
 }
 
 falcon_fpga_status falcon_fpga_clock_cycles(falcon_fpga_device* device, uint64_t* cycles) {
   REQUIRE(device && cycles, "the device or the place for the count");
   *cycles = 0;
-  TRY(begin_call(device));
-  return end_call(device, device->service->clock_cycles(device->backend, cycles));
+  return CALL_SERVICE(device, clock_cycles, cycles);
 }
 
 falcon_fpga_status falcon_fpga_loopback(falcon_fpga_device* device, const void* in, void* out,
                                         size_t bytes) {
   set_last_cycles(0);
-  TRY(check_input(in, bytes, "the input"));
-  TRY(check_input(out, bytes, "the output"));
-  TRY(begin_call(device));
-  return end_call(device, device->service->loopback(device->backend, (span){in, bytes}, out));
+  REQUIRE(in || !bytes, "the input");
+  REQUIRE(out || !bytes, "the output");
+  for (uint64_t cycles = 0;; bytes -= MOST_LOOPBACK_BYTES) {
+    const span part = {in, bytes < MOST_LOOPBACK_BYTES ? bytes : MOST_LOOPBACK_BYTES};
+    TRY(CALL_SERVICE(device, loopback, part, out));
+    set_last_cycles(cycles += falcon_fpga_last_cycles());
+    if (part.bytes == bytes) return FALCON_FPGA_OK;
+    in = (const uint8_t*)in + part.bytes;
+    out = (uint8_t*)out + part.bytes;
+  }
 }
 
 falcon_fpga_status falcon_fpga_run_job(falcon_fpga_device* device, const void* job,
@@ -77,27 +80,20 @@ falcon_fpga_status falcon_fpga_run_job(falcon_fpga_device* device, const void* j
   set_last_cycles(0);
   REQUIRE(device && job, "the device or the job");
   TRY(check_output(result, result_bytes, 0, "the result"));
-  TRY(begin_call(device));
-  return end_call(device, device->service->run_job(device->backend, (span){job, job_bytes}, result,
-                                                   result_bytes));
-}
-
-static falcon_fpga_status test_device(falcon_fpga_device* device, bool reinstates) {
-  set_last_cycles(0);
-  TRY(begin_call(device));
-  return end_call(device, device->service->self_test(device->backend, reinstates));
+  return CALL_SERVICE(device, run_job, (span){job, job_bytes}, result, result_bytes);
 }
 
 falcon_fpga_status falcon_fpga_self_test(falcon_fpga_device* device) {
-  return test_device(device, true);
+  set_last_cycles(0);
+  return CALL_SERVICE(device, self_test, true);
 }
 
 falcon_fpga_status falcon_fpga_check_health(falcon_fpga_device* device) {
-  return test_device(device, false);
+  set_last_cycles(0);
+  return CALL_SERVICE(device, self_test, false);
 }
 
 falcon_fpga_status falcon_fpga_zeroize(falcon_fpga_device* device) {
   set_last_cycles(0);
-  TRY(begin_call(device));
-  return end_call(device, device->service->zeroize(device->backend));
+  return CALL_SERVICE(device, zeroize);
 }

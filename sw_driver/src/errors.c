@@ -51,15 +51,12 @@ falcon_fpga_status fail(falcon_fpga_status status, const char* format, ...) {
   return status;
 }
 
-falcon_fpga_status fail_with(falcon_fpga_status status, const char* text) {
+falcon_fpga_status falcon_fpga_fail(falcon_fpga_status status, const char* text) {
+  if (!text) text = "";
   const size_t length = strnlen(text, ERROR_TEXT_BYTES - 1);
   memmove(last_error, text, length);
   last_error[length] = '\0';
   return status;
-}
-
-falcon_fpga_status falcon_fpga_fail(falcon_fpga_status status, const char* cause) {
-  return fail_with(status, cause ? cause : "");
 }
 
 void keep_first_failure(outcome* kept, falcon_fpga_status status) {
@@ -69,7 +66,7 @@ void keep_first_failure(outcome* kept, falcon_fpga_status status) {
 }
 
 falcon_fpga_status recall(const outcome* kept) {
-  return kept->status ? fail_with(kept->status, kept->error) : FALCON_FPGA_OK;
+  return kept->status ? falcon_fpga_fail(kept->status, kept->error) : FALCON_FPGA_OK;
 }
 
 falcon_fpga_status fail_as_closed(const char* what) {
@@ -77,7 +74,7 @@ falcon_fpga_status fail_as_closed(const char* what) {
 }
 
 falcon_fpga_status fail_for_lack_of_memory(void) {
-  return fail_with(FALCON_FPGA_ERROR_SYSTEM, "out of memory");
+  return falcon_fpga_fail(FALCON_FPGA_ERROR_SYSTEM, "out of memory");
 }
 
 typedef struct {
@@ -130,13 +127,9 @@ falcon_fpga_status fail_for_job_status(unsigned job_status) {
   }
   const job_error* error = &job_errors[job_status];
   /* A verdict is for end users, who have no use for the hardware's code. */
-  if (error->status == FALCON_FPGA_INVALID_SIGNATURE) return fail_with(error->status, error->cause);
+  if (error->status == FALCON_FPGA_INVALID_SIGNATURE)
+    return falcon_fpga_fail(error->status, error->cause);
   return fail(error->status, "%s (%s)", error->cause, error->name);
-}
-
-falcon_fpga_status check_input(const void* data, size_t bytes, const char* what) {
-  REQUIRE(data || !bytes, what);
-  return FALCON_FPGA_OK;
 }
 
 falcon_fpga_status check_output(const void* data, const size_t* capacity, size_t needed,
@@ -162,7 +155,8 @@ falcon_fpga_status check_seed(const void* seed, size_t bytes) {
     return fail(FALCON_FPGA_ERROR_ARGUMENT, "a seed has 1 to %u bytes, not %zu",
                 FALCON_FPGA_MAX_SEED_BYTES, bytes);
   }
-  return check_input(seed, bytes, "the seed");
+  REQUIRE(seed, "the seed");
+  return FALCON_FPGA_OK;
 }
 
 falcon_fpga_status check_structure(const void* structure, size_t size, const char* what) {
@@ -178,6 +172,17 @@ bool lock_briefly(pthread_mutex_t* lock) {
     usleep(1000);
   }
   return true;
+}
+
+uint64_t system_microseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+bool wait_until(pthread_cond_t* wake, pthread_mutex_t* lock, uint64_t deadline) {
+  const struct timespec limit = {(time_t)(deadline / 1000000), (long)(deadline % 1000000 * 1000)};
+  return pthread_cond_clockwait(wake, lock, CLOCK_MONOTONIC, &limit) != ETIMEDOUT;
 }
 
 falcon_fpga_status fill_random(void* out, size_t bytes) {

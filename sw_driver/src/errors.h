@@ -26,9 +26,6 @@ falcon_fpga_status fail(falcon_fpga_status status, const char* format, ...)
 /* The same for a falcon_job_status that the hardware reported. */
 falcon_fpga_status fail_for_job_status(unsigned job_status);
 
-/* The same for a fixed text, at less cost. */
-falcon_fpga_status fail_with(falcon_fpga_status status, const char* text);
-
 /* A status with its cause, kept for later or for another thread. */
 typedef struct {
   falcon_fpga_status status;
@@ -50,7 +47,6 @@ void set_last_cycles(uint64_t cycles);
   do {                                                                             \
     if (!(pointer)) return fail(FALCON_FPGA_ERROR_ARGUMENT, "%s is NULL", (what)); \
   } while (0)
-falcon_fpga_status check_input(const void* data, size_t bytes, const char* what);
 falcon_fpga_status check_output(const void* data, const size_t* capacity, size_t needed,
                                 const char* what);
 falcon_fpga_status check_degree(unsigned degree);
@@ -61,6 +57,10 @@ falcon_fpga_status check_structure(const void* structure, size_t size, const cha
 
 /* For the end of the process, when the calling thread itself may hold the lock: gives up soon. */
 bool lock_briefly(pthread_mutex_t* lock);
+
+uint64_t system_microseconds(void);
+/* False if that clock reached the deadline first. */
+bool wait_until(pthread_cond_t* wake, pthread_mutex_t* lock, uint64_t deadline);
 
 falcon_fpga_status fill_random(void* out, size_t bytes);
 

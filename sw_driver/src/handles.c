@@ -145,6 +145,7 @@ falcon_fpga_status end_call(falcon_fpga_device* device, falcon_fpga_status statu
 }
 
 static void free_signer(falcon_fpga_signer* signer) {
+  free(signer->key.state);
   free(signer->key.public_key);
   /* GUARD: free_signers */
   falcon_fpga_secret_free(signer);
@@ -162,7 +163,8 @@ static falcon_fpga_status fill_signer(const falcon_fpga_device* device, span pri
         private_key.bytes == FALCON_FPGA_PRIVATE_KEY_BYTES(512) ? 512 : 1024);
   }
   key->public_key = malloc(MAX_PUBLIC_KEY_BYTES);
-  if (!key->public_key) return fail_for_lack_of_memory();
+  key->state = calloc(1, device->service->key_state_bytes);
+  if (!key->public_key || !key->state) return fail_for_lack_of_memory();
   return device->service->load_key(device->backend, key);
 }
 
@@ -192,7 +194,6 @@ void hold_signer(falcon_fpga_signer* signer) { signer->references++; }
 void release_signer(falcon_fpga_signer* signer) {
   if (--signer->references) return;
   falcon_fpga_device* const device = signer->device;
-  if (is_this_process(device->owner)) device->service->free_key(device->backend, &signer->key);
   free_signer(signer);
   falcon_fpga_release(device);
 }

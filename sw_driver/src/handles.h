@@ -52,6 +52,11 @@ void release_signer(falcon_fpga_signer* signer);
 falcon_fpga_status begin_call(falcon_fpga_device* device);
 falcon_fpga_status end_call(falcon_fpga_device* device, falcon_fpga_status status);
 
+/* A whole call that is just one function of the service. */
+#define CALL_SERVICE(device, function, ...) \
+  (begin_call(device)                       \
+       ?: end_call(device, (device)->service->function((device)->backend, ##__VA_ARGS__)))
+
 /* A signer with a copy of the key or else the name, which the service has loaded. Only during a
  * call. */
 falcon_fpga_status make_signer(falcon_fpga_device* device, span private_key, const char* name,

@@ -86,8 +86,7 @@ falcon_fpga_status falcon_fpga_create_key(falcon_fpga_device* device, const char
   set_last_cycles(0);
   TRY(check_name(device, name));
   TRY(check_algorithm(scheme, degree));
-  TRY(begin_call(device));
-  return end_call(device, device->service->create_key(device->backend, name, scheme, degree));
+  return CALL_SERVICE(device, create_key, name, scheme, degree);
 }
 
 falcon_fpga_format falcon_fpga_signer_format(const falcon_fpga_signer* signer) {

@@ -13,21 +13,18 @@
 #include "errors.h"
 #include "falcon_job.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum {
   MAX_KEY_BYTES = FALCON_FPGA_PRIVATE_KEY_BYTES(1024),
   MAX_PUBLIC_KEY_BYTES = FALCON_FPGA_PUBLIC_KEY_BYTES(1024),
   FRESH_SEED_BYTES = 48, /* as much as the reference draws from the system */
+  MOST_LOOPBACK_BYTES = 4096,
 };
 
 typedef falcon_input span;
 
 /* The first member of a falcon_fpga_signer. */
 typedef struct {
-  void* state; /* the service's own */
+  void* state; /* the service's own, which starts as zeros */
   size_t private_key_bytes, public_key_bytes;
   uint8_t private_key[MAX_KEY_BYTES];        /* zeroed once wipe_key has returned */
   uint8_t* public_key;                       /* apart, so that a signer takes one locked page */
@@ -48,6 +45,13 @@ typedef struct posted_batch {
   falcon_fpga_batch* batch;
   void (*finished)(struct posted_batch* posted);
 } posted_batch;
+
+/* With a key a stream signs; otherwise it verifies, and the service must copy both inputs. */
+typedef struct {
+  signing_key* key;
+  falcon_fpga_format format;
+  span public_key, signature;
+} stream_purpose;
 
 typedef struct {
   /* The name must last until `destroy`. */
@@ -78,13 +82,11 @@ typedef struct {
   /* Optional. Only a service that has it is given keys with names. */
   falcon_fpga_status (*create_key)(void* backend, const char* name, falcon_fpga_scheme scheme,
                                    unsigned degree);
-  /* Fills in `state` and `public_key`, whose size is set unless the key has a name. A failure keeps
-   * nothing. */
+  size_t key_state_bytes;
+  /* Fills in `public_key`, whose size is set unless the key has a name. A failure keeps nothing. */
   falcon_fpga_status (*load_key)(void* backend, signing_key* key);
   /* It may be called again, also at the same time, and after shut_down. */
   falcon_fpga_status (*wipe_key)(void* backend, signing_key* key);
-  /* The last call for a key, after wipe_key. */
-  void (*free_key)(void* backend, signing_key* key);
 
   /* Runs a batch; a single signature or verification is a batch of one. Requests whose status is
    * not REQUEST_PENDING have been refused already. Each of the others is settled through batch.h,
@@ -95,13 +97,14 @@ typedef struct {
   void (*post)(void* backend, posted_batch* posted);
   void (*drive)(void* backend);
 
-  /* Streams. With a key it signs; otherwise it verifies, and must copy both inputs. No call but
-   * stream_free follows a failure or stream_final, and none at all is made in a forked child. */
-  falcon_fpga_status (*stream_open)(void* backend, signing_key* key, falcon_fpga_format format,
-                                    span public_key, span signature, void** stream);
-  falcon_fpga_status (*stream_update)(void* stream, span data);
-  /* `signature` is NULL in verification, and otherwise has FALCON_FPGA_MAX_SIGNATURE_BYTES. */
-  falcon_fpga_status (*stream_final)(void* stream, uint8_t* signature, size_t* signature_bytes);
+  /* No call but stream_free follows a failure or the end, and none at all is made in a forked
+   * child. stream_free also follows a stream_open that has failed, once that has set `stream`. */
+  falcon_fpga_status (*stream_open)(void* backend, const stream_purpose* purpose, void** stream,
+                                    size_t* piece_bytes);
+  /* Each piece but the last has `piece_bytes`. Only the last gives a signature, for which there is
+   * FALCON_FPGA_MAX_SIGNATURE_BYTES of room; `signature` is otherwise NULL. */
+  falcon_fpga_status (*stream_piece)(void* stream, span piece, bool ends, uint8_t* signature,
+                                     size_t* signature_bytes);
   void (*stream_free)(void* stream);
 } service;
 
@@ -119,9 +122,5 @@ falcon_fpga_status open_local(const falcon_fpga_transport* transport,
 /* Parses NAME[:SETTING=VALUE,...], and opens that backend. */
 falcon_fpga_status open_backend(const char* description, const falcon_fpga_options* options,
                                 connection* connected);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif /* FALCON_DRIVER_SERVICE_H_ */

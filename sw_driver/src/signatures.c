@@ -89,7 +89,8 @@ static falcon_fpga_status run(falcon_fpga_device* device, falcon_fpga_batch* bat
   close_batch(batch);
   report_progress(batch);
   set_last_cycles(batch->cycles);
-  return end_call(device, batch->status ? fail_with(batch->status, batch->error) : FALCON_FPGA_OK);
+  return end_call(device,
+                  batch->status ? falcon_fpga_fail(batch->status, batch->error) : FALCON_FPGA_OK);
 }
 
 falcon_fpga_status falcon_fpga_run_batch(falcon_fpga_device* device, falcon_fpga_batch* batch) {

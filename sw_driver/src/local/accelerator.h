@@ -9,7 +9,6 @@
 
 #include "local/channel.h"
 #include "local/forecast.h"
-#include "local/lock_file.h"
 #include "local/placement.h"
 
 enum {
@@ -37,14 +36,12 @@ struct accelerator {
   char name[32];
   port port;
   design design;
-  lock_file register_lock, buffer_lock;
   uint64_t timeout_microseconds;
   bool skips_check;          /* of new signatures */
   unsigned schemes, degrees; /* as in falcon_fpga_info */
   unsigned sets;             /* the same as a choice of parameter sets */
   unsigned counts[KIND_COUNT], core_count;
   core* first_core[KIND_COUNT];
-  unsigned lanes; /* of each signing core */
 
   atomic_bool is_stopped; /* the process is ending, and nothing may touch the hardware again */
   atomic_uint keys_made;
@@ -62,10 +59,11 @@ struct accelerator {
   unsigned last_checker;
   reload reloads[MAX_CORES_OF_A_KIND];
   struct call_list finished;
-  outcome fault;      /* set while a fault of the whole device is ending every job */
-  bool is_closing;    /* as is_closed */
-  bool needs_restart; /* also means that the hardware may still use the DMA buffer */
-  bool has_news;      /* since jobs were last started, so that more may start */
+  falcon_fpga_status sending_fault; /* of the transport, while jobs are being started */
+  outcome fault;                    /* set while a fault of the whole device is ending every job */
+  bool is_closing;                  /* as is_closed */
+  bool needs_restart;               /* also means that the hardware may still use the DMA buffer */
+  bool has_news;                    /* since jobs were last started, so that more may start */
   bool has_retired_any;
   bool must_abort;    /* at the end of this round */
   bool was_left_idle; /* so the hardware has wiped itself, which is no fault */
@@ -73,8 +71,7 @@ struct accelerator {
   bool interrupt_is_lost;  /* and that has been reported */
   uint64_t events_read_at; /* or when a job last completed; 0 until that has been set */
   random_pool* random;     /* a secret */
-  void* own_jobs;          /* for batches */
-  job* spare_jobs;         /* among those */
+  job_list spare_jobs;     /* for batches */
   key known_keys[PARAMETER_SETS];
 
   pthread_mutex_t lock; /* guards this paragraph */

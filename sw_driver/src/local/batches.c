@@ -10,10 +10,7 @@
 #include "local/pump.h"
 #include "local/scheduler.h"
 
-enum {
-  MAX_RUNS = 16,                     /* of one batch at a time */
-  OWN_JOBS = MAX_FLIGHTS + MAX_RUNS, /* so that one batch allocates none */
-};
+enum { MAX_RUNS = 16 }; /* of one batch at a time */
 
 typedef struct {
   key* key;           /* NULL in verification */
@@ -94,32 +91,17 @@ static falcon_fpga_status sort_into_groups(batch_call* self) {
   return has_memory ? FALCON_FPGA_OK : fail_for_lack_of_memory();
 }
 
-static void free_groups(batch_call* self) {
-  if (self->groups == &self->only_group) return;
-  free(self->groups);
-  free(self->next_in_group);
-}
-
-falcon_fpga_status make_spare_jobs(accelerator* self) {
-  request_job* const jobs = self->own_jobs = calloc(OWN_JOBS, sizeof *jobs);
-  if (!jobs) return fail_for_lack_of_memory();
-  for (size_t i = 1; i < OWN_JOBS; i++) jobs[i - 1].work.job.next = &jobs[i].work.job;
-  self->spare_jobs = &jobs->work.job;
-  return FALCON_FPGA_OK;
+/* Jobs come and go in greater bursts than malloc keeps at hand, so they are used again. */
+void make_spare_jobs(accelerator* self) {
+  for (unsigned i = 0; i < MAX_FLIGHTS; i++) {
+    job* const spare = malloc(sizeof(request_job));
+    if (spare) append_job(&self->spare_jobs, spare);
+  }
 }
 
 static request_job* allocate_job(accelerator* self) {
-  job* const spare = self->spare_jobs;
-  if (!spare) return malloc(sizeof(request_job));
-  self->spare_jobs = spare->next;
-  return (request_job*)spare;
-}
-
-static void free_job(accelerator* self, job* done) {
-  if ((uintptr_t)done - (uintptr_t)self->own_jobs >= OWN_JOBS * sizeof(request_job))
-    return free(done);
-  done->next = self->spare_jobs;
-  self->spare_jobs = done;
+  job* const spare = take_first_job(&self->spare_jobs);
+  return spare ? (request_job*)spare : malloc(sizeof(request_job));
 }
 
 static void count_answer(call* call, falcon_fpga_status status) {
@@ -132,16 +114,17 @@ static falcon_fpga_status start_request_job(accelerator* self, job* job);
 static void end_request_job(accelerator* self, job* job, falcon_fpga_status status);
 
 static falcon_fpga_status prepare_request(const accelerator* self, falcon_fpga_batch* batch,
-                                          size_t index, key* key, message* work, span* bytes) {
+                                          size_t index, key* key, message* work) {
+  work->ends = true;
   if (key) {
     falcon_fpga_sign_request* const request = &batch->sign_requests[index];
-    *bytes = (span){request->message, request->message_bytes};
+    work->given = (span){request->message, request->message_bytes};
     return prepare_signing(
         work, self, key, request->format, batch->seeds ? &batch->seeds[index] : NULL,
         (falcon_output){request->signature, request->signature_bytes, &request->signature_bytes});
   }
   const falcon_fpga_verify_request* const request = &batch->verify_requests[index];
-  *bytes = (span){request->message, request->message_bytes};
+  work->given = (span){request->message, request->message_bytes};
   return prepare_verification(work, self, request->format,
                               (span){request->public_key, request->public_key_bytes},
                               (span){request->signature, request->signature_bytes});
@@ -155,23 +138,22 @@ static falcon_fpga_status queue_request(accelerator* self, batch_call* call, run
   request_job* const made = allocate_job(self);
   if (!made) return fail_for_lack_of_memory();
   job* const job = &made->work.job;
-  span bytes;
   const falcon_fpga_status refusal =
-      prepare_request(self, call->call.batch, index, run->rest.key, &made->work, &bytes);
+      prepare_request(self, call->call.batch, index, run->rest.key, &made->work);
   if (refusal) {
-    free_job(self, job);
+    append_job(&self->spare_jobs, job);
     return refusal;
   }
   made->run = run;
   made->index = index;
   made->has_started = false;
-  made->is_long = bytes.bytes > self->channel.piece_bytes;
+  made->is_long = made->work.given.bytes > self->channel.piece_bytes;
   job->steps = &steps;
   job->is_newcomer = index == 0 && call->group_count == 1;
   run->jobs++;
   run->long_jobs += made->is_long;
   run->has_job_waiting = true;
-  start_message(self, &call->call, &made->work, bytes, true);
+  start_message(self, &call->call, &made->work);
   return FALCON_FPGA_OK;
 }
 
@@ -224,7 +206,7 @@ static void end_request_job(accelerator* self, job* job, falcon_fpga_status stat
   request->run->has_failed |= status > FALCON_FPGA_INVALID_SIGNATURE;
   if (!request->run->has_job_waiting) advance(self, (batch_call*)call, request->run);
   retire_job(self, job);
-  free_job(self, job);
+  append_job(&self->spare_jobs, job);
 }
 
 static void begin_batch(accelerator* self, call* begun) {
@@ -246,7 +228,8 @@ static falcon_fpga_status prepare_call(batch_call* call, falcon_fpga_batch* batc
 static void conclude_call(batch_call* call, falcon_fpga_status refusal) {
   if (refusal) settle_pending_requests(call->call.batch, refusal);
   call->call.batch->cycles = call->call.cycles;
-  free_groups(call);
+  if (call->groups != &call->only_group) free(call->groups);
+  free(call->next_in_group);
 }
 
 void local_run(void* backend, falcon_fpga_batch* batch) {

@@ -219,14 +219,16 @@ falcon_fpga_status poll_completions(channel* channel, uint64_t now, bool* due) {
   return FALCON_FPGA_OK;
 }
 
+static inline uint64_t mixed(uint64_t digest, uint64_t word, size_t bytes) {
+  for (; bytes--; word >>= 8) digest = (digest ^ (uint8_t)word) * UINT64_C(0x100000001B3);
+  return digest;
+}
+
 /* FNV-1a. A word at a time, so that no vector register holds the bytes. */
 static uint64_t digest_of(const falcon_dma_word* words, size_t bytes) {
-  uint64_t digest = UINT64_C(0xCBF29CE484222325), word = 0;
-  for (size_t i = 0; i < bytes; i++, word >>= 8) {
-    if (i % 8 == 0) word = words[i / 8];
-    digest = (digest ^ (uint8_t)word) * UINT64_C(0x100000001B3);
-  }
-  return digest;
+  uint64_t digest = UINT64_C(0xCBF29CE484222325);
+  for (size_t i = 0; i < bytes / 8; i++) digest = mixed(digest, words[i], 8);
+  return mixed(digest, words[bytes / 8], bytes % 8);
 }
 
 /* Straight into the caller's buffer, so the host touches a signature once. */

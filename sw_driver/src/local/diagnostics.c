@@ -6,12 +6,13 @@
 #include "local/pump.h"
 
 static falcon_fpga_status tell_time(accelerator* self, job* job) {
-  return read_clock(&self->port, &job->call->cycles);
+  return read_clock(&self->port, job->wire.outputs->data);
 }
 
 falcon_fpga_status local_clock_cycles(void* backend, uint64_t* cycles) {
   static const job_steps steps = {.direct = tell_time, .ended = end_job};
-  return run_job(backend, &(job){.steps = &steps}, cycles);
+  return run_job(backend,
+                 &(job){.wire.outputs = {{.data = cycles}}, .steps = &steps, .is_uncounted = true});
 }
 
 static falcon_job loopback_job(span in, void* out) {
@@ -21,16 +22,8 @@ static falcon_job loopback_job(span in, void* out) {
 }
 
 falcon_fpga_status local_loopback(void* backend, span in, void* out) {
-  enum { MOST = MAX_RESULT_BYTES - FALCON_CACHE_LINE_BYTES };
-  uint64_t cycles = 0;
-  for (;;) {
-    const size_t bytes = in.bytes < MOST ? in.bytes : MOST;
-    TRY(run_job(backend, &(job){.wire = loopback_job((span){in.data, bytes}, out)}, &cycles));
-    set_last_cycles(cycles);
-    if (bytes == in.bytes) return FALCON_FPGA_OK;
-    in = (span){(const uint8_t*)in.data + bytes, in.bytes - bytes};
-    out = (uint8_t*)out + bytes;
-  }
+  _Static_assert(8 + MOST_LOOPBACK_BYTES <= MAX_RESULT_BYTES, "the echo fits one result");
+  return run_job(backend, &(job){.wire = loopback_job(in, out)});
 }
 
 falcon_fpga_status local_run_job(void* backend, span raw, void* result, size_t* result_bytes) {
@@ -51,17 +44,15 @@ falcon_fpga_status local_run_job(void* backend, span raw, void* result, size_t* 
     job.wire.opcode = named.opcode;
     job.wire.core = named.core;
   }
-  uint64_t cycles = 0;
-  const falcon_fpga_status status = run_job(self, &job, &cycles);
-  set_last_cycles(cycles);
-  return status;
+  return run_job(self, &job);
 }
 
 static falcon_fpga_status test_loopback(accelerator* self) {
   const span sent = known_sets->public_key;
   uint8_t echo[FALCON_FPGA_PUBLIC_KEY_BYTES(512)];
   self->interrupt_probes++;
-  const falcon_fpga_status status = run_job(self, &(job){.wire = loopback_job(sent, echo)}, NULL);
+  const falcon_fpga_status status =
+      run_job(self, &(job){.wire = loopback_job(sent, echo), .is_uncounted = true});
   self->interrupt_probes--;
   if (status || memcmp(echo, sent.data, sent.bytes) == 0) return status;
   return fail(FALCON_FPGA_ERROR_INTEGRITY, "self-test: loopback 0 gave a wrong answer");

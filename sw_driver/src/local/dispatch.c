@@ -9,12 +9,6 @@ enum {
   MOST_COMPANY = 24, /* for the two system calls of a wait, one in twelve requests */
 };
 
-/* The state of one call of start_jobs. */
-typedef struct {
-  accelerator* accelerator;
-  falcon_fpga_status fault;
-} dispatch;
-
 falcon_fpga_status take_random(accelerator* self, size_t jobs_to_come, const uint8_t** random) {
   random_pool* const pool = self->random;
   wipe_random_pool(self, false);
@@ -47,8 +41,8 @@ static void name_slot(falcon_job* wire, const core* core, const key_slot* slot) 
                                                             << FALCON_JOB_KEY_SLOT_SHIFT;
 }
 
-static flight* reserve(dispatch* self, job* job) {
-  return self->fault ? NULL : reserve_flight(&self->accelerator->channel, job);
+static flight* reserve(accelerator* self, job* job) {
+  return self->sending_fault ? NULL : reserve_flight(&self->channel, job);
 }
 
 /* The verifiers that are in use take turns. There is one, or the job would have been refused. */
@@ -63,24 +57,23 @@ static void choose_checker(accelerator* self, job* job) {
 }
 
 /* The job has left its queue. False if it ended without being sent. */
-static bool launch(dispatch* self, core* core, job* job, flight* flight) {
-  accelerator* const owner = self->accelerator;
+static bool launch(accelerator* self, core* core, job* job, flight* flight) {
   job->is_newcomer = false;
-  falcon_fpga_status refusal = objection_to_job(owner, job);
-  if (!refusal && job->steps->starting) refusal = job->steps->starting(owner, job);
+  falcon_fpga_status refusal = objection_to_job(self, job);
+  if (!refusal && job->steps->starting) refusal = job->steps->starting(self, job);
   if (refusal) {
-    release_flight(&owner->channel, flight);
-    job->steps->ended(owner, job, refusal);
+    release_flight(&self->channel, flight);
+    job->steps->ended(self, job, refusal);
     return false;
   }
   job->wire.core = core->index;
-  job->started_at = ++owner->placement.clock;
+  job->started_at = ++self->placement.clock;
   if (!core->in_flight++) core->deadline = 0;
-  if (job->is_checked) choose_checker(owner, job);
-  count_use(owner, core, job);
-  self->fault = send_job(&owner->channel, flight);
-  if (job->call->is_timed && !job->call->began_at && !self->fault) {
-    self->fault = read_clock(&owner->port, &job->call->began_at);
+  if (job->is_checked) choose_checker(self, job);
+  count_use(self, core, job);
+  self->sending_fault = send_job(&self->channel, flight);
+  if (job->call->is_timed && !job->call->began_at && !self->sending_fault) {
+    self->sending_fault = read_clock(&self->port, &job->call->began_at);
   }
   return true;
 }
@@ -115,13 +108,12 @@ static void end_reload(accelerator* self, job* done, falcon_fpga_status status) 
 }
 
 /* Loads the key for `needy`, which is either the key's first LOAD_KEY or a job that signs. */
-static bool start_load(dispatch* self, move move, job* needy) {
+static bool start_load(accelerator* self, move move, job* needy) {
   static const job_steps reloading = {.ended = end_reload};
-  accelerator* const owner = self->accelerator;
   const bool is_first = needy->wire.opcode == FALCON_OP_LOAD_KEY;
   job* load = needy;
   if (!is_first) {
-    reload* const again = &owner->reloads[move.core->index];
+    reload* const again = &self->reloads[move.core->index];
     load = &again->job;
     *load = (job){.wire = load_key_job(move.key, again->public_key),
                   .steps = &reloading,
@@ -133,26 +125,26 @@ static bool start_load(dispatch* self, move move, job* needy) {
   flight* const flight = reserve(self, load);
   if (!flight) return false;
   if (is_first) {
-    stop_waiting(&owner->placement, load);
+    stop_waiting(&self->placement, load);
   } else {
     adopt_job(needy->call, load);
   }
   name_slot(&load->wire, move.core, move.slot);
   if (launch(self, move.core, load, flight)) {
-    occupy(&owner->placement, move);
+    occupy(&self->placement, move);
     move.core->load = load;
     move.core->loading = move.slot;
   }
   return true;
 }
 
-static bool start_move(dispatch* self, move move) {
+static bool start_move(accelerator* self, move move) {
   return move.core && start_load(self, move, peek_job(&move.key->waiting));
 }
 
-static void use_slot(dispatch* self, const core* core, key_slot* slot, job* job) {
+static void use_slot(accelerator* self, const core* core, key_slot* slot, job* job) {
   name_slot(&job->wire, core, slot);
-  slot->used_at = self->accelerator->placement.clock;
+  slot->used_at = self->placement.clock;
   slot->is_unused = false;
 }
 
@@ -174,9 +166,8 @@ static bool aim_wipe(placement* placement, core* core, job* wipe) {
 }
 
 /* Each of these returns whether it got anywhere. */
-static bool start_pinned(dispatch* self, core* core) {
-  accelerator* const owner = self->accelerator;
-  placement* const placement = &owner->placement;
+static bool start_pinned(accelerator* self, core* core) {
+  placement* const placement = &self->placement;
   job* const head = core->pinned.first;
   if (signs_with_key(head)) {
     if (core->load) return false;
@@ -193,15 +184,15 @@ static bool start_pinned(dispatch* self, core* core) {
   if (head->wire.raw.data) {
     if (opcode == FALCON_OP_LOAD_KEY || opcode == FALCON_OP_ZEROIZE) vacate_all(placement, core);
   } else if (opcode == FALCON_OP_ZEROIZE && !aim_wipe(placement, core, head)) {
-    release_flight(&owner->channel, flight);
-    head->steps->ended(owner, head, FALCON_FPGA_OK);
+    release_flight(&self->channel, flight);
+    head->steps->ended(self, head, FALCON_FPGA_OK);
     return true;
   }
   launch(self, core, head, flight);
   return true;
 }
 
-static bool start_from(dispatch* self, core* core, job_queue* queue) {
+static bool start_from(accelerator* self, core* core, job_queue* queue) {
   job* const head = peek_job(queue);
   flight* const flight = head ? reserve(self, head) : NULL;
   if (!flight) return false;
@@ -211,8 +202,8 @@ static bool start_from(dispatch* self, core* core, job_queue* queue) {
 }
 
 /* A key with work to spare keeps its turn for a few jobs, which saves most of the choosing. */
-static bool start_signatures(dispatch* self, core* core) {
-  placement* const placement = &self->accelerator->placement;
+static bool start_signatures(accelerator* self, core* core) {
+  placement* const placement = &self->placement;
   key_slot* const slot = ready_slot(placement, core);
   if (!slot) return false;
   const key* const key = slot->key;
@@ -231,9 +222,9 @@ static bool start_signatures(dispatch* self, core* core) {
 }
 
 /* The early pieces of long messages need no key. They take turns with signatures. */
-static bool feed_signer(dispatch* self, core* core) {
-  job_queue* const pieces = &self->accelerator->waiting[KIND_SIGNER];
-  const placement* const placement = &self->accelerator->placement;
+static bool feed_signer(accelerator* self, core* core) {
+  job_queue* const pieces = &self->waiting[KIND_SIGNER];
+  const placement* const placement = &self->placement;
   /* A few jobs that wait for their key must not find a full queue behind its load. */
   if (core->load && core->load->key->backlog <= placement->contexts) return false;
   const bool piece_went_last = core->piece_went_last;
@@ -244,10 +235,9 @@ static bool feed_signer(dispatch* self, core* core) {
 }
 
 /* The core with the least work is served first, one job at a time. */
-static void feed_cores(dispatch* self, core_kind kind) {
-  accelerator* const owner = self->accelerator;
-  core* const cores = owner->first_core[kind];
-  for (unsigned open = (1U << owner->counts[kind]) - 1; open;) {
+static void feed_cores(accelerator* self, core_kind kind) {
+  core* const cores = self->first_core[kind];
+  for (unsigned open = (1U << self->counts[kind]) - 1; open;) {
     core* next = &cores[__builtin_ctz(open)];
     for (unsigned rest = open & (open - 1); rest; rest &= rest - 1) {
       core* const other = &cores[__builtin_ctz(rest)];
@@ -257,15 +247,8 @@ static void feed_cores(dispatch* self, core_kind kind) {
                          : next->pinned.first           ? start_pinned(self, next)
                          : next->is_retired             ? false
                          : kind == KIND_SIGNER          ? feed_signer(self, next)
-                                               : start_from(self, next, &owner->waiting[kind]);
+                                               : start_from(self, next, &self->waiting[kind]);
     if (!was_fed) open &= ~(1U << next->index);
-  }
-}
-
-static void run_direct_jobs(dispatch* self) {
-  accelerator* const owner = self->accelerator;
-  for (job* each; (each = take_first_job(&owner->direct));) {
-    each->steps->ended(owner, each, each->steps->direct(owner, each));
   }
 }
 
@@ -289,22 +272,24 @@ static unsigned company_for(const accelerator* self) {
   return all < 6 ? 1 : spare < 4 ? 4 : spare > MOST_COMPANY ? MOST_COMPANY : spare;
 }
 
-falcon_fpga_status start_jobs(accelerator* owner, bool is_contended) {
-  dispatch self = {owner, FALCON_FPGA_OK};
-  const uint64_t started = owner->placement.clock;
+falcon_fpga_status start_jobs(accelerator* self, bool is_contended) {
+  self->sending_fault = FALCON_FPGA_OK;
+  const uint64_t started = self->placement.clock;
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
-    if (all_are_retired(owner, kind) && has_work(owner, kind)) sweep_jobs(owner);
+    if (all_are_retired(self, kind) && has_work(self, kind)) sweep_jobs(self);
   }
-  run_direct_jobs(&self);
-  if (owner->placement.waiting_jobs) {
-    while (start_move(&self, next_arrival(&owner->placement))) continue;
+  for (job* each; (each = take_first_job(&self->direct));) {
+    each->steps->ended(self, each, each->steps->direct(self, each));
+  }
+  if (self->placement.waiting_jobs) {
+    while (start_move(self, next_arrival(&self->placement))) continue;
   }
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
-    if (has_work(owner, kind)) feed_cores(&self, kind);
+    if (has_work(self, kind)) feed_cores(self, kind);
   }
-  TRY(self.fault);
+  TRY(self->sending_fault);
   /* A lone batch whose last jobs are out has no use for their completions but all together. */
-  const bool drains = !is_contended && owner->placement.clock == started &&
-                      owner->channel.coalescing > 1 && !owner->placement.waiting_jobs;
-  return ring_doorbell(&owner->channel, drains ? MOST_COMPANY : company_for(owner));
+  const bool drains = !is_contended && self->placement.clock == started &&
+                      self->channel.coalescing > 1 && !self->placement.waiting_jobs;
+  return ring_doorbell(&self->channel, drains ? MOST_COMPANY : company_for(self));
 }

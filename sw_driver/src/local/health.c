@@ -201,15 +201,11 @@ static void ask(accelerator* self, sitting at, key* key, unsigned number, uint64
   queue_job(self, &asked->job);
 }
 
-static unsigned lanes_of(const accelerator* self, const core* core) {
-  return core->kind == KIND_SIGNER ? self->lanes : 1;
-}
-
 /* Jobs that follow each other go to a signer's lanes in turn. Whichever place in a round a lane
  * gets, four rounds in a row ask it four different things. */
 static void ask_rounds(accelerator* self, sitting at, key* key, unsigned rounds) {
   for (rotation* const rotation = &at.core->rotations[at.set]; rounds--; rotation->rounds++) {
-    for (unsigned lane = 0; lane < lanes_of(self, at.core); lane++) {
+    for (unsigned lane = 0; lane < at.core->lanes; lane++) {
       ask(self, at, key, rotation->rounds + ROUNDS_IN_A_BOUND * lane, NULL);
     }
   }
@@ -248,7 +244,7 @@ void ask_if_due(accelerator* self, core* core, const job* job) {
   if (signs && !rotation->is_steady) rounds = ROUNDS_IN_A_BOUND;
   const unsigned patience = signs && self->placement.slot_count == 1 ? ONE_SLOT_PATIENCE : 1;
   /* GUARD: known_answers_in_rotation */
-  if (rotation->uses < rounds * lanes_of(self, core) * USES_FOR_AN_ANSWER * patience) return;
+  if (rotation->uses < rounds * core->lanes * USES_FOR_AN_ANSWER * patience) return;
   const sitting at = {job->call, NULL, core, set, .has_second_chance = rotation->uses < OVERDUE};
   key* const at_hand = signs ? key_at_hand(self, core, set) : &self->known_keys[set];
   rotation->uses = 0;
@@ -261,14 +257,13 @@ void ask_if_due(accelerator* self, core* core, const job* job) {
 
 static void begin_exam(accelerator* self, call* begun) {
   exam* const asked = (exam*)begun;
-  const unsigned rounds[KIND_COUNT] = {[KIND_SIGNER] = self->placement.contexts / self->lanes,
-                                       [KIND_KEYGEN] = 1,
-                                       [KIND_VERIFIER] = 2};
   for (core* each = self->cores; each < self->cores + self->core_count; each++) {
+    const unsigned contexts = each->kind == KIND_SIGNER ? self->placement.contexts : 1;
+    const unsigned rounds = each->kind == KIND_VERIFIER ? 2 : contexts / each->lanes;
     for (unsigned set = 0; set < PARAMETER_SETS; set++) {
       if (asked->kinds >> each->kind & asked->sets >> set & 1) {
         const sitting at = {begun, asked, each, set, .has_second_chance = false};
-        ask_rounds(self, at, &self->known_keys[set], rounds[each->kind]);
+        ask_rounds(self, at, &self->known_keys[set], rounds);
       }
     }
   }
@@ -276,7 +271,7 @@ static void begin_exam(accelerator* self, call* begun) {
 
 static falcon_fpga_status run_exam(accelerator* self, exam asked) {
   asked.call = (call){.begin = begin_exam, .is_patient = true};
-  return run_to_end(self, &asked.call, NULL);
+  return run_to_end(self, &asked.call);
 }
 
 falcon_fpga_status test_before_first_use(accelerator* self, core_kind kind, unsigned sets) {
@@ -288,6 +283,6 @@ falcon_fpga_status test_before_first_use(accelerator* self, core_kind kind, unsi
 }
 
 falcon_fpga_status test_all_cores(accelerator* self, bool reinstates) {
-  return run_exam(
-      self, (exam){.kinds = (1U << KIND_COUNT) - 1, .sets = self->sets, .reinstates = reinstates});
+  const unsigned kinds = 1U << KIND_SIGNER | 1U << KIND_KEYGEN | 1U << KIND_VERIFIER;
+  return run_exam(self, (exam){.kinds = kinds, .sets = self->sets, .reinstates = reinstates});
 }

@@ -21,6 +21,7 @@ struct call {
   /* For a call that nobody waits for: run when it is done, and frees it. */
   void (*deliver)(call* call);
   falcon_fpga_batch* batch; /* or NULL */
+  job* only_job;            /* or NULL */
   bool is_patient;          /* closing its key or the device waits for it, and does not end it */
   bool is_essential;        /* accepted while the device shuts down */
   bool is_timed;            /* by the hardware's clock, and not by its longest job */

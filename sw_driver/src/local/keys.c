@@ -1,6 +1,4 @@
 /* Generating, loading and wiping keys. */
-#include <stdlib.h>
-
 #include "local/health.h"
 #include "local/messages.h"
 #include "local/operations.h"
@@ -17,7 +15,7 @@ static falcon_fpga_status wipe_after(accelerator* self, key* key, falcon_fpga_st
 }
 
 /* `public_key` is where the key's `public_key` points. A failure leaves the key on no core. */
-static falcon_fpga_status load(accelerator* self, key* key, void* public_key, uint64_t* cycles) {
+static falcon_fpga_status load(accelerator* self, key* key, void* public_key) {
   TRY(require_core(self, KIND_SIGNER));
   if (has_private_key_header(key->private_key)) {
     const falcon_fpga_scheme scheme = scheme_of(key->private_key);
@@ -28,34 +26,20 @@ static falcon_fpga_status load(accelerator* self, key* key, void* public_key, ui
   }
   key->handle = self->keys_made++ % (UINT32_MAX - PARAMETER_SETS) + 1;
   job job = {.wire = load_key_job(key, public_key), .key = key};
-  const falcon_fpga_status status = run_job(self, &job, cycles);
+  const falcon_fpga_status status = run_job(self, &job);
   /* The hardware wipes a core after any load that fails there, but not after a damaged result. */
   return status == FALCON_FPGA_ERROR_INTEGRITY ? wipe_after(self, key, status) : status;
 }
 
 falcon_fpga_status local_load_key(void* backend, signing_key* given) {
-  key* const loaded = calloc(1, sizeof *loaded);
-  if (!loaded) return fail_for_lack_of_memory();
+  key* const loaded = given->state;
   loaded->private_key = (span){given->private_key, given->private_key_bytes};
   loaded->public_key = public_key_of(given);
-  uint64_t cycles = 0;
-  const falcon_fpga_status status = load(backend, loaded, given->public_key, &cycles);
-  set_last_cycles(cycles);
-  if (status) {
-    free(loaded);
-  } else {
-    given->state = loaded;
-  }
-  return status;
+  return load(backend, loaded, given->public_key);
 }
 
 falcon_fpga_status local_wipe_key(void* backend, signing_key* key) {
   return close_key(backend, key->state);
-}
-
-void local_free_key(void* backend, signing_key* key) {
-  (void)backend;
-  free(key->state);
 }
 
 falcon_job keygen_job(falcon_fpga_scheme scheme, unsigned degree, span seed, void* private_key,
@@ -73,7 +57,7 @@ falcon_job keygen_job(falcon_fpga_scheme scheme, unsigned degree, span seed, voi
 static falcon_fpga_status try_out(accelerator* self, span private_key, span public_key) {
   uint8_t derived[FALCON_FPGA_PUBLIC_KEY_BYTES(1024)];
   key fresh = {.private_key = private_key, .public_key = {derived, public_key.bytes}};
-  TRY(load(self, &fresh, derived, NULL));
+  TRY(load(self, &fresh, derived));
   fresh.public_key = public_key;
   message work;
   uint8_t signature[FALCON_FPGA_MAX_SIGNATURE_BYTES];
@@ -82,13 +66,16 @@ static falcon_fpga_status try_out(accelerator* self, span private_key, span publ
   falcon_fpga_status status = prepare_signing(&work, self, &fresh, FALCON_FPGA_FORMAT_PADDED, NULL,
                                               (falcon_output){signature, sizeof signature, &bytes});
   work.wants_check = true;
-  if (!status) status = run_message(self, &work, (span)SPAN_OF_TEXT(KNOWN_MESSAGE), true, NULL);
+  if (!status)
+    status = run_message(self, &work, (span)SPAN_OF_TEXT(KNOWN_MESSAGE), true, &(uint64_t){0});
   return wipe_after(self, &fresh, status);
 }
 
 static falcon_fpga_status check_new_key(accelerator* self, span private_key, span public_key) {
   if (!self->counts[KIND_SIGNER] || !self->counts[KIND_VERIFIER]) return FALCON_FPGA_OK;
+  const uint64_t generating = falcon_fpga_last_cycles();
   const falcon_fpga_status status = try_out(self, private_key, public_key);
+  set_last_cycles(generating);
   if (status != FALCON_FPGA_ERROR_KEY && status != FALCON_FPGA_ERROR_INTEGRITY &&
       status != FALCON_FPGA_ERROR_NO_CORE) {
     return status;
@@ -110,10 +97,8 @@ falcon_fpga_status local_generate_keypair(void* backend, falcon_fpga_scheme sche
   if (!seed.data) seed = (span){fresh, FRESH_SEED_BYTES};
   job job = {.wire = keygen_job(scheme, degree, seed, private_key, public_key),
              .sets = sets_of(scheme, degree)};
-  uint64_t cycles = 0;
-  if (!status) status = run_job(self, &job, &cycles);
+  if (!status) status = run_job(self, &job);
   falcon_fpga_secret_free(fresh);
-  set_last_cycles(cycles);
   TRY(status);
   /* GUARD: check_new_key */
   return check_new_key(self, (span){private_key, FALCON_FPGA_PRIVATE_KEY_BYTES(degree)},

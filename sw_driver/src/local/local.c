@@ -44,9 +44,13 @@ static falcon_fpga_status lay_out(accelerator* self) {
   self->degrees = 512 * GET_FIELD(FEATURES__DEGREES, features);
   const unsigned contexts = clamp(GET_FIELD(FEATURES__SIGN_CONTEXTS, features), 1, UINT8_MAX);
   const unsigned slots = clamp(GET_FIELD(FEATURES__KEY_SLOTS, features), 1, MAX_KEY_SLOTS);
-  init_placement(&self->placement, self->first_core[KIND_SIGNER], self->counts[KIND_SIGNER], slots,
-                 contexts);
-  self->lanes = clamp(GET_FIELD(FEATURES__SIGN_LANES, features), 1, contexts);
+  const unsigned lanes = clamp(GET_FIELD(FEATURES__SIGN_LANES, features), 1, contexts);
+  self->placement = (placement){self->first_core[KIND_SIGNER],
+                                self->counts[KIND_SIGNER],
+                                slots,
+                                contexts,
+                                .light = TAILQ_HEAD_INITIALIZER(self->placement.light),
+                                .heavy = TAILQ_HEAD_INITIALIZER(self->placement.heavy)};
   init_health(self);
   if (!self->sets) {
     return fail(FALCON_FPGA_ERROR_BITSTREAM, "wrong bitstream: it has neither Falcon nor SOLMAE");
@@ -57,21 +61,14 @@ static falcon_fpga_status lay_out(accelerator* self) {
   TRY(lay_out_channel(&self->channel, &self->port, self->core_count));
   for (core_kind kind = 0; kind < KIND_COUNT; kind++) {
     for (unsigned i = 0; i < self->counts[kind]; i++) {
-      self->first_core[kind][i] =
-          (core){.kind = kind, .index = i, .depth = depth_of(self, kind, contexts)};
+      core* const each = &self->first_core[kind][i];
+      each->kind = kind;
+      each->index = i;
+      each->lanes = kind == KIND_SIGNER ? lanes : 1;
+      each->depth = depth_of(self, kind, contexts);
     }
   }
   return FALCON_FPGA_OK;
-}
-
-static falcon_fpga_status take_locks(accelerator* self) {
-  const falcon_fpga_transport* const transport = &self->port.transport;
-  if (!transport->register_address) return FALCON_FPGA_OK;
-  /* GUARD: device_lock */
-  TRY(take_lock_file(&self->register_lock, "", transport->register_address, "the device"));
-  /* GUARD: buffer_lock */
-  return take_lock_file(&self->buffer_lock, "buffer-", transport->memory_bus_address,
-                        "the DMA buffer");
 }
 
 static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport* transport,
@@ -82,8 +79,7 @@ static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport*
   TRY(fill_random(self->random->secret_requests, sizeof self->random->secret_requests));
   snprintf(self->name, sizeof self->name, "%s", transport->name);
   self->port.transport.name = self->name;
-  TRY(make_spare_jobs(self));
-  TRY(take_locks(self));
+  make_spare_jobs(self);
   TRY(identify(&self->port, &self->design));
   TRY(lay_out(self));
   self->timeout_microseconds =
@@ -91,7 +87,7 @@ static falcon_fpga_status set_up(accelerator* self, const falcon_fpga_transport*
   self->skips_check = options->flags & FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
   /* Any job makes the pump restart the device first, if it needs that. */
   self->needs_restart = true;
-  TRY(local_clock_cycles(self, NULL));
+  TRY(local_clock_cycles(self, &(uint64_t){0}));
   /* GUARD: known_verdicts_at_start */
   return test_before_first_use(self, KIND_VERIFIER, ALL_SETS);
 }
@@ -123,7 +119,7 @@ static falcon_fpga_status describe(void* backend, falcon_fpga_info* info) {
 
 static void destroy(void* backend) {
   accelerator* const self = backend;
-  free(self->own_jobs);
+  for (job* spare; (spare = take_first_job(&self->spare_jobs));) free(spare);
   falcon_fpga_secret_free(self->random);
   pthread_mutex_destroy(&self->lock);
   pthread_mutex_destroy(&self->closing);
@@ -134,8 +130,7 @@ static void destroy(void* backend) {
 static bool after_fork(void* backend) {
   accelerator* const self = backend;
   /* GUARD: child_drops_lock */
-  disown_lock_file(&self->register_lock);
-  disown_lock_file(&self->buffer_lock);
+  drop_locks(&self->port, false);
   wipe_random_pool(self, true);
   return false;
 }
@@ -152,15 +147,14 @@ static const service local_service = {
     .zeroize = local_zeroize,
     .run_job = local_run_job,
     .generate_keypair = local_generate_keypair,
+    .key_state_bytes = sizeof(key),
     .load_key = local_load_key,
     .wipe_key = local_wipe_key,
-    .free_key = local_free_key,
     .run = local_run,
     .post = local_post,
     .drive = drive,
     .stream_open = local_stream_open,
-    .stream_update = local_stream_update,
-    .stream_final = local_stream_final,
+    .stream_piece = local_stream_piece,
     .stream_free = local_stream_free,
 };
 
@@ -175,7 +169,7 @@ falcon_fpga_status open_local(const falcon_fpga_transport* transport,
   self->closing = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
   const falcon_fpga_status status = set_up(self, transport, options);
   if (status) {
-    let_go(self);
+    close_port(&self->port, self->needs_restart);
     destroy(self);
   } else {
     *connected = (connection){&local_service, self};

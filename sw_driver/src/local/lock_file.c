@@ -1,18 +1,17 @@
-#include "local/lock_file.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-falcon_fpga_status take_lock_file(lock_file* lock, const char* prefix, uint64_t address,
-                                  const char* what) {
+#include "local/port.h"
+
+static falcon_fpga_status take_lock(int* lock, const char* prefix, uint64_t address,
+                                    const char* what) {
   const char* folder = secure_getenv("FALCON_FPGA_LOCK_DIR");
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/falcon-fpga-%s%" PRIx64 ".lock", folder ? folder : "/run/lock",
@@ -25,7 +24,7 @@ falcon_fpga_status take_lock_file(lock_file* lock, const char* prefix, uint64_t 
     if (file >= 0) fchmod(file, 0644);
   }
   if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0) {
-    *lock = (lock_file){.is_held = true, .descriptor = file};
+    *lock = file;
     return FALCON_FPGA_OK;
   }
   const int cause = errno;
@@ -38,14 +37,21 @@ falcon_fpga_status take_lock_file(lock_file* lock, const char* prefix, uint64_t 
               strerror(cause));
 }
 
-void disown_lock_file(lock_file* lock) {
-  const bool was_held = lock->is_held;
-  lock->is_held = false;
-  if (was_held) close(lock->descriptor);
+falcon_fpga_status take_locks(port* port) {
+  const falcon_fpga_transport* const transport = &port->transport;
+  if (!transport->register_address) return FALCON_FPGA_OK;
+  /* GUARD: device_lock */
+  TRY(take_lock(&port->locks[0], "", transport->register_address, "the device"));
+  /* GUARD: buffer_lock */
+  return take_lock(&port->locks[1], "buffer-", transport->memory_bus_address, "the DMA buffer");
 }
 
-void release_lock_file(lock_file* lock) {
-  /* Closing alone would leave the lock with a child that was forked while the device opened. */
-  if (lock->is_held) flock(lock->descriptor, LOCK_UN);
-  disown_lock_file(lock);
+void drop_locks(port* port, bool unlocks) {
+  for (size_t i = 2; i--;) {
+    const int file = port->locks[i];
+    port->locks[i] = -1;
+    /* Closing alone would leave the lock with a child that was forked while the device opened. */
+    if (file >= 0 && unlocks) flock(file, LOCK_UN);
+    if (file >= 0) close(file);
+  }
 }

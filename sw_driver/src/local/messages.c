@@ -135,12 +135,13 @@ static void queue_piece(accelerator* self, message* work) {
   queue_job(self, &work->twin);
 }
 
-void start_message(accelerator* self, call* call, message* work, span bytes, bool ends) {
+void start_message(accelerator* self, call* call, message* work) {
   job* const job = &work->job;
+  const span bytes = work->given;
   adopt_job(call, job);
   const bool is_short = bytes.bytes <= self->channel.piece_bytes &&
                         (!work->wants_check || bytes.bytes <= LONGEST_CHECKED_WHOLE);
-  if (!work->is_in_pieces && ends && is_short) {
+  if (!work->is_in_pieces && work->ends && is_short) {
     job->wire.flags |= FALCON_FLAG_FIRST_PIECE | FALCON_FLAG_LAST_PIECE;
     job->wire.message = bytes;
     job->is_checked = work->wants_check;
@@ -148,12 +149,11 @@ void start_message(accelerator* self, call* call, message* work, span bytes, boo
   }
   if (!work->is_in_pieces) {
     work->is_in_pieces = true;
-    work->whole = ends ? bytes : (span){0};
+    work->is_whole = work->ends;
     work->pieces.whole = job->wire;
     begin_pieces(work);
   }
   work->pieces.unsent = bytes;
-  work->ends = ends;
   call->is_timed = true;
   queue_piece(self, work);
 }
@@ -173,9 +173,9 @@ falcon_fpga_status draw_randomness(accelerator* self, job* job) {
  * which no signature has been read yet. */
 void rewind_message(accelerator* self, job* job) {
   message* const work = (message*)job;
-  if (!work->is_fresh || !work->is_in_pieces || !work->pieces.ended || !work->whole.bytes) return;
+  if (!work->is_fresh || !work->is_in_pieces || !work->pieces.ended || !work->is_whole) return;
   begin_pieces(work);
-  work->pieces.unsent = work->whole;
+  work->pieces.unsent = work->given;
   make_piece(self, work);
 }
 
@@ -209,13 +209,6 @@ bool continue_message(accelerator* self, message* work, falcon_fpga_status* stat
   return false;
 }
 
-typedef struct {
-  call call;
-  message* work;
-  span bytes;
-  bool ends;
-} message_call;
-
 static void end_message_job(accelerator* self, job* job, falcon_fpga_status status) {
   if (!continue_message(self, (message*)job, &status)) end_job(self, job, status);
 }
@@ -223,18 +216,21 @@ static void end_message_job(accelerator* self, job* job, falcon_fpga_status stat
 static void begin_message_call(accelerator* self, call* begun) {
   static const job_steps steps = {
       .starting = draw_randomness, .ended = end_message_job, .rewind = rewind_message};
-  const message_call* const given = (message_call*)begun;
-  job* const job = &given->work->job;
+  job* const job = begun->only_job;
   if (job->key && job->key->is_closed) {
     return keep_first_failure(&begun->outcome, fail_as_closed("signer"));
   }
   job->steps = &steps;
   job->is_newcomer = true;
-  start_message(self, begun, given->work, given->bytes, given->ends);
+  start_message(self, begun, (message*)job);
 }
 
 falcon_fpga_status run_message(accelerator* self, message* work, span bytes, bool ends,
                                uint64_t* cycles) {
-  message_call given = {{.begin = begin_message_call, .is_patient = true}, work, bytes, ends};
-  return run_to_end(self, &given.call, cycles);
+  work->given = bytes;
+  work->ends = ends;
+  call own = {.begin = begin_message_call, .only_job = &work->job, .is_patient = true};
+  const falcon_fpga_status status = run_to_end(self, &own);
+  *cycles += own.cycles;
+  return status;
 }

@@ -11,10 +11,13 @@ typedef struct {
   uint8_t sets;
   size_t signature_bytes; /* to verify, as given: for the error if no signature can have it */
 
+  /* The bytes that are to go next. Unless the message ends with them, they are one full piece. */
+  span given;
+  bool ends;
+
   /* The rest is set only for a message that is longer than one job. */
   bool is_in_pieces;
-  bool ends;  /* with what has been given */
-  span whole; /* empty in a stream, which cannot start again */
+  bool is_whole; /* unlike a stream, and so can start again */
   /* A verifier hashes each early piece of a signed message afresh, beside the signer. */
   job twin;
   falcon_pieces pieces, twins_pieces;
@@ -27,19 +30,17 @@ falcon_fpga_status require_core(const accelerator* accelerator, core_kind kind);
 falcon_fpga_status require_parameters(const accelerator* accelerator, falcon_fpga_scheme scheme,
                                       unsigned degree);
 
-/* These set all of the job but its steps and its call. With a NULL seed, seed and nonce are fresh.
- */
+/* These set all of the job but its steps and its call. Without a seed, seed and nonce are fresh. */
 falcon_fpga_status prepare_signing(message* work, const accelerator* accelerator, key* key,
                                    falcon_fpga_format format, const falcon_fpga_seed* seed,
                                    falcon_output signature);
 falcon_fpga_status prepare_verification(message* work, const accelerator* accelerator,
                                         falcon_fpga_format format, span public_key, span signature);
 
-/* For the pump: queues the first job for `bytes`. Unless the message `ends` with them, they are one
- * full piece. */
-void start_message(accelerator* accelerator, call* call, message* work, span bytes, bool ends);
+/* For the pump: queues the first job for what is `given`. */
+void start_message(accelerator* accelerator, call* call, message* work);
 
-/* The same as a call of its own, whose cycles are added to `cycles`. That may be NULL. */
+/* The same as a call of its own, whose cycles are added to `cycles`. */
 falcon_fpga_status run_message(accelerator* accelerator, message* work, span bytes, bool ends,
                                uint64_t* cycles);
 

@@ -6,14 +6,14 @@
 
 /* batches.c */
 void local_run(void* backend, falcon_fpga_batch* batch);
+void make_spare_jobs(accelerator* accelerator);
 void local_post(void* backend, posted_batch* posted);
-falcon_fpga_status make_spare_jobs(accelerator* accelerator);
 
 /* streams.c */
-falcon_fpga_status local_stream_open(void* backend, signing_key* key, falcon_fpga_format format,
-                                     span public_key, span signature, void** stream);
-falcon_fpga_status local_stream_update(void* stream, span data);
-falcon_fpga_status local_stream_final(void* stream, uint8_t* signature, size_t* signature_bytes);
+falcon_fpga_status local_stream_open(void* backend, const stream_purpose* purpose, void** stream,
+                                     size_t* piece_bytes);
+falcon_fpga_status local_stream_piece(void* stream, span piece, bool ends, uint8_t* signature,
+                                      size_t* signature_bytes);
 void local_stream_free(void* stream);
 
 /* keys.c */
@@ -21,7 +21,6 @@ falcon_fpga_status local_generate_keypair(void* backend, falcon_fpga_scheme sche
                                           span seed, void* private_key, void* public_key);
 falcon_fpga_status local_load_key(void* backend, signing_key* key);
 falcon_fpga_status local_wipe_key(void* backend, signing_key* key);
-void local_free_key(void* backend, signing_key* key);
 falcon_job keygen_job(falcon_fpga_scheme scheme, unsigned degree, span seed, void* private_key,
                       void* public_key);
 
@@ -39,8 +38,5 @@ falcon_fpga_status close_key(accelerator* accelerator, key* key);
 falcon_fpga_status local_zeroize(void* backend);
 falcon_fpga_status local_shut_down(void* backend);
 void local_at_exit(void* backend);
-
-/* Closes the transport and releases the locks. */
-void let_go(accelerator* accelerator);
 
 #endif /* FALCON_DRIVER_LOCAL_OPERATIONS_H_ */

@@ -6,16 +6,6 @@ enum { JOBS_IN_A_TURN = 64 };
 
 typedef enum { EMPTY, RESTING, BUSY, UNTOUCHABLE } slot_state;
 
-void init_placement(placement* self, core* signers, unsigned signer_count, unsigned slot_count,
-                    unsigned contexts) {
-  *self = (placement){.signers = signers,
-                      .signer_count = signer_count,
-                      .slot_count = slot_count,
-                      .contexts = contexts};
-  TAILQ_INIT(&self->light);
-  TAILQ_INIT(&self->heavy);
-}
-
 /* Keeps the key in the list that suits it, if any. */
 static void file_key(placement* self, key* key) {
   struct key_list* list = NULL;

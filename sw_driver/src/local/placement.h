@@ -28,6 +28,7 @@ typedef struct {
   uint8_t index;
   bool is_retired;
   rotation rotations[PARAMETER_SETS];
+  unsigned lanes;            /* 1, but in a signer */
   unsigned in_flight, depth; /* the jobs that it has, and the most that it is given */
   job_list pinned;
   uint64_t deadline; /* for its next completion; 0 until that has been set */
@@ -55,9 +56,6 @@ typedef struct {
   key_slot* slot;
   key* key;
 } move;
-
-void init_placement(placement* placement, core* signers, unsigned signer_count, unsigned slot_count,
-                    unsigned contexts);
 
 /* Adds a job to its key's queue, or removes the one at its head. */
 void wait_for_key(placement* placement, job* job);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "batch.h"
@@ -40,40 +39,34 @@ static int write32(void* context, uint32_t offset, uint32_t value) {
 
 static int sync_for_device(void* context, size_t offset, size_t bytes) {
   port* const self = context;
+  if (self->is_cached) return clean_cache((char*)self->bus.memory + offset, bytes);
   return self->callback_error =
              self->transport.sync_for_device(self->transport.context, offset, bytes);
 }
 
 static int sync_for_cpu(void* context, size_t offset, size_t bytes) {
   port* const self = context;
+  if (self->is_cached) return invalidate_cache((char*)self->bus.memory + offset, bytes);
   return self->callback_error =
              self->transport.sync_for_cpu(self->transport.context, offset, bytes);
 }
 
-static int clean(void* context, size_t offset, size_t bytes) {
-  return clean_cache((char*)((port*)context)->bus.memory + offset, bytes);
-}
-
-static int invalidate(void* context, size_t offset, size_t bytes) {
-  return invalidate_cache((char*)((port*)context)->bus.memory + offset, bytes);
-}
-
 falcon_fpga_status open_port(port* port, const falcon_fpga_transport* transport) {
   port->transport = *transport;
-  TRY(open_waiter(&port->waiter, transport));
+  port->interrupt = port->events = port->timer = port->locks[0] = port->locks[1] = -1;
+  TRY(open_waiter(port));
+  const bool is_cached = port->is_cached = transport->flags & FALCON_FPGA_TRANSPORT_CACHED;
   port->bus = (falcon_bus){.context = port,
                            .read32 = read32,
                            .write32 = write32,
-                           .sync_for_device = transport->sync_for_device ? sync_for_device : NULL,
-                           .sync_for_cpu = transport->sync_for_cpu ? sync_for_cpu : NULL,
                            .memory = transport->memory,
                            .memory_bytes = transport->memory_bytes,
                            .memory_bus_address = transport->memory_bus_address};
-  const bool is_cached = transport->flags & FALCON_FPGA_TRANSPORT_CACHED;
+  if (is_cached || transport->sync_for_device) port->bus.sync_for_device = sync_for_device;
+  if (is_cached || transport->sync_for_cpu) port->bus.sync_for_cpu = sync_for_cpu;
   if (is_cached && !can_maintain_cache()) {
     return fail(FALCON_FPGA_ERROR_BACKEND, "the driver cannot maintain this processor's cache");
   }
-  if (is_cached) port->bus.sync_for_device = clean, port->bus.sync_for_cpu = invalidate;
   port->memory_is_ordinary =
       transport->flags & FALCON_FPGA_TRANSPORT_ORDINARY_MEMORY || port->bus.sync_for_cpu;
   REQUIRE(transport->name && transport->memory &&
@@ -93,10 +86,17 @@ falcon_fpga_status open_port(port* port, const falcon_fpga_transport* transport)
     (void)madvise((char*)transport->memory + skipped,
                   (transport->memory_bytes - skipped) / page * page, MADV_DONTDUMP);
   }
-  return FALCON_FPGA_OK;
+  return take_locks(port);
 }
 
-static falcon_fpga_status transport_failed(const port* port, const char* action) {
+void close_port(port* port, bool memory_in_use) {
+  if (port->transport.close) port->transport.close(port->transport.context, memory_in_use);
+  const int files[] = {port->interrupt, port->events, port->timer};
+  for (size_t i = 0; i < 3; i++) (void)(files[i] >= 0 && close(files[i]));
+  drop_locks(port, true);
+}
+
+falcon_fpga_status transport_failed(const port* port, const char* action) {
   if (port->callback_error == FALCON_FPGA_CALLER_INTERRUPTED) return fail_as_cancelled();
   const falcon_fpga_transport* const transport = &port->transport;
   const char* cause = transport->failure ? transport->failure(transport->context) : NULL;
@@ -135,26 +135,10 @@ falcon_fpga_status read_clock(const port* port, uint64_t* cycles) {
   return in_words(port, falcon_bus_read_clock(&port->bus, cycles));
 }
 
-uint64_t system_microseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
-
 uint64_t now_microseconds(const port* port) {
   const falcon_fpga_transport* const transport = &port->transport;
   return transport->now_microseconds ? transport->now_microseconds(transport->context)
                                      : system_microseconds();
-}
-
-falcon_fpga_status wait_for_interrupt(port* port, uint32_t microseconds, bool* in_vain) {
-  const falcon_fpga_transport* const transport = &port->transport;
-  *in_vain = false;
-  if (polls(port)) return sleep_on_timer(&port->waiter, microseconds);
-  if (!transport->wait) return sleep_on_interrupt(&port->waiter, transport, microseconds, in_vain);
-  port->callback_error = transport->wait(transport->context, microseconds);
-  *in_vain = port->callback_error == FALCON_FPGA_NO_INTERRUPT;
-  return port->callback_error && !*in_vain ? transport_failed(port, "wait") : FALCON_FPGA_OK;
 }
 
 falcon_fpga_status identify(const port* port, design* result) {
@@ -215,8 +199,7 @@ falcon_fpga_status set_timers(const port* port, double clock_mhz) {
   return write_register(port, REGISTER(memory_lease), (uint32_t)(clock_mhz * LEASE_MICROSECONDS));
 }
 
-/* No register knows the clock's rate, so it is measured meanwhile. Any error shortens the timers.
- */
+/* No register has the clock's rate, so it is measured meanwhile. Any error shortens the timers. */
 falcon_fpga_status restart(port* port, uint64_t timeout_microseconds) {
   uint32_t first, last;
   const uint64_t start = now_microseconds(port);

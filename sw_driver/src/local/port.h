@@ -8,7 +8,6 @@
 #include "errors.h"
 #include "falcon_bus.h"
 #include "falcon_registers.h"
-#include "local/waiter.h"
 
 enum {
   /* For a process that is killed. The hardware wipes its cores this long after the last job, */
@@ -20,9 +19,11 @@ enum {
 typedef struct {
   falcon_fpga_transport transport;
   falcon_bus bus;
-  bool memory_is_ordinary; /* so that memcpy and memset may touch it */
-  int callback_error;      /* what the callback that failed last returned */
-  waiter waiter;
+  bool is_cached;               /* and the driver maintains that itself */
+  bool memory_is_ordinary;      /* so that memcpy and memset may touch it */
+  int callback_error;           /* what the callback that failed last returned */
+  int interrupt, events, timer; /* the UIO device and an epoll of it, or a timerfd; else -1 */
+  int locks[2];                 /* files, for the registers and the DMA buffer; else -1 */
 } port;
 
 /* What the registers say of a design. */
@@ -30,11 +31,18 @@ typedef struct {
   uint32_t version, capabilities, features;
 } design;
 
-/* The port must not move afterwards. */
+/* The port must not move afterwards, and must be closed even if this fails. */
 falcon_fpga_status open_port(port* port, const falcon_fpga_transport* transport);
+void close_port(port* port, bool memory_in_use);
+
+/* lock_file.c. Keeps other handles and processes, on any backend, away from a board's device. */
+falcon_fpga_status take_locks(port* port);
+/* A forked child does not unlock: the parent keeps the locks, and they end with the parent. */
+void drop_locks(port* port, bool unlocks);
 
 /* An outcome of the bus or of a job, as a status with its cause. */
 falcon_fpga_status explain(const port* port, falcon_outcome outcome);
+falcon_fpga_status transport_failed(const port* port, const char* action);
 
 static inline falcon_fpga_status in_words(const port* port, falcon_outcome outcome) {
   return outcome ? explain(port, outcome) : FALCON_FPGA_OK;
@@ -52,13 +60,15 @@ falcon_fpga_status write_register(const port* port, uint32_t offset, uint32_t va
 
 falcon_fpga_status read_clock(const port* port, uint64_t* cycles);
 
-/* The system's clock, and the transport's, which may be a simulation's. */
-uint64_t system_microseconds(void);
+/* By the transport's clock, which may be a simulation's. */
 uint64_t now_microseconds(const port* port);
 
-static inline bool polls(const port* port) { return port->waiter.timer >= 0; }
+/* waiter.c */
+falcon_fpga_status open_waiter(port* port);
+static inline bool polls(const port* port) { return port->timer >= 0; }
 
-/* A port that polls sleeps for all that time, which is below a second, and never sets `in_vain`. */
+/* `in_vain` is set if no interrupt came in all that time, which is below a second. A port that
+ * polls just sleeps. A signal ends either early. */
 falcon_fpga_status wait_for_interrupt(port* port, uint32_t microseconds, bool* in_vain);
 
 /* Refuses, without writing to it, anything but this release's falcon_accel. */

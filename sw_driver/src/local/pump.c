@@ -1,6 +1,5 @@
 #include "local/pump.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "batch.h"
@@ -86,14 +85,13 @@ static void pump_once(accelerator* self, call* own) {
 /* False if the deadline came first. */
 static bool sleep_until(accelerator* self, call* own, uint64_t deadline) {
   sleeper me = {.wake = PTHREAD_COND_INITIALIZER};
-  const struct timespec limit = {(time_t)(deadline / 1000000), (long)(deadline % 1000000 * 1000)};
   if (own) own->waiter = &me.wake;
   TAILQ_INSERT_TAIL(&self->sleepers, &me, links);
-  const int error = pthread_cond_clockwait(&me.wake, &self->lock, CLOCK_MONOTONIC, &limit);
+  const bool was_woken = wait_until(&me.wake, &self->lock, deadline);
   TAILQ_REMOVE(&self->sleepers, &me, links);
   if (own) own->waiter = NULL;
   pthread_cond_destroy(&me.wake);
-  return error != ETIMEDOUT;
+  return was_woken;
 }
 
 static bool is_served(const accelerator* self, const call* own) {
@@ -208,16 +206,10 @@ bool stop_pump_for_good(accelerator* self) {
   return false;
 }
 
-falcon_fpga_status run_to_end(accelerator* self, call* call, uint64_t* cycles) {
+falcon_fpga_status run_to_end(accelerator* self, call* call) {
   TRY(run_call(self, call));
-  if (cycles) *cycles += call->cycles;
   return recall(&call->outcome);
 }
-
-typedef struct {
-  call call;
-  job* job;
-} job_call;
 
 void end_job(accelerator* self, job* job, falcon_fpga_status status) {
   keep_first_failure(&job->call->outcome, status);
@@ -226,14 +218,16 @@ void end_job(accelerator* self, job* job, falcon_fpga_status status) {
 
 static void begin_job(accelerator* self, call* begun) {
   static const job_steps plain = {.ended = end_job};
-  job* const only = ((job_call*)begun)->job;
+  job* const only = begun->only_job;
   if (!only->steps) only->steps = &plain;
   only->is_newcomer = true;
   adopt_job(begun, only);
   queue_job(self, only);
 }
 
-falcon_fpga_status run_job(accelerator* self, job* job, uint64_t* cycles) {
-  job_call given = {{.begin = begin_job, .is_patient = true}, job};
-  return run_to_end(self, &given.call, cycles);
+falcon_fpga_status run_job(accelerator* self, job* job) {
+  call given = {.begin = begin_job, .only_job = job, .is_patient = true};
+  const falcon_fpga_status status = run_to_end(self, &given);
+  if (!job->is_uncounted) set_last_cycles(given.cycles);
+  return status;
 }

@@ -24,18 +24,17 @@ void finish_calls(accelerator* accelerator);
  * within a moment, as when this very thread was the pump. */
 bool stop_pump_for_good(accelerator* accelerator);
 
-/* Runs a call, and returns its outcome. Its cycles are added to `cycles`, which may be NULL. */
-falcon_fpga_status run_to_end(accelerator* accelerator, call* call, uint64_t* cycles);
+/* Runs a call, and returns its outcome. */
+falcon_fpga_status run_to_end(accelerator* accelerator, call* call);
 
-/* The same for a call of one job, which needs no steps. */
-falcon_fpga_status run_job(accelerator* accelerator, job* job, uint64_t* cycles);
+/* The same for a call of one job, which needs no steps. Its cycles become the thread's last. */
+falcon_fpga_status run_job(accelerator* accelerator, job* job);
 
 /* The `ended` step of such a job. */
 void end_job(accelerator* accelerator, job* job, falcon_fpga_status status);
 
-/* `own` is the call of the
- * calling thread, or NULL. `is_contended` shortens the wait, so that new calls soon find an idle
- * core. */
+/* `own` is the call of the calling thread, or NULL. `is_contended` shortens the wait, so that new
+ * calls soon find an idle core. */
 void work_one_round(accelerator* accelerator, call* own, bool is_contended);
 
 /* Aborts all jobs. Those that are still wanted wait again, and the next round restarts the device.

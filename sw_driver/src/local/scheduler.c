@@ -102,9 +102,7 @@ void take_back_jobs(accelerator* self) {
     each->loading = NULL;
     vacate_all(&self->placement, each);
   }
-  for (job* each; (each = take_first_job(&lost));) {
-    send_again(self, each);
-  }
+  for (job* each; (each = take_first_job(&lost));) send_again(self, each);
 }
 
 void set_retired(accelerator* self, core* core, bool is_retired) {

@@ -1,56 +1,39 @@
 /* Clearing the cores of a key, or of everything. */
-#include <stdlib.h>
-
 #include "local/operations.h"
 #include "local/pump.h"
 #include "local/scheduler.h"
 
-static void end_wipe(accelerator* self, job* wipe, falcon_fpga_status status) {
-  end_job(self, wipe, status);
-  free(wipe);
-}
+typedef struct {
+  call call;
+  job first; /* which runs once the device is ready, and the key has no user */
+  job wipes[MAX_CORES];
+} wipe_call;
 
-static void queue_wipes(accelerator* self, call* call, key* key, falcon_job wire) {
-  static const job_steps wiping = {.ended = end_wipe};
-  const core_kind kind = kind_of(&wire);
+static void queue_wipes(accelerator* self, const job* first, uint8_t opcode) {
+  static const job_steps wiping = {.ended = end_job};
+  const core_kind kind = kind_of(&(falcon_job){.opcode = opcode});
   for (unsigned index = 0; index < self->counts[kind]; index++) {
-    wire.core = (uint8_t)index;
-    job* const wipe = malloc(sizeof *wipe);
-    if (!wipe) {
-      /* An abort wipes every core without memory. */
-      keep_first_failure(&call->outcome, fail_for_lack_of_memory());
-      self->must_abort = true;
-      return;
-    }
-    *wipe = (job){.wire = wire,
+    job* const wipe =
+        &((wipe_call*)first->call)->wipes[self->first_core[kind] - self->cores + index];
+    *wipe = (job){.wire = {.opcode = opcode, .core = (uint8_t)index},
                   .steps = &wiping,
-                  .key = kind == KIND_SIGNER ? key : NULL,
+                  .key = kind == KIND_SIGNER ? first->key : NULL,
                   .is_pinned = true,
                   .is_essential = true,
-                  .is_uncounted = key || kind != KIND_SIGNER};
-    adopt_job(call, wipe);
+                  .is_uncounted = first->key || kind != KIND_SIGNER};
+    adopt_job(first->call, wipe);
     queue_job(self, wipe);
   }
 }
 
-/* Wipes the key wherever it has been, or everything for NULL. */
-static void start_wiping(accelerator* self, call* call, key* key) {
-  queue_wipes(self, call, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE});
+/* Wipes the job's key wherever it has been, or everything if it has none. */
+static falcon_fpga_status begin_wiping(accelerator* self, job* first) {
+  const key* const key = first->key;
+  queue_wipes(self, first, FALCON_OP_ZEROIZE);
   /* A verifier holds the last signature that it checked, which may be one that was withheld. */
   /* GUARD: flush_verifiers */
-  if (!key || key->was_seen_by_verifier) {
-    queue_wipes(self, call, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE_VERIFIER});
-  }
-  if (!key) queue_wipes(self, call, key, (falcon_job){.opcode = FALCON_OP_ZEROIZE_KEYGEN});
-}
-
-typedef struct {
-  call call;
-  job first; /* which runs once the device is ready, and the key has no user */
-} wipe_call;
-
-static falcon_fpga_status begin_wiping(accelerator* self, job* first) {
-  start_wiping(self, first->call, first->key);
+  if (!key || key->was_seen_by_verifier) queue_wipes(self, first, FALCON_OP_ZEROIZE_VERIFIER);
+  if (!key) queue_wipes(self, first, FALCON_OP_ZEROIZE_KEYGEN);
   return FALCON_FPGA_OK;
 }
 
@@ -72,7 +55,7 @@ static void begin_wipe_call(accelerator* self, call* call) {
 
 falcon_fpga_status local_zeroize(void* backend) {
   wipe_call all = {.call.begin = begin_wipe_call};
-  TRY(run_to_end(backend, &all.call, NULL));
+  TRY(run_to_end(backend, &all.call));
   set_last_cycles(all.call.cycles);
   return FALCON_FPGA_OK;
 }
@@ -85,19 +68,8 @@ static void begin_silencing(accelerator* self, call* call) {
 
 static falcon_fpga_status wipe_for_good(accelerator* self) {
   wipe_call all = {.call = {.begin = begin_wipe_call, .is_essential = true}};
-  TRY(run_to_end(self, &all.call, NULL));
-  return run_to_end(self, &(call){.begin = begin_silencing, .is_essential = true}, NULL);
-}
-
-void let_go(accelerator* self) {
-  const falcon_fpga_transport* const transport = &self->port.transport;
-  self->has_let_go = true;
-  /* GUARD: keep_buffer */
-  const bool memory_in_use = self->needs_restart;
-  if (transport->close) transport->close(transport->context, memory_in_use);
-  close_waiter(&self->port.waiter);
-  release_lock_file(&self->buffer_lock);
-  release_lock_file(&self->register_lock);
+  TRY(run_to_end(self, &all.call));
+  return run_to_end(self, &(call){.begin = begin_silencing, .is_essential = true});
 }
 
 /* To the service's callers, FALCON_FPGA_ERROR_BUSY means that nothing has been tried yet. */
@@ -115,7 +87,10 @@ falcon_fpga_status local_shut_down(void* backend) {
   if (!self->has_let_go) {
     finish_calls(self);
     status = wipe_for_good(self);
-    let_go(self);
+    self->has_let_go = true;
+    /* GUARD: keep_buffer */
+    const bool memory_in_use = self->needs_restart;
+    close_port(&self->port, memory_in_use);
   }
   pthread_mutex_unlock(&self->closing);
   return as_final(status);
@@ -134,7 +109,7 @@ falcon_fpga_status close_key(accelerator* self, key* key) {
   if (key->is_wiped || self->is_stopped) return FALCON_FPGA_OK;
   TRY(check_outside_transport(self, false));
   wipe_call closing = {.call.begin = begin_wipe_call, .first.key = key};
-  falcon_fpga_status status = run_to_end(self, &closing.call, NULL);
+  falcon_fpga_status status = run_to_end(self, &closing.call);
   if (status == FALCON_FPGA_ERROR_CLOSED) status = local_shut_down(self);
   key->is_wiped = true;
   return as_final(status);

@@ -26,7 +26,7 @@ static falcon_fpga_status settle_entries(transfer* transfer, const call* call, s
     if (outcome.status && i == call->reply.option) {
       (void)fail(outcome.status, "%.*s", call->reply.count, call->body + cause);
     } else if (outcome.status) {
-      (void)fail_with(outcome.status, falcon_fpga_status_text(outcome.status));
+      (void)falcon_fpga_fail(outcome.status, falcon_fpga_status_text(outcome.status));
     }
     settle_entry(transfer->batch, first + i, outcome.status,
                  (span){call->body + offset, outcome.signature_bytes});

@@ -1,6 +1,4 @@
 /* Keys on the server. A signer keeps the encoded key, or its name, for each new session. */
-#include <stdlib.h>
-
 #include "batch.h"
 #include "remote/remote.h"
 
@@ -29,7 +27,7 @@ falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* 
   return *call ? FALCON_FPGA_OK : wiped ? fail_as_closed("signer") : fail_for_lack_of_memory();
 }
 
-falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key) {
+static falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key) {
   key_state* const state = key->state;
   call* call;
   if (state->loaded_in == session) return FALCON_FPGA_OK;
@@ -48,22 +46,28 @@ falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key
   return status;
 }
 
+falcon_fpga_status join_session(remote* remote, visit* visit, signing_key* key) {
+  for (line* const line = &remote->line;;) {
+    TRY(try_to_join(line, visit));
+    if (visit->session) {
+      const falcon_fpga_status status =
+          key ? load_in_session(remote, visit->session, key) : FALCON_FPGA_OK;
+      if (!begins_again(line, visit, status)) return status;
+    }
+    wait_for(line, NULL, line->news);
+    if (caller_gave_up()) return fail_as_cancelled();
+  }
+}
+
 falcon_fpga_status remote_load_key(void* backend, signing_key* key) {
   remote* const remote = backend;
-  key_state* const state = key->state = calloc(1, sizeof *state);
-  if (!state) return fail_for_lack_of_memory();
-  state->number = ++remote->last_number;
+  const uint64_t number = ((key_state*)key->state)->number = ++remote->last_number;
   visit visit = {0};
-  falcon_fpga_status status;
-  while (!(status = join_session(&remote->line, &visit))) {
-    status = load_in_session(remote, visit.session, key);
-    if (!begins_again(&remote->line, &visit, status)) break;
-  }
+  const falcon_fpga_status status = join_session(remote, &visit, key);
   /* GUARD: close_abandoned_key */
   if (status == FALCON_FPGA_ERROR_CANCELLED && visit.session) {
-    tell(&remote->line, visit.session, ASK_CLOSE_KEY, state->number);
+    tell(&remote->line, visit.session, ASK_CLOSE_KEY, number);
   }
-  if (status) remote_free_key(remote, key);
   return status;
 }
 
@@ -108,10 +112,4 @@ falcon_fpga_status remote_wipe_key(void* backend, signing_key* key) {
   const falcon_fpga_status status = call ? finish_call(line, call, (span){0}, NULL)
                                          : end_session(line, session, fail_for_lack_of_memory());
   return line->closed || line->left_in == session ? FALCON_FPGA_OK : status;
-}
-
-void remote_free_key(void* backend, signing_key* key) {
-  (void)backend;
-  free(key->state);
-  key->state = NULL;
 }

@@ -67,9 +67,7 @@ static void wait_once(line* line, const call* call, int milliseconds) {
   if (line->has_watcher || !line->session) {
     waiter self = {PTHREAD_COND_INITIALIZER, call, {0}};
     LIST_INSERT_HEAD(&line->waiters, &self, links);
-    const uint64_t until = milliseconds_now() + milliseconds;
-    const struct timespec deadline = {(time_t)(until / 1000), (long)(until % 1000) * 1000000};
-    pthread_cond_clockwait(&self.wake, &line->lock, CLOCK_MONOTONIC, &deadline);
+    wait_until(&self.wake, &line->lock, system_microseconds() + UINT64_C(1000) * milliseconds);
     LIST_REMOVE(&self, links);
     pthread_cond_destroy(&self.wake);
   } else {

@@ -66,7 +66,6 @@ falcon_fpga_status read_replies(line* line);
 void start_traffic(line* line);
 void lose_traffic(line* line);
 falcon_fpga_status fail_as_garbled(const line* line);
-uint64_t milliseconds_now(void);
 /* With `room` for a body. NULL without memory, which all that take a call allow for. */
 call* new_call(frame_header request, size_t room);
 /* Frees it, or has it freed when it is over. */
@@ -83,6 +82,8 @@ falcon_fpga_status await_call(line* line, const call* call);
 falcon_fpga_status finish_call(line* line, call* call, span out, size_t* bytes);
 /* A request that frees something, and whose reply nobody needs. */
 void tell(line* line, uint64_t session, request_code code, uint64_t number);
+
+static inline uint64_t milliseconds_now(void) { return system_microseconds() / 1000; }
 
 static inline bool is_over(line* line, const call* call) {
   return call->stage >= CALL_ANSWERED || call->session != line->session;
@@ -110,7 +111,6 @@ typedef struct {
 
 /* Does not wait. While the server may still return, it succeeds and leaves the session 0. */
 falcon_fpga_status try_to_join(line* line, visit* visit);
-falcon_fpga_status join_session(line* line, visit* visit);
 /* Whether `status` only means that the server left. The operation then joins again. */
 bool begins_again(line* line, visit* visit, falcon_fpga_status status);
 

@@ -19,7 +19,7 @@
 #define PROTOCOL_MAGIC UINT64_C(0x76734E4F434C4146)
 
 enum {
-  PROTOCOL_VERSION = 3,
+  PROTOCOL_VERSION = 4,
   MAX_BODY_BYTES = 128 << 10,
   MAX_ENTRIES = 128,
   MAX_REPLY_BYTES = (MAX_ENTRIES + 1) * FALCON_FPGA_MAX_SIGNATURE_BYTES,
@@ -48,7 +48,7 @@ typedef enum {
   ASK_LOOPBACK,       /*                     bytes            the same */
   ASK_SELF_TEST,      /* may put retired cores back */
   ASK_ZEROIZE,
-  ASK_CREATE_KEY,     /* degree    scheme    name */
+  ASK_CREATE_KEY,     /* both      time      name: see below */
   ASK_RUN_JOB,        /* capacity            job              result */
   ASK_GENERATE,       /* degree    scheme    seed, or none    private key, public key */
   ASK_LOAD_KEY,       /*           key       private key      public key */
@@ -65,6 +65,9 @@ typedef enum {
   ASK_LIMIT,
 } request_code;
 /* clang-format on */
+
+/* ASK_CREATE_KEY's option is scheme << 16 | degree. Its time, in nanoseconds, becomes the file's,
+ * by which the next server tells a request that is sent again from one for a name that is taken. */
 
 #define INFO_OFFSET offsetof(falcon_fpga_info, version_major)
 
@@ -119,8 +122,7 @@ static inline unsigned credits_of(const frame_header* request) {
   return (is_secret(request) ? 12 : 1) + (request->bytes + reply) / CREDIT_BYTES;
 }
 
-/* Copies part of a body. memcpy would leave secrets in vector registers, which a core dump holds.
- */
+/* Copies part of a body. memcpy would leave secrets in vector registers, which dumps hold. */
 static inline void copy_body(const frame_header* request, void* to, const void* from,
                              size_t bytes) {
   if (is_secret(request)) {

@@ -11,9 +11,9 @@ static falcon_fpga_status ask(remote* remote, frame_header request, const void* 
   visit visit = {0};
   falcon_fpga_status status;
   do {
-    TRY(join_session(line, &visit));
+    TRY(join_session(remote, &visit, NULL));
     status = finish_call(line, start_call(line, visit.session, request, body), out, bytes);
-  } while (request.code != ASK_CREATE_KEY && begins_again(line, &visit, status));
+  } while (begins_again(line, &visit, status));
   return status;
 }
 
@@ -41,14 +41,8 @@ static falcon_fpga_status zeroize(void* backend) {
 }
 
 static falcon_fpga_status loopback(void* backend, span in, void* out) {
-  for (uint64_t cycles = 0;;) {
-    const size_t part = in.bytes < MAX_BODY_BYTES ? in.bytes : MAX_BODY_BYTES;
-    TRY(ask(backend, (frame_header){part, .code = ASK_LOOPBACK}, in.data, (span){out, part}, NULL));
-    set_last_cycles(cycles += falcon_fpga_last_cycles());
-    if (part == in.bytes) return FALCON_FPGA_OK;
-    in = (span){(const uint8_t*)in.data + part, in.bytes - part};
-    out = (uint8_t*)out + part;
-  }
+  const frame_header request = {.bytes = in.bytes, .code = ASK_LOOPBACK};
+  return ask(backend, request, in.data, (span){out, in.bytes}, NULL);
 }
 
 static falcon_fpga_status run_job(void* backend, span job, void* result, size_t* result_bytes) {
@@ -79,8 +73,11 @@ static falcon_fpga_status generate_keypair(void* backend, falcon_fpga_scheme sch
 
 static falcon_fpga_status create_key(void* backend, const char* name, falcon_fpga_scheme scheme,
                                      unsigned degree) {
-  const frame_header request = {
-      .bytes = strlen(name), .code = ASK_CREATE_KEY, .option = degree, .value = scheme};
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  const frame_header request = {strlen(name), .code = ASK_CREATE_KEY,
+                                .option = scheme << 16 | degree,
+                                .value = now.tv_sec * UINT64_C(1000000000) + now.tv_nsec};
   return ask(backend, request, name, (span){0}, NULL);
 }
 
@@ -135,15 +132,14 @@ static const service remote_service = {
     .run_job = run_job,
     .generate_keypair = generate_keypair,
     .create_key = create_key,
+    .key_state_bytes = sizeof(key_state),
     .load_key = remote_load_key,
     .wipe_key = remote_wipe_key,
-    .free_key = remote_free_key,
     .run = remote_run,
     .post = remote_post,
     .drive = remote_drive,
     .stream_open = remote_stream_open,
-    .stream_update = remote_stream_update,
-    .stream_final = remote_stream_final,
+    .stream_piece = remote_stream_piece,
     .stream_free = remote_stream_free,
 };
 
@@ -153,8 +149,7 @@ falcon_fpga_status open_server(const char* const* settings, const falcon_fpga_op
   if (!remote) return fail_for_lack_of_memory();
   const uint32_t patience = options->timeout_ms ? options->timeout_ms : DEFAULT_PATIENCE_MS;
   remote->line.patience_ms = patience < LEAST_PATIENCE_MS ? LEAST_PATIENCE_MS : patience;
-  /* Until a server has been found, the path may be a mistake, which should not take long to hear.
-   */
+  /* Until a server has been found, the path may be a mistake, which should be heard of soon. */
   remote->line.absence_ms = options->timeout_ms ? remote->line.patience_ms : LEAST_PATIENCE_MS;
   remote->line.waives_check = options->flags & FALCON_FPGA_SKIP_VERIFY_AFTER_SIGN;
   remote->line.socket = remote->line.doorbell = -1;

@@ -28,10 +28,10 @@ typedef struct {
 
 falcon_fpga_status remote_load_key(void* backend, signing_key* key);
 falcon_fpga_status remote_wipe_key(void* backend, signing_key* key);
-void remote_free_key(void* backend, signing_key* key);
 /* Threads need not agree on who sends a key, since the server takes the same one again. */
 falcon_fpga_status start_loading(remote* remote, uint64_t session, signing_key* key, call** call);
-falcon_fpga_status load_in_session(remote* remote, uint64_t session, signing_key* key);
+/* Waits for a session that has the key, which may be NULL, across restarts of the server. */
+falcon_fpga_status join_session(remote* remote, visit* visit, signing_key* key);
 /* The request that announces a batch's named keys, or NULL if it has none or goes in one piece. */
 call* new_announcement(const falcon_fpga_batch* batch, uint32_t number);
 
@@ -72,10 +72,10 @@ static inline void append_entry(call* call, const entry* entry) {
 
 /* The request that opens a stream for the entry, less its message. `batch` is 0 for a user's. */
 call* new_opening(entry entry, uint64_t number, uint32_t batch);
-falcon_fpga_status remote_stream_open(void* backend, signing_key* key, falcon_fpga_format format,
-                                      span public_key, span signature, void** stream);
-falcon_fpga_status remote_stream_update(void* stream, span data);
-falcon_fpga_status remote_stream_final(void* stream, uint8_t* signature, size_t* signature_bytes);
+falcon_fpga_status remote_stream_open(void* backend, const stream_purpose* purpose, void** stream,
+                                      size_t* piece_bytes);
+falcon_fpga_status remote_stream_piece(void* stream, span piece, bool ends, uint8_t* signature,
+                                       size_t* signature_bytes);
 void remote_stream_free(void* stream);
 
 #endif /* FALCON_DRIVER_REMOTE_REMOTE_H_ */

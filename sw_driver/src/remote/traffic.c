@@ -3,15 +3,8 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
-#include <time.h>
 
 #include "remote/line.h"
-
-uint64_t milliseconds_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 falcon_fpga_status fail_as_garbled(const line* line) {
   return fail(FALCON_FPGA_ERROR_BACKEND,
@@ -122,7 +115,7 @@ static falcon_fpga_status begin_reply(line* line, const frame_header* reply) {
   if (!reply->id) {
     char cause[ERROR_TEXT_BYTES] = "";
     const bool has_cause = recv(line->socket, cause, sizeof cause - 1, 0) > 0;
-    return has_cause ? fail_with(reply->code, cause) : fail_as_gone(line);
+    return has_cause ? falcon_fpga_fail(reply->code, cause) : fail_as_gone(line);
   }
   call* call = TAILQ_FIRST(&traffic->sent);
   while (call && call->request.id != reply->id) call = TAILQ_NEXT(call, links);

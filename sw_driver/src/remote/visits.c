@@ -1,8 +1,7 @@
-/* Waiting for a server that restarts. Every request but the making of a named key can be sent twice
- * without harm: a signature that was lost on its way is made anew, under another nonce. */
+/* Waiting for a server that restarts. Every request can be sent twice without harm: a signature
+ * that was lost on its way is made anew, under another nonce. */
 #include <errno.h>
 
-#include "batch.h"
 #include "remote/line.h"
 
 enum { PAUSE_MS = 20, DENIED_PAUSE_MS = 100 };
@@ -28,15 +27,6 @@ falcon_fpga_status try_to_join(line* line, visit* visit) {
   const unsigned pause_ms = is_early ? DENIED_PAUSE_MS : PAUSE_MS;
   /* GUARD: wait_for_restart */
   return waits_on(line, visit, milliseconds_now(), pause_ms) ? FALCON_FPGA_OK : status;
-}
-
-falcon_fpga_status join_session(line* line, visit* visit) {
-  for (;;) {
-    TRY(try_to_join(line, visit));
-    if (visit->session) return FALCON_FPGA_OK;
-    wait_for(line, NULL, line->news);
-    if (caller_gave_up()) return fail_as_cancelled();
-  }
 }
 
 bool begins_again(line* line, visit* visit, falcon_fpga_status status) {

@@ -20,25 +20,12 @@ constexpr size_t kPortWords = 1024;
 
 // A core's units take their stacks and FIFOs when it starts, and then need no memory. So only a
 // job that is longer than any before it can fail for lack of memory, and wiping never does.
-class NativeCore {
- public:
+struct NativeCore {
   static NativeCore& of(core_kind kind) {
     // Never destroyed: the units stay bound to these ports, and may run during exit().
     static auto* const cores =
         new NativeCore[KIND_COUNT]{{nullptr}, {falcon_sign}, {falcon_keygen}, {falcon_verify}};
     return cores[kind];
-  }
-
-  void run(std::initializer_list<Words> job) {
-    try {
-      for (const Words& part : job) {
-        std::for_each(part.first, part.first + part.count, [&](uint64_t word) { in.write(word); });
-      }
-    } catch (const std::bad_alloc&) {
-      drain();
-      throw;
-    }
-    top(in, out);
   }
 
   void start() {
@@ -57,7 +44,6 @@ class NativeCore {
   hls::stream<uint64_t> in{}, out{};
   bool has_started = false;
 
- private:
   void drain() {
     while (!in.empty()) in.read();
     while (!out.empty()) out.read();
@@ -85,24 +71,11 @@ void zeroize_signer() {
   uint64_t job[FALCON_JOB_HEADER_WORDS] = {};
   FALCON_PUT(job, FALCON_HEADER_VERSION, FALCON_JOB_VERSION);
   FALCON_PUT(job, FALCON_HEADER_OPCODE, FALCON_OP_ZEROIZE);
-  run_native(KIND_SIGNER, {{job, FALCON_JOB_HEADER_WORDS}}).move_to(nullptr);
+  run_native(KIND_SIGNER, {{job, FALCON_JOB_HEADER_WORDS}});
   signer_owner = nullptr;
 }
 
 }  // namespace
-
-Result::Result(core_kind kind)
-    : kind_(kind),
-      size_(NativeCore::of(kind).out.size()),
-      header_(NativeCore::of(kind).out.read()) {}
-
-void Result::move_to(uint64_t* words) const {
-  hls::stream<uint64_t>& port = NativeCore::of(kind_).out;
-  for (size_t i = 0; i < size_; i++) {
-    const uint64_t word = i == 0 ? header_ : port.read();
-    if (words) words[i] = word;
-  }
-}
 
 void start_native(core_kind kind) {
   if (!dl_iterate_phdr(keep_statics_out_of_dumps, static_cast<void*>(&signer_owner)))
@@ -110,24 +83,40 @@ void start_native(core_kind kind) {
   NativeCore::of(kind).start();
 }
 
-Result run_native(core_kind kind, std::initializer_list<Words> job) {
-  NativeCore::of(kind).run(job);
-  return Result(kind);
+uint8_t run_native(core_kind kind, std::initializer_list<Words> job, Room result) {
+  NativeCore& core = NativeCore::of(kind);
+  try {
+    for (const Words& part : job) {
+      for (size_t i = 0; i < part.count; i++) core.in.write(part.first[i]);
+    }
+  } catch (const std::bad_alloc&) {
+    core.drain();
+    throw;
+  }
+  core.top(core.in, core.out);
+  // Straight from the port to its place, so that no further copy needs wiping.
+  const bool fits = core.out.size() <= result.count;
+  const uint64_t header = core.out.read();
+  if (fits) *result.first = header;
+  while (fits && !core.out.empty()) *++result.first = core.out.read();
+  core.drain();
+  if (result.first && !fits) return FALCON_STATUS_RESULT_TOO_LARGE;
+  return FALCON_GET(&header, FALCON_RESULT_STATUS);
 }
 
-Result Signer::run(Words job) {
+uint8_t Signer::run(Words job, Room result) {
   if (signer_owner != this) {
     if (signer_owner) zeroize_signer();
     for (const LoadJob& load : load_jobs_) {
       if (!load.count) continue;
-      run_native(KIND_SIGNER, {{load.words, load.count}}).move_to(nullptr);
+      run_native(KIND_SIGNER, {{load.words, load.count}});
       signer_owner = this;
     }
   }
-  const Result result = run_native(KIND_SIGNER, {job});
+  const uint8_t status = run_native(KIND_SIGNER, {job}, result);
   signer_owner = this;
-  note_keys(job, result.status());
-  return result;
+  note_keys(job, status);
+  return status;
 }
 
 void Signer::note_keys(Words job, uint8_t status) {

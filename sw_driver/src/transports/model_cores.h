@@ -18,27 +18,17 @@ struct Words {
   size_t count;
 };
 
-// A result whose sections are still in the core's port, so that no further copy needs wiping.
-class Result {
- public:
-  explicit Result(core_kind kind);
-
-  size_t size() const { return size_; }
-  uint8_t status() const { return FALCON_GET(&header_, FALCON_RESULT_STATUS); }
-  // Empties the port, which must happen before the next job. With null, the words are dropped.
-  void move_to(uint64_t* words) const;
-
- private:
-  core_kind kind_;
-  size_t size_;
-  uint64_t header_;
+// Where a result goes. One that does not fit is dropped.
+struct Room {
+  uint64_t* first = nullptr;
+  size_t count = 0;
 };
 
 // Takes the memory that a core needs, so that wiping it cannot fail later. Throws std::bad_alloc.
 void start_native(core_kind kind);
 
-// The job is its parts, joined. Throws std::bad_alloc, having run nothing of it.
-Result run_native(core_kind kind, std::initializer_list<Words> job);
+// The job is its parts, joined. Returns its status, or throws std::bad_alloc having run nothing.
+uint8_t run_native(core_kind kind, std::initializer_list<Words> job, Room result = {});
 
 // The C++ of a core keeps its state in statics, so a process has one of each kind, and modelled
 // cores take turns on it. The only state that outlives a job is the signer's keys: when the signer
@@ -51,7 +41,7 @@ class Signer {
   Signer& operator=(const Signer&) = delete;
   ~Signer() { reset(); }
 
-  Result run(Words job);
+  uint8_t run(Words job, Room result);
   void reset() noexcept;
 
  private:

@@ -16,8 +16,7 @@ enum { DMA_BUFFER_BYTES = 1 << 20, MAX_SETTINGS = 3 };
  * address register matter. */
 #define SIMULATED_BUS_ADDRESS UINT64_C(0x800000000)
 
-/* `settings` has the values in the order of the table in backends.c, or NULL where none is given.
- */
+/* `settings` has the values in the order of the table in backends.c, or NULL for each not given. */
 falcon_fpga_status open_model(const char* const* settings, falcon_fpga_transport* transport);
 falcon_fpga_status open_rtl(const char* const* settings, falcon_fpga_transport* transport);
 falcon_fpga_status open_uio(const char* const* settings, falcon_fpga_transport* transport);

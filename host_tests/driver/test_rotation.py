@@ -1,0 +1,180 @@
+"""How often a signer's lanes give known answers, with which key, and at what cost."""
+
+import asyncio
+import contextlib
+import itertools
+import threading
+
+import pytest
+from falcon_fpga import Accelerator, IntegrityError
+
+from host_tests.driver.known_answers import SIGNATURES
+from host_tests.driver.lanes import DESIGN, LANES, SIGNERS, Lanes, break_signers, with_slots
+from host_tests.driver.support import observed, vector
+from host_tests.support.raw_jobs import JOB
+from host_tests.support.simulator import Simulator
+from host_tests.wrapper.jobs import Op
+
+
+def in_a_batch(sim, hw, signers):
+    return hw.sign_many([(signer, b"") for signer in signers])
+
+
+def singly(sim, hw, signers):
+    """Enough calls at once to keep the cores full: time stands still until all have been made."""
+    all_made, wait = threading.Event(), sim.wait
+    sim.wait = lambda seconds: all_made.wait() and wait(seconds)
+
+    async def call():
+        asyncio.get_running_loop().call_soon(asyncio.get_running_loop().call_soon, all_made.set)
+        return await asyncio.gather(*(signer.sign_async(b"") for signer in signers))
+
+    signatures = asyncio.run(call())
+    sim.wait = wait
+    return signatures
+
+
+def in_turn(signers, count):
+    return list(itertools.islice(itertools.cycle(signers), count))
+
+
+def bound_with(slots):
+    return 2000 if slots == 1 else 500
+
+
+@pytest.mark.parametrize("sign", [in_a_batch, singly])
+@pytest.mark.parametrize(("slots", "keys"), [(1, 1), (2, 1), (2, 2), (4, 1), (4, 4)])
+def test_known_answers_take_under_one_percent_of_the_hardwares_time(slots, keys, sign):
+    lanes, cycles_each = 6, 1000  # as in paced_cores.h
+    short, long = 496 * lanes, 9 * 496 * lanes  # whole turns of the rotation
+
+    def cycles(count):
+        start = sim.sim("edges")
+        sign(sim, hw, in_turn(signers, count))
+        return sim.sim("edges") - start
+
+    with Simulator("paced") as sim:
+        with_slots(slots)(sim)
+        with Accelerator(sim) as hw:
+            signers = [hw.load_key(vector().private_key) for _ in range(keys)]
+            in_a_batch(sim, hw, in_turn(signers, (keys + 2) * bound_with(slots) * lanes))
+            # The difference leaves out filling and draining.
+            cost = (cycles(long) - cycles(short)) / ((long - short) * cycles_each) - 1
+    print(f"{slots} slots, {keys} keys, {sign.__name__}: {cost:.2%}")
+    assert 0 < cost < 0.01
+
+
+@pytest.mark.parametrize(
+    ("design", "slots", "keys"),
+    [("paced", 4, 4), (DESIGN, 4, 1), (DESIGN, 2, 5), (DESIGN, 1, 1)],
+)
+def test_each_lane_gives_four_different_answers_within_its_bound(design, slots, keys):
+    """From the first signature on, while the keys come to fill the slots."""
+    bound, signers = bound_with(slots), []
+    cores, count = (1, 6) if design == "paced" else (SIGNERS, LANES)
+    with observed(design, prepare=with_slots(slots)) as (sim, hw):
+        lanes = Lanes(sim, count)
+        for _ in range(keys):
+            signers.append(hw.load_key(vector().private_key))
+            in_a_batch(sim, hw, in_turn(signers, (1 + 3 // keys) * bound * cores * count))
+    assert len(lanes.numbers) == cores * count
+    for numbers in lanes.numbers.values():
+        asked = [(i, number) for i, number in enumerate(numbers) if number is not None]
+        asked = [(place - before, number) for before, (place, number) in enumerate(asked)]
+        for start in range(0, len(numbers) - len(asked) - bound, 20):
+            assert len({number for at, number in asked if start < at <= start + bound}) >= 4
+
+
+@contextlib.contextmanager
+def with_full_slots(slots):
+    """Users' keys fill the slots of a signer with six lanes, and one of them stands in."""
+    with observed("paced", prepare=with_slots(slots)) as (sim, hw):
+        signers, _ = [hw.load_key(vector().private_key) for _ in range(slots)], Lanes(sim, 6)
+
+        def sign(for_each_lane):
+            return in_a_batch(sim, hw, in_turn(signers, 6 * for_each_lane))
+
+        while not any(isinstance(getattr(job, "number", 0), bytes) for job in sim.jobs[-700:]):
+            assert len(sim.jobs) < (slots + 2) * 6 * bound_with(slots)
+            sign(100)
+        yield sim, sign
+
+
+def spoil_lane(sim, lane):
+    spoils = itertools.cycle([True, True, False])
+
+    def damage(job):
+        if job.opcode == Op.SIGN and job.lane == lane and next(spoils):
+            sim.memory[job.result_offset + 8 + 100] ^= 1
+
+    sim.on_done = damage
+
+
+@pytest.mark.parametrize("slots", [1, 2])
+def test_with_no_slot_free_a_users_key_finds_a_stuck_lane_and_leaves_no_signature(slots):
+    with with_full_slots(slots) as (sim, sign):
+        sign(bound_with(slots))
+        spoil_lane(sim, (0, 5))
+        sim.jobs.clear()
+        damage, left, released = sim.on_done, [], []
+
+        def watch(job):
+            damage(job)
+            if isinstance(getattr(job, "number", 0), bytes):
+                left.append(job.number[:40])  # the stand-in design signs with its nonce
+
+        sim.on_done = watch
+        with pytest.raises(IntegrityError, match="every signing core"):
+            for _ in range(bound_with(slots) // 10):
+                released += sign(10)
+                assert all(sim.memory.find(nonce) < 0 for nonce in left)
+        assert left and not {signature[1:41] for signature in released} & set(left)
+        assert all(sim.memory.find(nonce) < 0 for nonce in left)
+        assert Op.LOAD_KEY not in sim.opcodes()[: 6 * len(released) // 7]
+
+
+def test_a_lane_that_is_stuck_while_a_users_key_is_recorded_is_found():
+    with observed("paced", prepare=with_slots(2)) as (sim, hw):
+        signers, lanes = [hw.load_key(vector().private_key) for _ in range(2)], Lanes(sim, 6)
+
+        def break_at_recording(job):
+            lanes.see(job)
+            if isinstance(getattr(job, "number", 0), bytes):
+                break_signers(sim, 0)
+
+        sim.on_doorbell = break_at_recording
+        with pytest.raises(IntegrityError, match="every signing core"):
+            in_a_batch(sim, hw, in_turn(signers, 4 * 6 * 500))
+        asked = [number for numbers in lanes.numbers.values() for number in numbers]
+        assert sum(isinstance(number, bytes) for number in asked) == SIGNATURES
+
+
+def test_a_record_counts_only_if_the_known_answers_behind_it_came():
+    with observed("paced", prepare=with_slots(2)) as (sim, hw):
+        signers, _ = [hw.load_key(vector().private_key) for _ in range(2)], Lanes(sim, 6)
+        recorded = []
+
+        def spoil(job):
+            if job.opcode == Op.SIGN and isinstance(job.number, bytes) and len(recorded) < 16:
+                recorded.append(job)
+                sim.memory[job.result_offset + 8 + 100] ^= 1
+            elif job.opcode == Op.SIGN and isinstance(job.number, int) and len(recorded) == 16:
+                recorded.append(job)
+                sim.set_status(job, JOB.STATUS_KEY_INTEGRITY)
+
+        sim.on_done = spoil
+        in_a_batch(sim, hw, in_turn(signers, 5 * 6 * 500))
+        assert len(recorded) == 17 and hw.retired_signers == 0
+
+
+@pytest.mark.parametrize("signed_before", [0, 1001, 2102])
+def test_a_stuck_lane_is_found_before_it_has_released_500_signatures(signed_before, capfd):
+    with observed(DESIGN) as (sim, hw):
+        signer, _ = hw.load_key(vector().private_key), Lanes(sim)
+        signer.sign_many([b""] * signed_before)
+        spoil_lane(sim, (1, 1))
+        signatures = signer.sign_many([b""] * 3000)
+        assert hw.retired_signers == 1
+        assert 0 < sum(signature[100] for signature in signatures) < 500 * 2 / 3
+    logged = "signing core 1 gave a wrong answer for Falcon-512, and is retired\n"
+    assert capfd.readouterr().err == f"falcon-fpga: self-test: {logged}"
