@@ -10,11 +10,15 @@ DESIGN = "paced_two"
 SIGNERS, LANES = 2, 2  # as in paced_design.cpp
 
 
+def is_last_piece(sim, job):
+    return sim.memory[job.job_offset + 3] & JOB.FLAG_LAST_PIECE
+
+
 def question(sim, job):
     """What a job that tests a signer asks: a number under the test key, else the secret request.
 
     None for any other job. Only these signatures go unchecked."""
-    if job.opcode != Op.SIGN or job.checker is not None:
+    if job.opcode != Op.SIGN or job.checker is not None or not is_last_piece(sim, job):
         return None
     sections = sim.memory[job.job_offset + 24 : job.job_offset + 72]
     return sections[0] if sections[8:].startswith(MESSAGE) else sections

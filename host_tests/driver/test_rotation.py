@@ -10,7 +10,7 @@ from falcon_fpga import Accelerator, IntegrityError
 
 from host_tests.driver.known_answers import SIGNATURES
 from host_tests.driver.lanes import DESIGN, LANES, SIGNERS, Lanes, break_signers, with_slots
-from host_tests.driver.support import observed, vector
+from host_tests.driver.support import Observed, observed, vector
 from host_tests.support.raw_jobs import JOB
 from host_tests.support.simulator import Simulator
 from host_tests.wrapper.jobs import Op
@@ -83,6 +83,13 @@ def test_each_lane_gives_four_different_answers_within_its_bound(design, slots, 
         asked = [(place - before, number) for before, (place, number) in enumerate(asked)]
         for start in range(0, len(numbers) - len(asked) - bound, 20):
             assert len({number for at, number in asked if start < at <= start + bound}) >= 4
+
+
+def test_the_pieces_of_a_long_message_take_turns_and_so_bring_known_answers_nearer():
+    with Observed("paced", size=32 << 10) as sim, Accelerator(sim) as hw:
+        signer, lanes = hw.load_key(vector().private_key), Lanes(sim, 6)
+        signer.sign(bytes(6 * 500 * hw.info.piece_bytes))
+    assert all(sum(n is not None for n in numbers) >= 4 for numbers in lanes.numbers.values())
 
 
 @contextlib.contextmanager

@@ -64,6 +64,7 @@ GUARDS = {
     "withhold_from_retired_core": Guard(term("lacks_trust", False), [RETIRED, "test_a_signature_that_a_retired_verifier_passed_is_made_again"]),
     "known_answers_in_rotation": Guard(condition("patience"), [RHYTHM, "test_a_stuck_lane_is_found_before_it_has_released_500_signatures"]),
     "users_key_stands_in": Guard(condition("!next_lapse"), ["test_known_answers_take_under_one_percent_of_the_hardwares_time[4-4-singly]"]),
+    "pieces_count_as_uses": Guard(value("work->pieces.ended ? work->sets : 0"), ["test_the_pieces_of_a_long_message_take_turns_and_so_bring_known_answers_nearer"]),
     "lapse_voids_records": Guard(drop, ["test_a_record_counts_only_if_the_known_answers_behind_it_came"]),
     "test_signature_is_wiped": Guard(term("digest", True), [FULL_SLOTS + "[2]"]),
     "known_answers_at_first_load": Guard(drop, ["test_on_a_board_the_first_key_waits_for_known_answers", "test_known_answers_are_of_the_scheme_and_degree_in_use"]),

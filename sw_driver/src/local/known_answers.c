@@ -18,7 +18,7 @@ EMBED(solmae1024, 1024, FALCON_FPGA_SOLMAE_SIGNATURE_BYTES);
 
 #define SPAN(array) {array, sizeof(array)}
 #define PARTS(file) \
-  SPAN(file.private_key), SPAN(file.public_key), SPAN(file.signature), file.digests
+  SPAN((file).private_key), SPAN((file).public_key), SPAN((file).signature), (file).digests
 const known_answers known_sets[] = {{FALCON_FPGA_SCHEME_FALCON, 512, PARTS(falcon512)},
                                     {FALCON_FPGA_SCHEME_FALCON, 1024, PARTS(falcon1024)},
                                     {FALCON_FPGA_SCHEME_SOLMAE, 512, PARTS(solmae512)},

@@ -109,7 +109,9 @@ static size_t next_piece_bytes(const accelerator* self, const message* work) {
 static void make_piece(const accelerator* self, message* work) {
   work->pieces.piece_bytes = work->twins_pieces.piece_bytes = next_piece_bytes(self, work);
   falcon_next_piece(&work->pieces, work->ends, &work->job.wire);
-  work->job.sets = work->pieces.ended ? work->sets : 0;
+  /* An early piece takes a lane's turn, which leaves more of the signatures to the other lanes. */
+  /* GUARD: pieces_count_as_uses */
+  work->job.sets = work->pieces.ended || work->job.key ? work->sets : 0;
   work->job.is_checked = work->wants_check && work->pieces.ended;
   work->job.checkers_context = work->job.is_checked ? work->twins_pieces.hash_state : NULL;
   work->jobs_out = 1;
