@@ -152,6 +152,7 @@ class Multiplier {
       const TapBlock loading = walk.block();
       const unsigned in_tile = time & (taps - 1) & (kTaps - 1);
       const bool block_ends = in_tile == taps - 1;
+      finished = block_ends && walk.is_done();
       const WorkAddress sum = product.sum[standing.row | standing.tile | in_tile];
       // A block is loaded from its last tap down, and k runs taps - 1 words behind the output.
       const Time f_index = Time::wrap(loading.tile + (taps - 1) - time);
@@ -174,11 +175,11 @@ class Multiplier {
           integers.work.write(side, sum, limb);
           fits &= is_within_limit(limb, negative_below, standing.limb, product);
         }
-        filters[side].shift_in(k, f.at[side]);
+        // The condition gives these 1,600 flip-flops another enable than the products' 1,600.
+        if (!finished) filters[side].shift_in(k, f.at[side]);
         if (block_ends) filters[side].take_block(taps);
       }
 
-      finished = block_ends && walk.is_done();
       time = Time::wrap(time + 1);
       if (block_ends) {
         standing = loading;
