@@ -17,12 +17,14 @@ constexpr unsigned kButterflyLatency =
 
 // In a pass of L butterflies, number L/2 + i is the latest that number i of the next pass can need:
 // no operation halves or doubles an index more than once. So a signature's next pass may begin
-// kButterflyLatency cycles after the middle of this one. The second half of a long pass, and the
-// cycle in which its ticket leaves, take that long.
-constexpr unsigned kLongPass = 2u << bits_to_count(kButterflyLatency - 1);
+// kButterflyLatency cycles after the middle of this one. After a long pass, that means at once.
+// A lane is fullest if no pass of under 64 counts as long.
+constexpr unsigned kLongPass = 2 * kButterflyLatency <= 64 ? 64 : 128;
+static_assert(2 * kButterflyLatency <= kLongPass, "a long pass's second half hides the latency");
 static_assert(kLongPass <= kMaxWords / 4, "every pass over a whole polynomial is long");
 
-inline bool is_long(const Pass& pass) { return pass.last >= kLongPass - 1; }
+// A pass's length is a power of two.
+inline bool is_long(const Pass& pass) { return (pass.last & kLongPass / 2) != 0; }
 
 // One butterfly of a pass.
 struct Place {

@@ -104,9 +104,12 @@ walk:
     scheme.rest_with(sampled, issued, started, chores);
     const SampleReply reply = take_ticket(sampled, issued, started, scheme);
     const Pass pass = next_pass<Steps>(reply.ticket, reply.z);
-    if (reply.ticket.step != Step::kNone && is_long(pass)) long_passes.write(as_long(pass));
-    if (reply.ticket.step != Step::kNone && !is_long(pass)) short_passes.write(as_short(pass));
-    if (reply.ticket.step == Step::kLoadPoint) notices.write({false, reply.ticket.context});
+    if (reply.ticket.step != Step::kNone && is_long(pass))
+      write_at_once(long_passes, as_long(pass));
+    if (reply.ticket.step != Step::kNone && !is_long(pass))
+      write_at_once(short_passes, as_short(pass));
+    if (reply.ticket.step == Step::kLoadPoint)
+      write_at_once(notices, {false, reply.ticket.context});
   }
 
   const Chore chore = chores.read();
