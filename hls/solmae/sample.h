@@ -4,7 +4,7 @@
 //     t0 = B c - w1 y1 - L FFT(z2)       z1 = Z(iFFT(t0))
 //
 // The walk is Falcon's as far as f c / q. The samples z2 and z1 then take the places of Falcon's z1
-// and z0, so the clerk finds the lattice point in the same way.
+// and z0, so the finisher finds the lattice point in the same way.
 #ifndef FALCON_SOLMAE_SAMPLE_H_
 #define FALCON_SOLMAE_SAMPLE_H_
 

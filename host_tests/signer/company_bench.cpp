@@ -4,7 +4,8 @@
 //
 // Each vector signs at a random place among enough others to fill the core. Its company has the
 // same key, or one of the other degree where there is a second slot; and one job of it is
-// malformed. The first rare path that needs a second attempt then takes every place in turn.
+// malformed. The first rare path that needs a second attempt then takes every place in turn,
+// and at last every seat at once.
 #include <algorithm>
 #include <random>
 
@@ -55,6 +56,15 @@ class Company {
                        std::to_string(vector.degree) + " at place " + std::to_string(place));
   }
 
+  // Each job's context has gone on to another by the time that it needs a second attempt.
+  void sign_in_every_seat(const kat::Vector& vector) {
+    const std::vector<Result> results =
+        run_all(falcon_sign, std::vector<Job>(2 * kSignContexts + 1, sign_job(vector)));
+    checks_.expect(std::all_of(results.begin(), results.end(),
+                               [&](const Result& each) { return each.first == vector.signature; }),
+                   "a retry in every seat");
+  }
+
   void sign_anywhere(const kat::Vector& vector) {
     load(vector);
     sign(vector, random_() % kGroup);
@@ -95,6 +105,7 @@ int main(int argc, char** argv) {
     require(retrying != rare.end(), "has no rare path to retry");
     company.load(*retrying);
     for (unsigned place = 0; place < kGroup; ++place) company.sign(*retrying, place);
+    company.sign_in_every_seat(*retrying);
   }
   return checks.finish();
 }
