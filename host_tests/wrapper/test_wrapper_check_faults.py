@@ -216,7 +216,9 @@ def control_bits(device):
 def passed_after_flip(index, bit, moment):
     """For six signatures, of which the odd ones are bad: the numbers of those that pass."""
     device = ToyDevice(latency=2, size=1 << 15, cores="s1k1v2r")
-    rings = CheckingRings(device).appoint_judge(Status.SIGNATURE_HEADER, work=6)
+    rings = CheckingRings(device)
+    for core in range(2):  # a flip can send a check to the other one
+        rings.appoint_judge(Status.SIGNATURE_HEADER, work=6, core=core)
     for number in range(6):
         job = signing(number, 8, answer=(8, 0))
         rings.add_checked(job, key_bytes=8, is_valid=number % 2 == 0, tag=number)
@@ -225,7 +227,7 @@ def passed_after_flip(index, bit, moment):
     is_register = device.sim("flip", index, bit)
     device.sim("run", 1500)
     device.sim("destroy")
-    ring = device.memory[rings.completions + 8 :]
+    ring = device.memory[rings.completions + 16 :]
     entries = [COMPLETION.unpack(ring[8 * i : 8 * i + 8]) for i in range(12)]
     passed = {e["tag"] for e in entries if (e["status"], e["checked"]) == ACCEPTED}
     return passed if is_register else None

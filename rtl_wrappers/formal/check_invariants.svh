@@ -7,6 +7,7 @@ endfunction
 
 function automatic logic fits_record(plan_t plan, job_record_t record);
   return plan.signature_words != 0 && 15'(plan.signature_words) < record.result.words &&
+      plan.has_message == (plan.message_words != 0) &&
       30'(plan.message_start) + 30'(plan.message_words) <= 30'(record.job.words);
 endfunction
 
@@ -74,10 +75,13 @@ assign record_in_hand = `TABLE.records.words[`DISPATCHER.entry_o];
 assign plan_is_made = `DISPATCHER.state inside {DISPATCHER_DECIDE, DISPATCHER_ROUTE};
 
 `PROVE(only_checks_are_planned, `DISPATCHER.state != DISPATCHER_PLAN || `DISPATCHER.for_check)
-`PROVE(planner_knows_the_buffers, !(`DISPATCHER.state == DISPATCHER_PLAN ||
+`PROVE(planner_knows_the_buffers,
+       !(`DISPATCHER.state inside {DISPATCHER_SUM, DISPATCHER_COMPARE, DISPATCHER_PLAN} ||
        (`DISPATCHER.state == DISPATCHER_FETCH && !(`DISPATCHER.want_o && `DISPATCHER.first_o))) || (
        `DISPATCHER.planner.job_words == record_in_hand.job.words &&
        `DISPATCHER.planner.capacity == record_in_hand.result.words))
+`PROVE(planner_knows_the_message, `DISPATCHER.state != DISPATCHER_PLAN ||
+       `DISPATCHER.planner.plan.has_message == (`DISPATCHER.planner.plan.message_words != 0))
 `PROVE(sound_plans_fit, !(plan_is_made && `DISPATCHER.for_check) || planned[`DISPATCHER.entry_o] ||
        (`DISPATCHER.state == DISPATCHER_DECIDE && !`DISPATCHER.plan_is_sound))
 

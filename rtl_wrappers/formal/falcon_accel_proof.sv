@@ -71,8 +71,8 @@ module falcon_accel_proof
 
   // The parts' states, in their order there: Yosys cannot reach an enum by a hierarchical name.
   typedef enum logic [2:0] {
-    DISPATCHER_IDLE, DISPATCHER_FETCH, DISPATCHER_PLAN, DISPATCHER_DECIDE, DISPATCHER_ROUTE,
-    DISPATCHER_REFUSE
+    DISPATCHER_IDLE, DISPATCHER_FETCH, DISPATCHER_SUM, DISPATCHER_COMPARE, DISPATCHER_PLAN,
+    DISPATCHER_DECIDE, DISPATCHER_ROUTE, DISPATCHER_REFUSE
   } dispatcher_state_t;
   typedef enum logic [2:0] {
     PORT_RESET, PORT_AWAIT, PORT_SETTLE, PORT_RESET_CORE, PORT_FINISH

@@ -52,7 +52,8 @@ for (genvar s = 0; s < ENTRIES; s++) begin : entries
          released[s] + count_t'(running[s]) == count_t'(s < `TABLE.used))
   `PROVE(routed_is_usable, (routed == 0 && !(finishing && `TABLE.needs_check_o)) || usable[s])
   `PROVE(accepted_is_usable, !`IN_USE(`DISPATCHER.arrivals, s) ||
-         `DISPATCHER.arrivals.entries[s][7:0] != 0 || usable[`ENTRY_AT(`DISPATCHER.arrivals, s)])
+         flaws_t'(`DISPATCHER.arrivals.entries[s]) != 0 ||
+         usable[`ENTRY_AT(`DISPATCHER.arrivals, s)])
   `PROVE(table_holds_request, !running[s] || (
          record.job == {request.job_address[63:3], request.job_bytes[31:3]} &&
          record.check ==
@@ -69,17 +70,21 @@ end
 `PROVE(dispatcher_has_a_job, `DISPATCHER.state == DISPATCHER_IDLE || (`DISPATCHER.for_check ?
        `DISPATCHER.check_waits && `DISPATCHER.entry_o == `DISPATCHER.signed_entry :
        `DISPATCHER.waiting && `DISPATCHER.entry_o == `DISPATCHER.arrived_entry &&
-       (`DISPATCHER.state == DISPATCHER_REFUSE || `DISPATCHER.admit_verdict == 0)))
+       (`DISPATCHER.state == DISPATCHER_REFUSE || `DISPATCHER.admit_flaws == 0)))
 `PROVE(dispatcher_has_a_reason,
        `DISPATCHER.state != DISPATCHER_REFUSE || `DISPATCHER.refuse_status != 0)
 `PROVE(dispatcher_fetches, !`DISPATCHER.want_o || (`DISPATCHER.state == DISPATCHER_FETCH &&
        (`DISPATCHER.first_o || (`READER.parts[PORTS] == PART_FIRST ? `READER.offsets[PORTS] < 3 :
         `DISPATCHER.for_check && `READER.parts[PORTS] == PART_RESULT_HEADER &&
         `READER.offsets[PORTS] == 0))))
+`PROVE(dispatcher_knows_the_port, `DISPATCHER.port == `DISPATCHER.named_port ||
+       !(`DISPATCHER.state inside {[DISPATCHER_COMPARE : DISPATCHER_ROUTE]}))
 `PROVE(dispatcher_has_a_port, `DISPATCHER.state != DISPATCHER_ROUTE || `DISPATCHER.port != 0)
 
 logic [PORTS+1:0] fetching;
-logic [PORTS:0] own_job, checks;
+logic [PORTS:0] own_job, checks, writer_serves;
+assign writer_serves = `WRITER.offered |
+    (PORTS + 1)'(!(`WRITER.state inside {WRITER_RESET, WRITER_CHOOSE})) << `WRITER.client;
 assign fetching[PORTS+1:PORTS] = {`RINGS.want_o, `DISPATCHER.want_o};
 assign {own_job[PORTS], checks[PORTS]} = '0;
 
@@ -96,6 +101,11 @@ for (genvar i = 0; i < PORTS; i++) begin : ports
   `COUNT_ENTRIES(in_core[i], `PORT.in_core)
   `PROVE(port_is_named, `PORT.state <= PORT_FINISH && `PORT.errand_o < READ_HEADER)
   `PROVE(starts_without_job, `PORT.state != PORT_RESET || !(`PORT.running || `PORT.own_job))
+  `PROVE(alone_is_true, `PORT.alone == (`PORT.running_count <= 1))
+  `PROVE(wiped_job_has_ended, !`PORT.wipes_job || `PORT.has_end)
+  `PROVE(settling_job_exists, `PORT.state != PORT_SETTLE || `PORT.running || `PORT.own_job)
+  `PROVE(oldest_is_known_in_time, {`PORT.oldest_o, `PORT.marked_check} == `PORT.first_in_core ||
+         !`PORT.running || (`PORT.state == PORT_AWAIT && !writer_serves[i]))
   `PROVE(own_job_is_alone,
          !`PORT.own_job || 32'(`PORT.running_count) == 32'(`PORT.errand_o == WIPE_KEY))
   `PROVE(jobs_are_counted, 32'(`PORT.fetching) + 32'(`PORT.ends.level_o) + 32'(`PORT.wiped_jobs) +
@@ -169,6 +179,7 @@ end
        !(`WRITER.has_room && buffered == 32))
 `PROVE(writes_counted, 5'(`WRITER.open_bursts) == 5'(open_aw) + 5'(m_axi_awvalid) &&
        `WRITER.open_bursts <= 4)
+`PROVE(offers_stand, (`WRITER.offered & ~`WRITER.result_due_i) == 0)
 `PROVE(writer_has_a_client, !(writer_peeked || `WRITER.state == WRITER_PEEK) ||
        (32'(`WRITER.client) <= PORTS && `WRITER.result_due_i[`WRITER.client]))
 `PROVE(writer_has_its_entry, !writer_peeked || (
@@ -203,6 +214,9 @@ assign in_hand = `RINGS.posted - 1'b1;
 
 `PROVE(rings_start_enabled, dut.from_regs.ring_control.enable.value ||
        {`RINGS.submitted, `RINGS.collected, `RINGS.writing} == 0)
+`PROVE(doorbell_stays_sound, !`RINGS.accepted || (!dut.ring_rung && `RINGS.advances &&
+       `RINGS.was_posted && `RINGS.fits && dut.from_regs.ring_control.enable.value))
+`PROVE(doorbell_is_being_answered, !dut.ring_rung || s_axi_bvalid)
 `PROVE(rings_keep_their_share,
        32'(ring_count_t'(`RINGS.fetched - `RINGS.finished)) + 32'(`RINGS.fetching) <=
        ENTRIES - QUEUE_DEPTH)
@@ -213,6 +227,8 @@ assign in_hand = `RINGS.posted - 1'b1;
 `PROVE(completion_in_hand, !`RINGS.writing || (
        `RINGS.position == lap_t'(in_hand) &&
        `RINGS.done == outcomes[lap_t'(in_hand)]))
+`PROVE(completion_is_ready, !writer_serves[PORTS] ||
+       `RINGS.completion_o == completion_of(`RINGS.done, `RINGS.position))
 `PROVE(completion_is_one_burst, !posts || (!`WRITER.too_large && buffered <= 1 &&
        kept == 15'(`WRITER.state != WRITER_COPY) &&
        (!`WRITER.buffered || `WRITER.wdata_o == `RINGS.completion_o) &&
@@ -228,9 +244,11 @@ end
 
 // The top module and the register block.
 
+`PROVE(no_job_while_aborting, dut.rung_in_time == (dut.rung && !dut.aborting))
 `PROVE(cleared_only_when_drained, !dut.clearing || (dut.aborting && dut.bus_idle))
 `PROVE(accesses_counted, open_slave_aw == 4'(s_axi_bvalid) + 4'(!s_axi_awready) &&
        open_slave_w == 4'(s_axi_bvalid) + 4'(!s_axi_wready) &&
        open_slave_ar == 4'(s_axi_rvalid) + 4'(!s_axi_arready) &&
-       !(dut.registers.reads && (s_axi_arready || s_axi_rvalid)))
-`PROVE(states_are_named, `DISPATCHER.state <= DISPATCHER_REFUSE && `WRITER.state <= WRITER_SETTLE)
+       !(dut.registers.reads && dut.registers.answers) &&
+       !((dut.registers.reads || dut.registers.answers) && (s_axi_arready || s_axi_rvalid)))
+`PROVE(states_are_named, `WRITER.state <= WRITER_SETTLE)

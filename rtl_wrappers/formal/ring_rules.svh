@@ -61,9 +61,12 @@ always_ff @(posedge aclk) begin
 end
 assign due = outcomes[lap_t'(completions_written)];
 
+function automatic word_t completion_of(done_t done, lap_t place);
+  return {done.cycles, !place[$clog2(RING_DEPTH)], 6'd0, done.checked, done.status, done.tag};
+endfunction
+
 `PROVE(completions_are_written_in_order, !m_axi_awvalid || !`WRITER.for_rings || (
        m_axi_awlen == 0 &&
        m_axi_awaddr == ring_place(dut.ring_control.completion_page, completions_written, 3)))
-`PROVE(completions_are_whole, !m_axi_wvalid || !`WRITER.for_rings || m_axi_wdata == {
-       due.cycles, !completions_written[$clog2(RING_DEPTH)], 6'd0, due.checked, due.status, due.tag
-       })
+`PROVE(completions_are_whole, !m_axi_wvalid || !`WRITER.for_rings ||
+       m_axi_wdata == completion_of(due, lap_t'(completions_written)))

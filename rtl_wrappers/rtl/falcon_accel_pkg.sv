@@ -48,6 +48,7 @@ package falcon_accel_pkg;
   localparam int unsigned PLAN_INDEX = falcon_job_pkg::JOB_HEADER_WORDS;
   typedef struct packed {
     logic has_context;
+    logic has_message;
     logic [13:0] signature_words;
     logic [15:0] message_start;  // after the header and four sections of at most 8,192 words
     job_words_t message_words;
@@ -64,6 +65,17 @@ package falcon_accel_pkg;
     logic [11:0] check_key_bytes;
     logic [31:0] check_key_offset;
   } request_t;
+
+  // What is wrong with a request. Unless it is nothing, the job's buffers must not be touched.
+  typedef struct packed {
+    logic descriptor;
+    logic job_address;
+    logic result_address;
+    logic key_offset;
+    logic job_length;
+    logic capacity;
+    logic verifier;
+  } flaws_t;
 
   // How a job leaves the dispatcher or a core's port.
   typedef struct packed {
@@ -139,6 +151,16 @@ package falcon_accel_pkg;
   // Every kind of core has its ZEROIZE at the same place among its opcodes.
   function automatic logic [7:0] zeroize_of(kind_t kind);
     return {kind, falcon_job_pkg::OP_ZEROIZE[3:0]};
+  endfunction
+
+  // The first flaw is the one to report.
+  function automatic status_t status_of(flaws_t flaws);
+    if (flaws.descriptor) return falcon_job_pkg::STATUS_BAD_DESCRIPTOR;
+    if (flaws.job_address || flaws.result_address || flaws.key_offset)
+      return falcon_job_pkg::STATUS_BAD_ADDRESS;
+    if (flaws.job_length) return falcon_job_pkg::STATUS_JOB_LENGTH;
+    if (flaws.capacity) return falcon_job_pkg::STATUS_RESULT_TOO_LARGE;
+    return flaws.verifier ? falcon_job_pkg::STATUS_NO_SUCH_CORE : falcon_job_pkg::STATUS_OK;
   endfunction
 
   // The words that a section takes: at most 8,192.

@@ -1,4 +1,4 @@
-// Round robin. On choose_i, chosen_o becomes next_o, the first requester after it.
+// Round robin. next_o marks the first requester after chosen_o, which choose_i makes the chosen.
 module falcon_arbiter
   import falcon_accel_pkg::*;
 #(
@@ -9,18 +9,27 @@ module falcon_arbiter
     input  logic             rst_ni,
     input  logic [COUNT-1:0] request_i,
     input  logic             choose_i,
-    output logic [ BITS-1:0] next_o,
+    output logic [COUNT-1:0] next_o,
     output logic [ BITS-1:0] chosen_o
 );
 
+  logic [COUNT-1:0] later;  // those after chosen_o. It is a cycle late, but a turn takes longer.
+  logic [2*COUNT-1:0] in_turn, first;
+  logic [BITS-1:0] next;
+
+  // A carry chain finds the lowest one. Gates would take a LUT for every other requester.
+  assign in_turn = {request_i, request_i & later};
+  assign first = in_turn & -in_turn;
+  assign next_o = first[COUNT-1:0] | first[2*COUNT-1:COUNT];
+
   always_comb begin
-    next_o = chosen_o;
-    for (int i = COUNT - 1; i >= 0; i--) if (request_i[i]) next_o = BITS'(i);
-    for (int i = COUNT - 1; i > 0; i--) if (request_i[i] && BITS'(i) > chosen_o) next_o = BITS'(i);
+    next = '0;
+    for (int i = 0; i < COUNT; i++) if (next_o[i]) next |= BITS'(i);
   end
 
   always_ff @(posedge clk_i) begin
-    if (choose_i) chosen_o <= next_o;
+    for (int i = 0; i < COUNT; i++) later[i] <= i > int'(chosen_o);
+    if (choose_i) chosen_o <= next;
     if (!rst_ni) chosen_o <= '0;
   end
 

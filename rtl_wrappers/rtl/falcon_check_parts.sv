@@ -14,7 +14,7 @@ module falcon_check_parts
 );
 
   part_t after_context;
-  assign after_context = plan_i.message_words != 0 ? PART_MESSAGE : PART_FIRST;
+  assign after_context = plan_i.has_message ? PART_MESSAGE : PART_FIRST;
 
   always_comb begin
     case (part_i)

@@ -84,6 +84,7 @@ module falcon_core_port
   state_t state;
   logic queued, running, starts_job, starts_check, starts_wipe, marked_check, is_check;
   logic [ENTRY_BITS-1:0] next_entry;
+  logic [ENTRY_BITS:0] first_in_core;
   effects_t next_effects, effects;
   job_count_t running_count;
 
@@ -111,20 +112,29 @@ module falcon_core_port
       .data_i ({next_entry, starts_check}),
       .pop_i  (finish_taken_i),
       .valid_o(running),
-      .data_o ({oldest_o, marked_check}),
+      .data_o (first_in_core),
       .level_o(running_count)
   );
+
+  // A cycle late, as the writer's answer to result_due_o is.
+  always_ff @(posedge clk_i) {oldest_o, marked_check} <= first_in_core;
 
   // The input buffer, and where each job ends in it.
 
   word_count_t granted, next_granted, received, fed, wiped, next_end;
   job_count_t wiped_jobs;  // of those that have not settled
-  logic fetching, has_end, wipes_job, settles, fed_damage;
+  logic fetching, has_credit, has_end, wipes_job, settles, fed_damage;
 
   assign next_granted = granted + word_count_t'(grant_beats_i);
-  // GUARD: input_credit
-  assign want_o = fetching && granted - fed <= word_count_t'(BUFFER_WORDS - BURST_WORDS);
-  assign wipes_job = has_end && wiped == next_end;
+  assign want_o = fetching && has_credit;
+
+  // Both are a cycle late. The reader takes two from a grant to its next choice, and a job has at
+  // least three words.
+  always_ff @(posedge clk_i) begin
+    wipes_job <= rst_ni && has_end && wiped == next_end && !wipes_job;
+    // GUARD: input_credit
+    has_credit <= word_count_t'(BUFFER_WORDS - BURST_WORDS) >= granted - fed;
+  end
 
   falcon_secret_fifo #(
       .DEPTH(BUFFER_WORDS)
@@ -163,7 +173,6 @@ module falcon_core_port
   status_t written_status;
 
   assign own_job = errand_o inside {WIPE_CORE, WIPE_KEY};
-  assign alone = running_count <= 1;
   assign resets_core = RESETS_CORE && effects.wipes_core;
   assign refused = !own_job && !write_failed && written_status != STATUS_OK;
   // GUARD: load_runs_alone, read_error_runs_alone
@@ -218,6 +227,7 @@ module falcon_core_port
   always_ff @(posedge clk_i) begin
     if (grant_i) {granted, fetching, first_o} <= {next_granted, !grant_last_i, 1'b0};
     if (beat_i && beat_failed_i) read_failed <= 1'b1;
+    if (starts_job != finish_taken_i) alone <= finish_taken_i ? running_count <= 2 : !running;
     needs_blanks_o <= state == SETTLE && wiped != fed;
     if (wipes_job != settles) wiped_jobs <= wipes_job ? wiped_jobs + 1'b1 : wiped_jobs - 1'b1;
     if (written_i && !own_job) {write_failed, written_status} <= {write_failed_i, written_status_i};
@@ -249,7 +259,7 @@ module falcon_core_port
 
     if (!rst_ni) begin
       {granted, fetching, first_o, wiped_jobs, effects, read_failed, damaged} <= '0;
-      errand_o <= READ_JOB;
+      {alone, errand_o} <= {1'b1, READ_JOB};
       state <= RESET;
     end
   end

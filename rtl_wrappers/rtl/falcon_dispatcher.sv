@@ -22,7 +22,7 @@ module falcon_dispatcher
 
     input logic                  admit_i,
     input logic [ENTRY_BITS-1:0] admit_entry_i,
-    input status_t               admit_verdict_i,
+    input flaws_t                admit_flaws_i,
 
     input logic                  needs_check_i,
     input logic [ENTRY_BITS-1:0] signed_entry_i,
@@ -56,6 +56,8 @@ module falcon_dispatcher
   typedef enum logic [2:0] {
     IDLE,
     FETCH,
+    SUM,
+    COMPARE,
     PLAN,
     DECIDE,
     ROUTE,
@@ -65,21 +67,22 @@ module falcon_dispatcher
   state_t state;
   logic waiting, check_waits, for_check, leaves;
   logic [ENTRY_BITS-1:0] arrived_entry, signed_entry;
-  status_t admit_verdict, refuse_status;
+  flaws_t admit_flaws;
+  status_t refuse_status;
 
   assign leaves = state == ROUTE || refuse_taken_i;
 
   falcon_fifo #(
-      .WIDTH(ENTRY_BITS + $bits(status_t)),
+      .WIDTH(ENTRY_BITS + $bits(flaws_t)),
       .DEPTH(ENTRIES)
   ) arrivals (
       .clk_i,
       .rst_ni,
       .push_i (admit_i),
-      .data_i ({admit_entry_i, admit_verdict_i}),
+      .data_i ({admit_entry_i, admit_flaws_i}),
       .pop_i  (leaves && !for_check),
       .valid_o(waiting),
-      .data_o ({arrived_entry, admit_verdict}),
+      .data_o ({arrived_entry, admit_flaws}),
       .level_o()
   );
 
@@ -134,25 +137,27 @@ module falcon_dispatcher
   header0_t word0;
   header1_t word1;
   // verilator lint_on UNUSEDSIGNAL
-  header2_t word2;
-  assign {word0, word1, word2} = {3{beat_data_i}};
+  assign {word0, word1} = {2{beat_data_i}};
+
+  logic is_as_long;
+
+  falcon_job_length length (
+      .clk_i,
+      .starts_i    (grant_i && first_o),
+      .job_words_i (record_i.job.words),
+      .beat_i      (takes_word),
+      .beat_index_i(word_index),
+      .beat_data_i,
+      .agrees_o    (is_as_long)
+  );
 
   logic [7:0] version, opcode, core;
   logic has_flags, has_handle, last_piece, wants_check, long_message, read_failed;
-  job_words_t queued_words;
-  // The queued words that the header has not accounted for, above -2^30 and below 2^29. Counting
-  // down leaves DECIDE only a test for zero: a sum and a comparison together miss the clock.
-  logic [30:0] surplus;
-  logic [15:0] key_words, word2_words;  // one section, and four, of at most 8,192
   logic [3:0] has_word2_section;
   logic has_key;
 
-  assign key_words = section_words(word1.key_bytes);
-  assign word2_words = (section_words(word2.signature_bytes) + section_words(word2.context_bytes)) +
-      (section_words(word2.nonce_bytes) + section_words(word2.seed_bytes));
-
   always_ff @(posedge clk_i) begin
-    if (grant_i) {queued_words, wants_check} <= {record_i.job.words, record_i.check.key_bytes != 0};
+    if (grant_i) wants_check <= record_i.check.key_bytes != 0;
     if (grant_i && for_check) core <= 8'(record_i.check.core);
     if (takes_word && word_index == 0) begin
       {version, opcode} <= {word0.version, word0.opcode};
@@ -162,19 +167,16 @@ module falcon_dispatcher
       has_handle <= word0.key_handle != 0;
     end
     if (takes_word && word_index == 1) begin
-      surplus <= 31'(queued_words) - 31'(word1.message_bytes[31:3]) -
-          (31'(key_words) + 31'(JOB_HEADER_WORDS) + 31'(word1.message_bytes[2:0] != 0));
       long_message <= word1.message_bytes[31:16] != 0;
       has_key <= word1.key_bytes != 0;
     end
     if (takes_word && word_index == 2) begin
-      surplus <= surplus - 31'(word2_words);
-      for (int i = 0; i < 4; i++) has_word2_section[i] <= word2[16*i+:16] != 0;
+      for (int i = 0; i < 4; i++) has_word2_section[i] <= beat_data_i[16*i+:16] != 0;
     end
   end
 
   logic loops_back, signs, generates, verifies;
-  logic [PORTS-1:0] port;
+  logic [PORTS-1:0] named_port, port;
   status_t verdict;
 
   assign loops_back = !for_check && opcode == OP_LOOPBACK;
@@ -183,13 +185,15 @@ module falcon_dispatcher
   assign verifies = for_check || opcode[7:4] == OP_VERIFY[7:4];
 
   always_comb begin
-    port[0] = loops_back && core == 0;
+    named_port[0] = loops_back && core == 0;
     for (int i = 1; i < PORTS; i++) begin
-      if (i <= SIGNERS) port[i] = signs && core == 8'(i - 1);
-      else if (i <= SIGNERS + KEYGENS) port[i] = generates && core == 8'(i - 1 - SIGNERS);
-      else port[i] = verifies && core == 8'(i - 1 - SIGNERS - KEYGENS);
+      if (i <= SIGNERS) named_port[i] = signs && core == 8'(i - 1);
+      else if (i <= SIGNERS + KEYGENS) named_port[i] = generates && core == 8'(i - 1 - SIGNERS);
+      else named_port[i] = verifies && core == 8'(i - 1 - SIGNERS - KEYGENS);
     end
   end
+
+  always_ff @(posedge clk_i) port <= named_port;
 
   always_comb begin
     // GUARD: header_read_error
@@ -200,7 +204,7 @@ module falcon_dispatcher
     // GUARD: missing_core
     else if (port == 0) verdict = STATUS_NO_SUCH_CORE;
     // GUARD: job_length
-    else if (surplus != 0) verdict = STATUS_JOB_LENGTH;
+    else if (!is_as_long) verdict = STATUS_JOB_LENGTH;
     else if (loops_back && has_flags) verdict = STATUS_BAD_FLAGS;
     // GUARD: check_of_other_job
     else if (wants_check && !(opcode == OP_SIGN && last_piece)) verdict = STATUS_BAD_FLAGS;
@@ -229,19 +233,21 @@ module falcon_dispatcher
         {word_index, read_failed} <= '0;
         for_check <= check_waits;
         entry_o <= check_waits ? signed_entry : arrived_entry;
-        refuse_status <= admit_verdict;
+        refuse_status <= status_of(admit_flaws);
         if (check_waits) begin
           {want_o, first_o} <= '1;
           state <= FETCH;
         end else if (waiting) begin
-          {want_o, first_o} <= {2{admit_verdict == STATUS_OK}};
-          state <= admit_verdict == STATUS_OK ? FETCH : REFUSE;
+          {want_o, first_o} <= {2{admit_flaws == 0}};
+          state <= admit_flaws == 0 ? FETCH : REFUSE;
         end
       end
       FETCH:
       if (beat_i && !want_o && word_index == 2'(JOB_HEADER_WORDS - 1) + 2'(for_check)) begin
-        state <= for_check ? PLAN : DECIDE;
+        state <= SUM;
       end
+      SUM:     state <= COMPARE;
+      COMPARE: state <= for_check ? PLAN : DECIDE;
       PLAN:    state <= DECIDE;
       DECIDE: begin
         refuse_status <= verdict;

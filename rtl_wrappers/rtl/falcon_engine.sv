@@ -158,7 +158,7 @@ module falcon_engine
 
   logic admit, reader_looks, writer_looks, needs_check;
   entry_t admit_entry, finished_entry, reader_entry, writer_entry;
-  status_t admit_verdict;
+  flaws_t admit_flaws;
   job_record_t record;
   result_buffer_t writer_buffer;
 
@@ -178,7 +178,7 @@ module falcon_engine
       .parity_i        (descriptor_parity),
       .request_i       (rung_i ? request_i : ring_request),
       .admit_entry_o   (admit_entry),
-      .admit_verdict_o (admit_verdict),
+      .admit_flaws_o   (admit_flaws),
       .reader_looks_i  (reader_looks),
       .reader_entry_i  (reader_entry),
       .reader_record_o (record),
@@ -210,7 +210,7 @@ module falcon_engine
       .rst_ni,
       .admit_i        (admit),
       .admit_entry_i  (admit_entry),
-      .admit_verdict_i(admit_verdict),
+      .admit_flaws_i  (admit_flaws),
       .needs_check_i  (needs_check),
       .signed_entry_i (finished_entry),
       .entry_o        (read_entry[DISPATCHER]),

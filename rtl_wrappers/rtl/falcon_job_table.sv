@@ -24,9 +24,9 @@ module falcon_job_table
     input logic     parity_i,
     input request_t request_i,
 
-    // With admit_i. Unless the verdict is OK, the job's buffers must not be touched.
+    // With admit_i.
     output logic [ENTRY_BITS-1:0] admit_entry_o,
-    output status_t               admit_verdict_o,
+    output flaws_t                admit_flaws_o,
 
     // A buffer appears one cycle after its look-up, and stays.
     input  logic                  reader_looks_i,
@@ -64,11 +64,12 @@ module falcon_job_table
     return (32'(words) - than) >> 31 != 0;
   endfunction
 
-  // Whether a buffer is aligned and ends at or below 2^64.
+  // Whether a buffer is aligned and ends at or below 2^64. Only one in the last 4 GiB can pass that.
   function automatic logic addressable(logic [63:0] address, job_words_t words);
-    logic [62:0] last_word = 63'(address[63:3]) + 63'(words) - 1'b1;
+    logic [30:0] last_word = 31'(address[31:3]) + 31'(words) - 1'b1;
+    logic [32:0] next_4gib = 33'(address[63:32]) + 1'b1;
     // GUARD: alignment, address_overflow
-    return address[2:0] == 0 && last_word >> 61 != 1;
+    return address[2:0] == 0 && (last_word >> 29 != 1 || next_4gib >> 32 == 0);
   endfunction
 
   job_words_t job_words, capacity;
@@ -80,18 +81,16 @@ module falcon_job_table
 
   always_comb begin
     // GUARD: bad_descriptor
-    if (bad_descriptor_i) admit_verdict_o = STATUS_BAD_DESCRIPTOR;
-    else if (!addressable(request_i.job_address, job_words)) admit_verdict_o = STATUS_BAD_ADDRESS;
-    else if (!addressable(request_i.result_address, capacity)) admit_verdict_o = STATUS_BAD_ADDRESS;
+    admit_flaws_o.descriptor = bad_descriptor_i;
+    admit_flaws_o.job_address = !addressable(request_i.job_address, job_words);
+    admit_flaws_o.result_address = !addressable(request_i.result_address, capacity);
     // GUARD: key_alignment
-    else if (request_i.check_key_offset[2:0] != 0) admit_verdict_o = STATUS_BAD_ADDRESS;
-    else if (request_i.job_bytes[2:0] != 0) admit_verdict_o = STATUS_JOB_LENGTH;
+    admit_flaws_o.key_offset = request_i.check_key_offset[2:0] != 0;
     // GUARD: short_job
-    else if (fewer(job_words, JOB_HEADER_WORDS)) admit_verdict_o = STATUS_JOB_LENGTH;
-    else if (fewer(capacity, 1)) admit_verdict_o = STATUS_RESULT_TOO_LARGE;
+    admit_flaws_o.job_length = request_i.job_bytes[2:0] != 0 || fewer(job_words, JOB_HEADER_WORDS);
+    admit_flaws_o.capacity = fewer(capacity, 1);
     // GUARD: missing_verifier
-    else if (wants_check && !has_verifier) admit_verdict_o = STATUS_NO_SUCH_CORE;
-    else admit_verdict_o = STATUS_OK;
+    admit_flaws_o.verifier = wants_check && !has_verifier;
   end
 
   // Entries below `used` have had a job since the reset, and are in `released` unless they have

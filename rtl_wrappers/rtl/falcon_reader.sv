@@ -95,7 +95,7 @@ module falcon_reader
   errand_t errand;
   logic [ENTRY_BITS-1:0] entry;
   logic [1:0] replayed;
-  logic replays, for_rings, ends_part, granted;
+  logic replays, for_rings, ends_part, ends_replay, granted;
   beats_t longest;
 
   logic burst_open;
@@ -131,6 +131,7 @@ module falcon_reader
   assign granted = state == GRANT && !halt_i && !open_bursts[$clog2(MAX_OPEN_BURSTS)];
   assign grant_o = CLIENTS'(granted) << client;
   assign grant_last_o = ends_part && next_part == PART_FIRST;
+  assign ends_replay = replayed == 2'(JOB_HEADER_WORDS - 1);
 
   always_ff @(posedge clk_i) begin
     if (granted) parts[client] <= ends_part ? next_part : part;
@@ -174,7 +175,7 @@ module falcon_reader
       REQUEST: if (arready_i) state <= CHOOSE;
       REPLAY: begin
         replayed <= replayed + 1'b1;
-        if (replayed == 2'(JOB_HEADER_WORDS - 1)) state <= CHOOSE;
+        if (ends_replay) state <= CHOOSE;
       end
     endcase
     if (!rst_ni) state <= CHOOSE;
@@ -185,14 +186,14 @@ module falcon_reader
   assign arlen_o = {3'b000, grant_beats_o - 1'b1};
 
   // One ID is used, so bursts are answered in the order of this queue.
-  logic received, pauses;
-  assign rready_o   = state != REPLAY && !pauses;
-  assign received   = rvalid_i && rready_o && burst_open;
+  logic received, will_replay;
+  assign will_replay = granted && replays || state == REPLAY && !ends_replay;
+  assign received = rvalid_i && rready_o && burst_open;
   assign bus_idle_o = !burst_open;
 
   always_ff @(posedge clk_i) begin
     // GUARD: gaps_for_wiping
-    pauses <= needs_blanks_i && received;
+    rready_o <= !will_replay && (!needs_blanks_i || !received);
   end
 
   falcon_fifo #(

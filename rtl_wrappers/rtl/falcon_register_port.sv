@@ -1,5 +1,5 @@
-// The AXI4-Lite slave in front of the register block, which answers in the cycle when it is asked.
-// PeakRDL's own slave chooses between a read and a write in that cycle too, and misses the clock.
+// The AXI4-Lite slave in front of the register block, which answers a read in the next cycle.
+// PeakRDL's own slave chooses between a read and a write as it decodes them, and misses the clock.
 module falcon_register_port (
     input logic clk_i,
     input logic rst_ni,
@@ -36,21 +36,26 @@ module falcon_register_port (
   endfunction
   // verilator lint_on UNUSEDSIGNAL
 
-  logic [7:0] write_offset, read_offset;
+  logic [7:0] write_offset, next_write_offset, read_offset;
+  logic [7:0] offset;  // of this cycle's access, chosen in the last for the sake of the clock
   logic [31:0] write_data, write_mask, read_data;
   logic [3:0] strobes;
-  logic reads, writes;
+  logic will_read, reads, answers, writes;
 
-  assign writes = !s_axi_awready && !s_axi_wready && !s_axi_bvalid && !reads;
+  // The block samples the register at `offset` in every cycle, and an idle one must stand still.
+  assign next_write_offset = !s_axi_awready ? write_offset :
+      s_axi_awvalid ? offset_of(s_axi_awaddr) : NO_REGISTER;
+  assign will_read = !s_axi_arready && !s_axi_rvalid && !reads && !answers;
+  assign writes = !s_axi_awready && !s_axi_wready && !s_axi_bvalid && !reads && !answers;
   assign write_mask = {{8{strobes[3]}}, {8{strobes[2]}}, {8{strobes[1]}}, {8{strobes[0]}}};
   // A write counts when it is answered, by which time an abort has begun.
   // GUARD: identity_renews_no_lease
   assign renews_lease_o = s_axi_bvalid || (reads && read_offset >= IDENTITY_BYTES);
 
   always_ff @(posedge clk_i) begin
-    if (s_axi_awvalid && s_axi_awready) begin
-      {write_offset, s_axi_awready} <= {offset_of(s_axi_awaddr), 1'b0};
-    end
+    offset <= will_read ? read_offset : next_write_offset;
+
+    if (s_axi_awvalid && s_axi_awready) {write_offset, s_axi_awready} <= {next_write_offset, 1'b0};
     if (s_axi_wvalid && s_axi_wready) begin
       {write_data, strobes, s_axi_wready} <= {s_axi_wdata, s_axi_wstrb, 1'b0};
     end
@@ -60,9 +65,9 @@ module falcon_register_port (
     if (s_axi_arvalid && s_axi_arready) begin
       {read_offset, s_axi_arready} <= {offset_of(s_axi_araddr), 1'b0};
     end
-    reads <= !s_axi_arready && !s_axi_rvalid && !reads;
+    reads <= will_read;
     if (s_axi_rready) s_axi_rvalid <= 1'b0;
-    if (reads) {s_axi_rdata, s_axi_rvalid, s_axi_arready} <= {read_data, 2'b11};
+    if (answers) {s_axi_rdata, s_axi_rvalid, s_axi_arready} <= {read_data, 2'b11};
 
     if (!rst_ni) begin
       {s_axi_awready, s_axi_wready, s_axi_arready} <= '1;
@@ -75,13 +80,13 @@ module falcon_register_port (
       .rst_n               (rst_ni),
       .s_cpuif_req         (reads || writes),
       .s_cpuif_req_is_wr   (!reads),
-      .s_cpuif_addr        (reads ? read_offset : write_offset),
+      .s_cpuif_addr        (offset),
       .s_cpuif_wr_data     (write_data),
       .s_cpuif_wr_biten    (write_mask),
       .s_cpuif_rd_data     (read_data),
       .s_cpuif_req_stall_wr(),
       .s_cpuif_req_stall_rd(),
-      .s_cpuif_rd_ack      (),
+      .s_cpuif_rd_ack      (answers),
       .s_cpuif_rd_err      (),
       .s_cpuif_wr_ack      (),
       .s_cpuif_wr_err      (),

@@ -37,7 +37,7 @@ module falcon_rings
     input logic  done_i,
     input done_t done_data_i,
 
-    // As a client of the writer.
+    // As a client of the writer. The completion follows posting_o by a cycle.
     output logic          posting_o,
     output word_address_t completion_address_o,
     output word_t         completion_o,
@@ -53,7 +53,7 @@ module falcon_rings
     return later - earlier <= ring_count_t'(DEPTH);
   endfunction
 
-  // The doorbell.
+  // The doorbell is judged in one cycle and taken in the next. No write can come in between.
 
   logic advances, was_posted, fits, sound, accepted;
 
@@ -63,12 +63,12 @@ module falcon_rings
   assign fits = follows(control_i.collected, control_i.submitted);
   // GUARD: ring_disabled, ring_counts_back, ring_collects_ahead, ring_overrun
   assign sound = control_i.enabled && advances && was_posted && fits;
-  assign accepted = control_i.rung && sound;
 
   always_ff @(posedge clk_i) begin
+    accepted <= control_i.rung && sound;
     if (accepted) {submitted, collected} <= {control_i.submitted, control_i.collected};
     status_o.bad_doorbell <= control_i.rung && !sound;
-    if (!rst_ni) {submitted, collected, status_o.bad_doorbell} <= '0;
+    if (!rst_ni) {accepted, submitted, collected, status_o.bad_doorbell} <= '0;
   end
 
   // Descriptors.
@@ -124,14 +124,6 @@ module falcon_rings
   assign starts_write = !writing && posted != finished;
   assign posting_o = writing && !control_i.paused && !status_o.write_error;
   assign completion_address_o = {control_i.completion_page, 9'(position[INDEX_BITS-1:0])};
-  assign completion_o = completion_t'{
-          tag: done.tag,
-          status: done.status,
-          checked: done.checked,
-          phase: !position[INDEX_BITS],
-          cycles: done.cycles,
-          default: 0
-      };
 
   falcon_ram #(
       .WIDTH($bits(done_t)),
@@ -147,6 +139,14 @@ module falcon_rings
   );
 
   always_ff @(posedge clk_i) begin
+    completion_o <= completion_t'{
+        tag: done.tag,
+        status: done.status,
+        checked: done.checked,
+        phase: !position[INDEX_BITS],
+        cycles: done.cycles,
+        default: 0
+    };
     if (done_i) finished <= finished + 1'b1;
     if (starts_write) {writing, position, posted} <= {1'b1, posted[INDEX_BITS:0], posted + 1'b1};
     // GUARD: completion_is_kept

@@ -60,11 +60,11 @@ module falcon_writer
   } state_t;
 
   state_t state;
-  logic [index_bits(CLIENTS)-1:0] client, next_client;
-  logic [CLIENTS-1:0] offered;
+  logic [index_bits(CLIENTS)-1:0] client;
+  logic [CLIENTS-1:0] offered, next_client;
   logic [CLIENTS-1:0] heard;  // the client, while its result is taken; decoded early for the clock
 
-  assign offered = result_due_i & result_valid_i;
+  always_ff @(posedge clk_i) offered <= rst_ni ? result_due_i & result_valid_i & ~written_o : '0;
 
   falcon_arbiter #(
       .COUNT(CLIENTS)
@@ -96,6 +96,7 @@ module falcon_writer
   end
 
   result_words_t left, result_words;
+  logic [12:0] first_words, second_words;
   logic [1:0] odd_words;  // the header and the sections' last, partial words
   logic too_large, bus_error, sent_damage;
 
@@ -121,13 +122,14 @@ module falcon_writer
   result_t header;  // part of it is always zero
   // verilator lint_on UNUSEDSIGNAL
   status_t core_status;
-  logic settled;
+  logic is_wiped, settled;
 
   assign header = word;
-  assign result_words = left + result_words_t'(odd_words);
+  assign result_words =
+      result_words_t'(first_words) + result_words_t'(second_words) + result_words_t'(odd_words);
   assign flushed = state == FLUSH && !buffered;
   // GUARD: wait_for_response, wait_for_output_wipe
-  assign settled = wiped == popped && bus_idle_o;
+  assign settled = is_wiped && bus_idle_o;
   assign idle_o = state == CHOOSE;
   assign written_o = CLIENTS'(state == SETTLE && settled) << client;
   assign failed_o = too_large || bus_error;
@@ -136,16 +138,16 @@ module falcon_writer
 
   always_ff @(posedge clk_i) begin
     has_room <= level < $bits(level)'(BUFFER_WORDS - 1);  // whatever is taken in this cycle
+    is_wiped <= !buffered && wiped == popped;
     // GUARD: write_error
     if (bvalid_i && berror_i && !bus_idle_o) bus_error <= 1'b1;
     if (sent_damage && !for_rings) bus_error <= 1'b1;  // what reached memory is not the result
     case (state)
-      CHOOSE:  if (offered != 0) {state, heard} <= {PEEK, CLIENTS'(1) << next_client};
+      CHOOSE:  if (offered != 0) {state, heard} <= {PEEK, next_client};
       PEEK: begin
         for_rings <= client == $bits(client)'(RINGS);
         core_status <= header.status;
-        left <= result_words_t'(header.first_bytes[15:3]) +
-            result_words_t'(header.second_bytes[15:3]);
+        {first_words, second_words} <= {header.first_bytes[15:3], header.second_bytes[15:3]};
         odd_words <= 2'd1 + 2'(header.first_bytes[2:0] != 0) + 2'(header.second_bytes[2:0] != 0);
         state <= CHECK;
       end
@@ -162,7 +164,7 @@ module falcon_writer
       FLUSH:   if (flushed) state <= SETTLE;
       default: if (settled) state <= CHOOSE;
     endcase
-    if (!rst_ni) {state, heard} <= {RESET, CLIENTS'(0)};
+    if (!rst_ni) {state, heard, is_wiped} <= {RESET, CLIENTS'(0), 1'b0};
   end
 
   word_address_t base, address;
@@ -205,7 +207,7 @@ module falcon_writer
       address <= base + word_address_t'(sent);
       {awvalid_o, wvalid_o, burst_beats, beats_left} <= {2'b11, beats, beats};
     end
-    if (starts != answered) open_bursts <= starts ? open_bursts + 1'b1 : open_bursts - 1'b1;
+    if (starts != answered) open_bursts <= open_bursts + (answered ? '1 : 1);
     // GUARD: reset_of_bursts
     if (!rst_ni) {awvalid_o, wvalid_o, open_bursts} <= '0;
   end
