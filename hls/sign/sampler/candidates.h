@@ -34,14 +34,21 @@ inline Position candidate_after(Position start) {
   return drops_rest_of_buffer(start) ? buffers_after(start, 1) : advance(start, kCandidateBytes);
 }
 
-// Where a turn's next slot starts. After an empty one it stays, so that an idle sampler stands
-// still.
-inline Position slot_after(Slot::Kind kind, Position start) {
-  const bool draws = kind == Slot::kDraw;
-  return draws && drops_rest_of_buffer(start)
-             ? buffers_after(start, 1)
-             : advance(start, draws ? kCandidateBytes : kind == Slot::kCompare);
-}
+// Where a turn's next slot starts. The choice is left to that slot's cycle, which has time for it.
+struct Following {
+  Position in_line;
+  Position next_buffer;
+  bool drops_rest;
+
+  // After an empty slot it stays, so that an idle sampler stands still.
+  static Following after(Slot::Kind kind, Position start) {
+    const bool draws = kind == Slot::kDraw;
+    return {advance(start, draws ? kCandidateBytes : kind == Slot::kCompare),
+            buffers_after(start, 1), draws && drops_rest_of_buffer(start)};
+  }
+
+  Position start() const { return drops_rest ? next_buffer : in_line; }
+};
 
 // A slot on its way. Each stage adds to it, and only what a later one reads takes flip-flops.
 struct Trial {
@@ -160,7 +167,8 @@ inline void compare(Trial& trial) {
   const bool is_exact = trial.slot.kind == Slot::kCompare, has_bytes = trial.has_bytes;
   const Verdict exact = exact_verdict(trial);
   const Thresholds thresholds = trial.thresholds;
-  const int32_t base_term = trial.base_term, z = trial.z;
+  const int32_t base_term = trial.base_term;
+  const Signed<6> z = trial.z;
   for_both_centres(trial, [=](Trial::Centre& centre, Real) {
     const Verdict estimate = thresholds.verdict(centre.term + base_term);
     centre.verdict = {is_exact ? exact.accepts : has_bytes && estimate.accepts,

@@ -1,4 +1,4 @@
-// The sampler's streams. Those of the lanes begin with its group's first.
+// The sampler's streams.
 #ifndef FALCON_SIGN_SAMPLER_LINKS_H_
 #define FALCON_SIGN_SAMPLER_LINKS_H_
 
@@ -25,6 +25,7 @@ using SamplesStreams = LaneStreams<Samples, 2>;
 constexpr int kRefillDepth = 2 * kGroupContexts + 1;
 
 struct SamplerLinks {
+  // Of the lanes of its group.
   std::decay_t<NoticeStreams> notices;
   std::decay_t<RequestStreams> requests;
   std::decay_t<ReplyStreams> replies;

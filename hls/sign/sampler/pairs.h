@@ -30,6 +30,7 @@ struct PendingPair {
 
 // What the last trial leads to.
 struct Decision {
+  bool is_of_second;
   bool moves_on;  // to the trial's next_start
   bool completes;
   bool is_doubtful;
@@ -53,6 +54,7 @@ struct CurrentPair {
     is_open = true;
   }
 
+  // With & and |, since && and || would make a chain of multiplexers.
   Decision take(const Trial& trial) {
     const Slot slot = trial.slot;
     is_damaged |= has_damaged_first;
@@ -67,6 +69,7 @@ struct CurrentPair {
     const bool lacks_bytes = (slot.kind == Slot::kDraw) & !trial.has_bytes;
     const bool begins = is_open & (slot.kind == Slot::kBegin);
     const Decision decision = {
+        is_second,
         bool(is_sure | begins),
         completes,
         bool(is_unsure & (!is_exact & trial.has_bytes)),

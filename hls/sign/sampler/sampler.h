@@ -37,17 +37,37 @@ struct ContextRecords {
   }
 };
 
-// The pipeline's first stage. `following` is where the turn's next slot starts.
-inline Trial fetch(const ContextRecords& records, Slot slot, uint64_t limit, Position& following) {
+// The pipeline's first stage.
+template <typename Steps>
+Trial begin_trial(ContextRecords& records, Turns& turns, Following& following,
+                  const WaitingContexts& waiting, SamplerLinks& links, Steps& scheme) {
+  const Slot slot = turns.slot();
   const unsigned owner = slot.owner.index();
   Trial trial = {};
   trial.slot = slot;
-  trial.start = slot.is_first ? records.next_starts[owner] : following;
+  trial.start = slot.is_first ? records.next_starts[owner] : following.start();
   trial.unfilled = records.unfilled[owner];
-  trial.limit_byte = uint8_t(limit >> (8 * (kLongestTurn - 1 ^ slot.number)));
+  trial.limit_byte = uint8_t(turns.limit() >> (8 * ((kLongestTurn - 1) ^ slot.number)));
   trial.request = records.requests[owner];
-  following = slot_after(slot.kind, trial.start);
+  following = Following::after(slot.kind, trial.start);
+
+  const Arrival arrival = turns.step(waiting, links, scheme);
+  if (arrival.is_there) records.requests[arrival.owner().index()] = arrival.request;
+  trial.slot.is_last = turns.has_ended_turn();
   return trial;
+}
+
+// And its last. A pair is kept in its context's record between two turns.
+inline Decision decide(ContextRecords& records, CurrentPair& current,
+                       const CandidatePipeline& pipeline, bool has_damaged_ruling) {
+  const Slot next = pipeline.last_but_one().slot;
+  const PendingPair resumed = records.pairs[next.owner.index()];
+  const bool was_open = current.is_open;
+  const Decision decision = current.take(pipeline.last());
+  if (was_open) records.pairs[pipeline.last().slot.owner.index()] = current.pair;
+  current.is_damaged |= pipeline.is_damaged() || has_damaged_ruling;
+  if (next.is_first && next.kind != Slot::kEmpty) current.resume(next, resumed);
+  return decision;
 }
 
 inline void store_random_words(RandomRing& ring, ContextRecords& records,
@@ -81,7 +101,7 @@ template <typename Steps>
 void serve_requests(RandomRing& ring, ContextRecords& records, SamplerLinks& links, Steps& scheme) {
   WaitingContexts waiting;
   Turns turns;
-  Position following = 0;
+  Following following = {};
   CandidatePipeline pipeline;
   CurrentPair current;
   FALCON_EXPOSE(current);
@@ -94,31 +114,18 @@ candidates:
                        in_all_lanes<kGroupLanes>(links.requests), links.random_words,
                        links.rulings);
     }
-    const bool is_damaged = pipeline.is_damaged() || turns.is_damaged();
-    Trial fetched = fetch(records, turns.slot(), turns.limit(), following);
-    const Arrival arrival = turns.step(waiting, links, scheme);
-    fetched.slot.is_last = turns.has_ended_turn();
-    if (arrival.is_there) records.requests[arrival.owner().index()] = arrival.request;
-
     const Trial decided = pipeline.last();
-    const Slot next = pipeline.last_but_one().slot;
-    pipeline.step(fetched, ring);
+    const Decision decision = decide(records, current, pipeline, turns.is_damaged());
+    pipeline.step(begin_trial(records, turns, following, waiting, links, scheme), ring);
     if (!links.random_words.empty()) store_random_words(ring, records, links.random_words.read());
 
     const GroupContext owner = decided.slot.owner;
-    const PendingPair resumed = records.pairs[next.owner.index()];
-    const bool was_open = current.is_open, was_second = current.pair.has_first;
-    const Decision decision = current.take(decided);
-    if (was_open) records.pairs[owner.index()] = current.pair;
-    current.is_damaged |= is_damaged;
-    if (next.is_first && next.kind != Slot::kEmpty) current.resume(next, resumed);
-
     if (decision.needs_another_turn) turns.give_another(waiting, owner);
     if (decision.completes) send_samples(owner.member, decision.reply, links, scheme);
     if (decision.moves_on) move_on(records, decided, links);
     is_wiping = decided.slot.kind == Slot::kWipe;
     if (decision.is_doubtful | is_wiping)
-      write_at_once(links.doubts, doubt_about(decided, was_second));
+      write_at_once(links.doubts, doubt_about(decided, decision.is_of_second));
   } while (!is_wiping);
 }
 

@@ -61,7 +61,7 @@ class Turns {
   Arrival step(const WaitingContexts& waiting, SamplerLinks& links, Steps& scheme) {
     const Slot now = slot_;
     const bool may_yield = may_yield_, runs_errand = may_yield && has_errand_;
-    const Arrival arrival = take_request(may_yield_ && !has_errand_, links, scheme);
+    const Arrival arrival = take_request(may_yield && !has_errand_, links, scheme);
     const bool is_longest = now.number == kLongestTurn - 1;
     if (runs_errand) {
       slot_ = {errand_.kind, errand_.owner, errand_.kind == Slot::kDraw, true, false};
@@ -73,7 +73,7 @@ class Turns {
                false};
     }
     const unsigned shortest = now.kind == Slot::kDraw ? kShortestTurn : kLongestTurn;
-    may_yield_ = !runs_errand && !arrival.is_there && (may_yield_ || now.number == shortest - 2);
+    may_yield_ = !runs_errand && !arrival.is_there && (may_yield || now.number == shortest - 2);
 
     const bool had_errand = has_errand_;
     has_errand_ = take_errand(!had_errand, waiting, links) | (had_errand & !may_yield);
@@ -123,7 +123,8 @@ class Turns {
     return arrival;
   }
 
-  // Whatever is not a new request waits in a register, and goes before those.
+  // Whatever is not a new request waits in a register, and goes before those. Returns whether
+  // it took one.
   bool take_errand(bool has_room, const WaitingContexts& waiting, SamplerLinks& links) {
     const bool is_ruled = !links.rulings.empty(), is_waiting = first_ != end_;
     Errand errand = {Slot::kDraw, unspecified<GroupContext>(), unspecified<uint64_t>()};
