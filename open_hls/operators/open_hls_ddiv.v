@@ -59,6 +59,9 @@ module open_hls_ddiv (
   // Whether the result is zero, whether it is positive, and its exponent.
   reg [12:0] head_3, head_4, head_5, head_6, head_7, head_8, head_9, head_10, head_11, head_12;
   reg [12:0] head_13, head_14, head_15, head_16;
+  // Clears the later cycles' registers, long before an operand can reach them. One net for all
+  // would have 2,600 loads.
+  reg was_clear;
 
   function automatic [13:0] next_digit(input [16:0] remainder_top, input [19:0] reciprocal);
     reg [21:0] unused_fraction;
@@ -81,26 +84,8 @@ module open_hls_ddiv (
       if (clear) y <= 0;
     end
 
-  always @(posedge clk)
-    if (clear) begin
-      {a_1, b_1} <= 0;
-      {tangent_2, offset_2, dividend_2, exponent_2, zero_2, positive_2, below_2} <= 0;
-      divisor_2 <= 0;
-      {base_3, rise_3, divisor_3, remainder_3, head_3} <= 0;
-      {reciprocal_4, divisor_4, remainder_4, head_4} <= 0;
-      {reciprocal_5, divisor_5, remainder_5, digit_5, head_5} <= 0;
-      {reciprocal_6, divisor_6, remainder_6, low_6, high_6, quotient_6, head_6} <= 0;
-      {reciprocal_7, divisor_7, remainder_7, quotient_7, head_7} <= 0;
-      {reciprocal_8, divisor_8, remainder_8, digit_8, quotient_8, head_8} <= 0;
-      {reciprocal_9, divisor_9, remainder_9, low_9, high_9, quotient_9, head_9} <= 0;
-      {reciprocal_10, divisor_10, remainder_10, quotient_10, head_10} <= 0;
-      {reciprocal_11, divisor_11, remainder_11, digit_11, quotient_11, head_11} <= 0;
-      {reciprocal_12, divisor_12, remainder_12, low_12, high_12, quotient_12, head_12} <= 0;
-      {reciprocal_13, divisor_13, remainder_13, quotient_13, head_13} <= 0;
-      {divisor_14, remainder_14, digit_14, quotient_14, head_14} <= 0;
-      {remainder_15, low_15, high_15, quotient_15, head_15} <= 0;
-      {below_16, quotient_16, head_16} <= 0;
-    end else if (|ce) begin : stages_logic
+  always @(posedge clk) begin
+    if (|ce) begin : stages_logic
       reg [12:0] scaled;
       reg [10:0] rise, unused_fraction;
       reg [28:0] high;
@@ -206,6 +191,29 @@ module open_hls_ddiv (
       if (ce[0]) a_1 <= a;
       if (ce[0]) b_1 <= b;
     end
+    if (clear) begin
+      {a_1, b_1} <= 0;
+      {tangent_2, offset_2, dividend_2, exponent_2, zero_2, positive_2, below_2} <= 0;
+      divisor_2 <= 0;
+      {base_3, rise_3, divisor_3, remainder_3, head_3} <= 0;
+      {reciprocal_4, divisor_4, remainder_4, head_4} <= 0;
+      {reciprocal_5, divisor_5, remainder_5, digit_5, head_5} <= 0;
+      {reciprocal_6, divisor_6, remainder_6, low_6, high_6, quotient_6, head_6} <= 0;
+      {reciprocal_7, divisor_7, remainder_7, quotient_7, head_7} <= 0;
+      {reciprocal_8, divisor_8, remainder_8, digit_8, quotient_8, head_8} <= 0;
+    end
+    if (was_clear) begin
+      {reciprocal_9, divisor_9, remainder_9, low_9, high_9, quotient_9, head_9} <= 0;
+      {reciprocal_10, divisor_10, remainder_10, quotient_10, head_10} <= 0;
+      {reciprocal_11, divisor_11, remainder_11, digit_11, quotient_11, head_11} <= 0;
+      {reciprocal_12, divisor_12, remainder_12, low_12, high_12, quotient_12, head_12} <= 0;
+      {reciprocal_13, divisor_13, remainder_13, quotient_13, head_13} <= 0;
+      {divisor_14, remainder_14, digit_14, quotient_14, head_14} <= 0;
+      {remainder_15, low_15, high_15, quotient_15, head_15} <= 0;
+      {below_16, quotient_16, head_16} <= 0;
+    end
+    was_clear <= clear;
+  end
 
   always @(posedge clk) if (ce[0] || clear) tangent_1 <= clear ? 32'd0 : tangents[b[51:43]];
 endmodule
