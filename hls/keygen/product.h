@@ -175,7 +175,7 @@ class Multiplier {
           integers.work.write(side, sum, limb);
           fits &= is_within_limit(limb, negative_below, standing.limb, product);
         }
-        // The condition gives these 1,600 flip-flops another enable than the products' 1,600.
+        // The condition takes these registers off the net that enables those of the products.
         if (!finished) filters[side].shift_in(k, f.at[side]);
         if (block_ends) filters[side].take_block(taps);
       }
