@@ -75,7 +75,6 @@ void declare_region(Program& program, FunctionFacts& facts, const RegionPlan& pl
                      : location_of(start);
   region.interval = plan.pipeline ? constant_argument(*plan.pipeline, 0) : 0;
   region.flushes = plan.pipeline && constant_argument(*plan.pipeline, 2) != 0;
-  region.pools_products = entry.getParent()->hasFnAttribute(marker::kMultipliers);
   program.region_at[&entry] = &region;
   for (PHINode& phi : entry.phis()) {
     const unsigned bits = bits_of(phi.getType(), phi);

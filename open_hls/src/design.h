@@ -48,7 +48,6 @@ inline constexpr unsigned kDeepestLutRam = 64;  // one LUT's worth; deeper ones 
 
 // The signed operands of a DSP. A product narrower than kNarrowestDspProduct stays in LUTs.
 inline constexpr unsigned kDspWideBits = 27, kDspNarrowBits = 18;
-inline constexpr unsigned kDspProductBits = kDspWideBits + kDspNarrowBits;
 inline constexpr unsigned kNarrowestDspProduct = 9;
 
 enum class StorageKind { kRegister, kTable, kLutRam, kSimpleDualPort, kTrueDualPort, kBlockRom };
@@ -157,7 +156,6 @@ struct Node : Shape {
   bool is_sole_user = false;         // kUnit: no other operation shares its unit
   bool is_buffered = false;      // kUnit: a register stands between its multiplexers and the unit
   unsigned integer_width = 0;    // kUnit: the WIDTH of a conversion; 0 for other units
-  bool is_pooled = false;        // kMul: on one of its task's pooled multipliers
   std::vector<Region*> targets;  // kExit; none returns from the task
   std::vector<Storage*> moves;   // kExit
 
@@ -243,7 +241,6 @@ struct Region {
   std::vector<Fence> fences;
   bool flushes = false;  // style = flp. We build every pipeline so, unless it `stalls_as_one`.
   bool stalls_as_one = false;
-  bool pools_products = false;  // its function has an ALLOCATION of multipliers
   int stages = 1;
   std::set<int> blocking_stages;  // those with a stream access that can block
   double logic_margin = 1;        // the factor on LUT delays with which it was scheduled
@@ -262,7 +259,6 @@ struct Task {
   std::vector<Storage*> storages;
   std::map<const Operator*, int> allocations;  // from ALLOCATION pragmas
   std::map<const Operator*, int> unit_counts;
-  int pooled_multipliers = 0;
   std::vector<std::string> differences_in_vitis;
 
   template <typename Predicate>

@@ -9,22 +9,10 @@ using namespace llvm;
 namespace open_hls {
 namespace {
 
-int limit_of(CallInst& allocation) {
-  const int limit = constant_argument(allocation, allocation.arg_size() - 1);
-  if (limit < 1) fail(allocation, "an allocation's limit must be at least 1");
-  return limit;
-}
-
 void read_allocations(Module& module, Design& design) {
-  for (CallInst* call : markers_in(module, marker::kMultipliers)) {
-    if (std::exchange(design.tasks.back().pooled_multipliers, limit_of(*call)) != 0) {
-      fail(*call, "a unit can have only one allocation of multipliers");
-    }
-    call->getFunction()->addFnAttr(marker::kMultipliers);
-    call->eraseFromParent();
-  }
   for (CallInst* call : markers_in(module, marker::kAllocation)) {
-    const int limit = limit_of(*call);
+    const int limit = constant_argument(*call, 1);
+    if (limit < 1) fail(*call, "an allocation's limit must be at least 1");
     const auto [entry, is_new] =
         design.tasks.back().allocations.emplace(&kOperators[constant_argument(*call, 0)], limit);
     if (!is_new && entry->second != limit) fail(*call, "another allocation has a different limit");

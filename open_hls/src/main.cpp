@@ -139,7 +139,6 @@ void compile(const Arguments& arguments) {
                                                               {"forward", forward_loads},
                                                               {"ranges", infer_ranges},
                                                               {"widths", narrow_widths},
-                                                              {"pool", pool_multipliers},
                                                               {"pair", pair_adders},
                                                               {"blocking", find_blocking_accesses},
                                                               {"schedule", schedule}};

@@ -10,8 +10,6 @@ inline constexpr char kNoInline[] = "open_hls_no_inline";     // ()
 inline constexpr char kAllocation[] = "open_hls_allocation";  // (operator index, limit)
 inline constexpr char kVariable[] = "open_hls_variable";      // (address, bytes, Directive, value)
 inline constexpr char kInlineRecursive[] = "open_hls_inline_recursive";  // ()
-// (limit). It then becomes an attribute of its function, under the same name.
-inline constexpr char kMultipliers[] = "open_hls_multipliers";
 
 enum class Directive {
   kFenceEarlier,  // hls_fence.h gives these two by number

@@ -80,17 +80,4 @@ void split_multipliers(Design& design) {
   });
 }
 
-void pool_multipliers(Design& design) {
-  for (Region& region : design.regions) {
-    for (Node* node : region.nodes) {
-      if (!region.pools_products || node->op != Op::kMul) continue;
-      std::vector<Node*>& factors = node->inputs;
-      if (piece_count(*factors[1], kNarrowPiece) > 1) std::swap(factors[0], factors[1]);
-      node->is_pooled = node->width >= kNarrowestDspProduct && node->width <= kDspProductBits &&
-                        piece_count(*factors[0], kWidePiece) == 1 &&
-                        piece_count(*factors[1], kNarrowPiece) == 1;
-    }
-  }
-}
-
 }  // namespace open_hls

@@ -16,8 +16,6 @@ void infer_ranges(Design& design);
 
 // multipliers.cpp: cuts products into DSP-sized pieces, or into shifts and adds.
 void split_multipliers(Design& design);
-// Once widths are known: marks the pieces that are to take turns at shared DSPs.
-void pool_multipliers(Design& design);
 
 // comparisons.cpp: puts wide comparisons on carry chains.
 void chain_comparisons(Design& design);

@@ -84,13 +84,8 @@ class PortWriter {
     return stall.empty() ? coming : text("{0} ? {1} : {2}", stall, active_in(user.stage), coming);
   }
 
-  // A unit leaves its operands little of the cycle, too little to decode the stages as well. The
-  // multiplexers of pooled multipliers are too many to hang on a stage's own flip-flop.
-  bool selects_ahead() const {
-    return llvm::all_of(users_, [](const Node* user) {
-      return user->op == Op::kUnit || (user->is_pooled && user->stage > 0);
-    });
-  }
+  // A unit leaves its operands little of the cycle, too little to decode the stages as well.
+  bool selects_ahead() const { return users_.front()->op == Op::kUnit; }
 
   void define_select(const std::string& name, const std::string& value) {
     if (!selects_ahead()) return define(name, 2, value);

@@ -53,9 +53,6 @@ Pool pool_of(const Node& node) {
     return {node.unit, 0, node.region->task->unit_counts.at(node.unit),
             std::string(node.unit->name) + " units"};
   }
-  if (node.is_pooled) {
-    return {node.region->task, 0, node.region->task->pooled_multipliers, "multipliers"};
-  }
   if (node.is_stream_access()) {
     const Channel& channel = *node.channel;
     return {&channel, node.is_on_write_side(), 1, "accesses of the stream " + channel.name};

@@ -20,7 +20,6 @@ extern "C" void open_hls_unroll();
 extern "C" void open_hls_no_inline();
 extern "C" void open_hls_inline_recursive();
 extern "C" void open_hls_allocation(int, int);
-extern "C" void open_hls_multipliers(int);
 extern "C" void open_hls_variable(const volatile void*, unsigned long, int, int);
 template <class T> const volatile void* open_hls_address(T& x) { return &x; }
 template <class T> const volatile void* open_hls_address(T*& x) { return x; }
@@ -132,7 +131,6 @@ std::string dependence(Options& options) {
 std::string allocation(Options& options) {
   if (!options.keyword("type", "operation")) options.refuse("supports only 'operation'");
   const std::string name = options.required("instances");
-  if (name == "mul") return call(marker::kMultipliers, options.required("limit"));
   const Operator* unit = find_operator(name);
   if (!unit) options.refuse("names the unknown operation '" + name + "'");
   return call(marker::kAllocation,

@@ -32,8 +32,6 @@ std::string describe_task(const Task& task) {
     if (count > 0) operators += text("{0,-8} {1}\n", unit->name, count);
   }
   if (!operators.empty()) report += "\nFloating-point operators\n" + operators;
-  if (task.pooled_multipliers > 0)
-    report += text("Pooled multipliers: at most {0}\n", task.pooled_multipliers);
   for (const std::string& difference : task.differences_in_vitis) {
     report += "Under Vitis: " + difference + "\n";
   }

@@ -193,16 +193,6 @@ void emit_unit(ModuleText& module, Signals& signals, const Users& users) {
            unit.name, parameters, name, pins, clear);
 }
 
-void emit_multiplier(ModuleText& module, Signals& signals, const Users& users) {
-  const std::string name = text("pooled_mul{0}", users.front()->port);
-  PortWriter port(module, signals, users);
-  port.multiplexer(name + "_a", kDspWideBits,
-                   [&](const Node& user) { return signals.operand(user, 0).low(kDspWideBits); });
-  port.multiplexer(name + "_b", kDspNarrowBits,
-                   [&](const Node& user) { return signals.operand(user, 1).low(kDspNarrowBits); });
-  port.define(name + "_y", kDspProductBits, text("$signed({0}_a) * $signed({0}_b)", name));
-}
-
 }  // namespace
 
 void emit_storage(const Task& task, ModuleText& module, Signals& signals) {
@@ -230,11 +220,6 @@ void emit_storage(const Task& task, ModuleText& module, Signals& signals) {
 }
 
 void emit_units(const Task& task, ModuleText& module, Signals& signals) {
-  for (int port = 0; port < task.pooled_multipliers; ++port) {
-    const Users users =
-        task.nodes_where([&](const Node& node) { return node.is_pooled && node.port == port; });
-    if (!users.empty()) emit_multiplier(module, signals, users);
-  }
   for (const auto& allocated : task.unit_counts) {
     for (int port = 0; port < allocated.second; ++port) {
       const Users users = task.nodes_where([&](const Node& node) {

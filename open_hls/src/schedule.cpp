@@ -137,10 +137,9 @@ class RegionScheduler {
       return is_local(*operand) && operand->result_stage() == node.stage &&
              placements_[operand].ready_ns > kClockToOutputNs;
     });
-    // What a shared port or multiplier takes comes from a register, or one late operand would delay
-    // every user.
-    const bool overruns = node.is_shared_lut_read() || node.is_pooled ||
-                          finish_ns(node) + kCaptureNs > design_.period_ns;
+    // What a shared port takes comes from a register, or one late operand would delay every user.
+    const bool overruns =
+        node.is_shared_lut_read() || finish_ns(node) + kCaptureNs > design_.period_ns;
     set_stage(node, node.stage + (chains && overruns && !node.is_wiring ? 1 : 0));
   }
 

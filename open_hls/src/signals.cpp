@@ -252,7 +252,6 @@ std::string Signals::expression(const Node& node) {
     case Op::kXor:
       return infix("^");
     case Op::kMul: {
-      if (node.is_pooled) return text("pooled_mul{0}_y[{1}:0]", node.port, node.width - 1);
       if (!node.inputs[0]->is_signed && !node.inputs[1]->is_signed) return infix("*");
       const std::string left = input(0);
       return text("$signed({0}) * $signed({1})", left, input(1));

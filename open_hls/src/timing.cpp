@@ -12,7 +12,6 @@ constexpr double kSelectNs = 0.22;
 constexpr double kSharedGateNs = 0.26;
 constexpr double kPairOutputNs = 0.8;  // the multiplexers behind an adder with two results
 constexpr double kDspNs = 2.55;
-constexpr double kPoolMultiplexerNs = 1.3;  // up to four inputs, with a select that fans out widely
 constexpr double kBlockRamOutputNs = 1.0;
 constexpr double kUltraRamOutputNs = 1.8;
 constexpr unsigned kUltraRamDepth = 4096;
@@ -99,7 +98,6 @@ double delay_ns(const Node& node) {
       return carry_chain_ns(node.live_bits) -
              (node.inputs[1]->is_constant() && node.live_bits > 2 ? kGateNs : 0);
     case Op::kMul:
-      if (node.is_pooled) return kPoolMultiplexerNs + kDspNs;
       if (node.width >= kNarrowestDspProduct) return kDspNs;
       return margin_of(node) * 3 * kLutNs + carry_chain_ns(node.width);
     case Op::kAnd:

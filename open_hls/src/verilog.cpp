@@ -94,7 +94,7 @@ class ModuleWriter {
     for (const Node* node : llvm::reverse(region.nodes)) {
       const bool is_table = node->op == Op::kLoad && node->storage->kind == StorageKind::kTable;
       const bool has_port = (node->is_memory_access() && !is_table) || node->uses_stream() ||
-                            node->op == Op::kScrub || node->op == Op::kUnit || node->is_pooled;
+                            node->op == Op::kScrub || node->op == Op::kUnit;
       if (has_port) wires_.insert(node);
       if (!wires_.count(node)) continue;
       for (const Node* operand : node->operands()) {

@@ -59,18 +59,12 @@ void compare_instances_with_vitis(Module& module, Task& task) {
                source_name(*functions.front()));
     }
   }
-  std::vector<CallInst*> misplaced;
-  copy_if(markers_in(module, marker::kMultipliers), std::back_inserter(misplaced),
-          [](const CallInst* call) { return is_inlined(*call); });
   for (CallInst* call : markers_in(module, marker::kAllocation)) {
     const auto& functions = holders.lookup(&kOperators[constant_argument(*call, 0)]);
     if (!functions.empty() && (is_inlined(*call) || !functions.contains(call->getFunction()))) {
-      misplaced.push_back(call);
+      note(task, location_of(*call),
+           "this ALLOCATION is not in the function that holds the operators");
     }
-  }
-  for (const CallInst* call : misplaced) {
-    note(task, location_of(*call),
-         "this ALLOCATION is not in the function that holds the operators");
   }
   for (StoreInst* store : instructions_of<StoreInst>(module)) {
     if (!store->getValueOperand()->getType()->isPointerTy()) continue;

@@ -10,8 +10,8 @@ from flow import KERNELS, OPERATORS, compiler_command, run, write_top
 READ_DOUBLE = "const double x = moderate(in.read());"
 
 
-def compiled(source, folder):
-    run(*compiler_command(source, folder))
+def compiled(source, folder, *options):
+    run(*compiler_command(source, folder, *options))
     return (folder / "top.v").read_text(), (folder / "top.rpt").read_text()
 
 
@@ -99,12 +99,6 @@ def test_a_function_that_is_not_inlined_exists_once(tmp_path):
     assert multipliers(compiled(write_top(tmp_path, body, square), tmp_path)[1]) == 1
 
 
-def test_allocation_pools_a_functions_multipliers(tmp_path):
-    verilog, report = compiled(KERNELS / "pooled.cpp", tmp_path)
-    assert multipliers(report) > 15
-    assert verilog.count("$signed(pooled_mul") == 2 * 4
-
-
 def test_yosys_leaves_a_table_behind_its_address_register(tmp_path):
     """It moves whatever it takes for a ROM, and the cycle before may have no time for that."""
     compiled(KERNELS / "memories.cpp", tmp_path)
@@ -113,6 +107,34 @@ def test_yosys_leaves_a_table_behind_its_address_register(tmp_path):
     memories = run("yosys", "-p", script).stdout.partition("MEMORY_COLLECT")[2]
     assert "/large" in memories
     assert not re.search(r"bmux2rom|Logic", memories)
+
+
+@pytest.mark.parametrize(("options", "adders"), [((), 1), (("--latency", "dadd=5"), 2)])
+def test_a_sum_and_its_difference_share_an_adder_at_its_own_latency(options, adders, tmp_path):
+    verilog, _ = compiled(KERNELS / "butterflies.cpp", tmp_path, *options)
+    assert units(verilog).count("dadd") == adders
+    assert ("PAIR(1)" in verilog) == (adders == 1)
+
+
+def test_a_rom_that_is_read_three_times_in_a_cycle_gets_a_third_port(tmp_path):
+    verilog, _ = compiled(KERNELS / "butterflies.cpp", tmp_path)
+    assert set(re.findall(r"kFactors_0_q(\d)", verilog)) == {"0", "1", "2"}
+
+
+def test_a_tight_recurrence_takes_no_margin_from_the_rest_of_its_loop(tmp_path):
+    def depth_and_margin(steps):
+        mix = "{0} = ({0} >> 1 | {0} << 63) ^ ({0} >> 5 & {0} << 9);"
+        body = (
+            "uint64_t x = in.read();\nfor (int i = 0; i < 99; ++i) {\n#pragma HLS PIPELINE II=1\n"
+            f"uint64_t y = in.read(); {mix.format('y') * 60} {mix.format('x') * steps}"
+            "out.write(y); }\nout.write(x);"
+        )
+        report = compiled(write_top(tmp_path, body), tmp_path)[1]
+        return map(int, re.search(r"\.cpp:\d+ +1 +(\d+) +(\d+)%", report).groups())
+
+    (loose_depth, loose_margin), (depth, margin) = depth_and_margin(1), depth_and_margin(10)
+    assert margin <= 120 < loose_margin
+    assert depth == loose_depth
 
 
 def test_allocation_sets_the_number_of_units(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 from flow import KERNELS, compare_with_native, compiler_command, run
 
-NAMES = ["integers", "control", "pipelines", "memories", "doubles", "degenerate", "pooled"]
+NAMES = ["integers", "control", "pipelines", "memories", "doubles", "degenerate", "butterflies"]
 
 
 @pytest.mark.parametrize("name", NAMES)

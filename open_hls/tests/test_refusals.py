@@ -104,11 +104,6 @@ INTERVALS = {
         f"double sum = 1;\n{AT_II_1}sum += moderate(in.read()); }}\nout.write(bits_of(sum));",
     ),
     "late_exit": ("II=1", f"{ARRAY}{AT_II_1}if (x[i]) break;\nout.write(i); }}{USE}"),
-    "too_few_multipliers": (
-        "too few multipliers",
-        f"#pragma HLS ALLOCATION operation instances=mul limit=1\n{AT_II_1}"
-        "uint64_t x = in.read(); out.write(x * x); }",
-    ),
     "too_few_units": (
         "dmul",
         f"#pragma HLS ALLOCATION operation instances=dmul limit=1\n{AT_II_1}"

@@ -30,7 +30,7 @@ def test_the_example_compiles_with_no_further_option_and_dumps_each_pass(tmp_pat
     dumps = sorted(tmp_path.glob("running_sum.*.ir"))
     assert [dumps[0].name, dumps[-1].name] == [
         "running_sum.00-build.ir",
-        "running_sum.12-schedule.ir",
+        "running_sum.11-schedule.ir",
     ]
     assert re.search(r" 32/32 +mul .*running_sum.cpp:8", dumps[-1].read_text())
 
