@@ -59,6 +59,7 @@ class Lanes:
         sim.on_doorbell = self.see
 
     def see(self, job):
+        job.number = None
         if job.opcode == Op.SIGN:
             number = question(self.sim, job)
             job.lane, job.number = (job.core, self.turns[job.core] % self.count), number

@@ -98,10 +98,12 @@ def with_full_slots(slots):
     with observed("paced", prepare=with_slots(slots)) as (sim, hw):
         signers, _ = [hw.load_key(vector().private_key) for _ in range(slots)], Lanes(sim, 6)
 
+        sim.jobs.clear()
+
         def sign(for_each_lane):
             return in_a_batch(sim, hw, in_turn(signers, 6 * for_each_lane))
 
-        while not any(isinstance(getattr(job, "number", 0), bytes) for job in sim.jobs[-700:]):
+        while not any(isinstance(job.number, bytes) for job in sim.jobs[-700:]):
             assert len(sim.jobs) < (slots + 2) * 6 * bound_with(slots)
             sign(100)
         yield sim, sign
@@ -118,26 +120,26 @@ def spoil_lane(sim, lane):
 
 
 @pytest.mark.parametrize("slots", [1, 2])
-def test_with_no_slot_free_a_users_key_finds_a_stuck_lane_and_leaves_no_signature(slots):
+def test_with_no_slot_free_a_stuck_lane_is_found_within_its_bound_and_without_a_load(slots):
     with with_full_slots(slots) as (sim, sign):
         sign(bound_with(slots))
         spoil_lane(sim, (0, 5))
         sim.jobs.clear()
-        damage, left, released = sim.on_done, [], []
-
-        def watch(job):
-            damage(job)
-            if isinstance(getattr(job, "number", 0), bytes):
-                left.append(job.number[:40])  # the stand-in design signs with its nonce
-
-        sim.on_done = watch
         with pytest.raises(IntegrityError, match="every signing core"):
-            for _ in range(bound_with(slots) // 10):
-                released += sign(10)
-                assert all(sim.memory.find(nonce) < 0 for nonce in left)
-        assert left and not {signature[1:41] for signature in released} & set(left)
-        assert all(sim.memory.find(nonce) < 0 for nonce in left)
-        assert Op.LOAD_KEY not in sim.opcodes()[: 6 * len(released) // 7]
+            sign(bound_with(slots))
+        assert Op.LOAD_KEY not in sim.opcodes()
+
+
+def test_no_signature_of_a_secret_request_is_released_or_stays_in_the_dma_buffer():
+    with with_full_slots(2) as (sim, sign):
+        sign(500)
+        sim.jobs.clear()
+        for _ in range(13):
+            released = b"".join(sign(10))
+            # The paced design's signature holds its nonce.
+            nonces = [job.number[:40] for job in sim.jobs if isinstance(job.number, bytes)]
+            assert not any(nonce in released or sim.memory.find(nonce) >= 0 for nonce in nonces)
+        assert len(nonces) >= 6
 
 
 def test_a_lane_that_is_stuck_while_a_users_key_is_recorded_is_found():
@@ -146,7 +148,7 @@ def test_a_lane_that_is_stuck_while_a_users_key_is_recorded_is_found():
 
         def break_at_recording(job):
             lanes.see(job)
-            if isinstance(getattr(job, "number", 0), bytes):
+            if isinstance(job.number, bytes):
                 break_signers(sim, 0)
 
         sim.on_doorbell = break_at_recording

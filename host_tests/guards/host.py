@@ -10,7 +10,6 @@ THREADS = "test_threads_under_thread_sanitizer"
 LIFETIME = "test_handles_batches_and_queues_under_address_sanitizer"
 RETIRED = "test_a_core_that_fails_is_retired_until_it_passes_a_self_test"
 RHYTHM = "test_each_lane_gives_four_different_answers_within_its_bound"
-FULL_SLOTS = "test_with_no_slot_free_a_users_key_finds_a_stuck_lane_and_leaves_no_signature"
 WRONG_VERDICT = "test_a_verifier_with_a_wrong_verdict_is_retired"
 ENDINGS = "test_exit_wipes_the_cores_and_never_hangs"
 SECRET = "test_a_signers_key_is_locked_and_left_out_of_dumps"
@@ -66,7 +65,7 @@ GUARDS = {
     "users_key_stands_in": Guard(condition("!next_lapse"), ["test_known_answers_take_under_one_percent_of_the_hardwares_time[4-4-singly]"]),
     "pieces_count_as_uses": Guard(value("work->pieces.ended ? work->sets : 0"), ["test_the_pieces_of_a_long_message_take_turns_and_so_bring_known_answers_nearer"]),
     "lapse_voids_records": Guard(drop, ["test_a_record_counts_only_if_the_known_answers_behind_it_came"]),
-    "test_signature_is_wiped": Guard(term("digest", True), [FULL_SLOTS + "[2]"]),
+    "test_signature_is_wiped": Guard(term("digest", True), ["test_no_signature_of_a_secret_request_is_released_or_stays_in_the_dma_buffer"]),
     "known_answers_at_first_load": Guard(drop, ["test_on_a_board_the_first_key_waits_for_known_answers", "test_known_answers_are_of_the_scheme_and_degree_in_use"]),
     "known_answer_before_first_key": Guard(drop, ["test_on_a_board_a_key_generator_that_is_wrong_makes_no_key"]),
     "known_verdicts_at_start": Guard(value("FALCON_FPGA_OK"), [WRONG_VERDICT + "[opening-0]"]),
