@@ -97,7 +97,7 @@ def test_a_hostile_schedule_moves_a_write_past_a_loop_unless_a_fence_holds_it(tm
         for seed in range(8):
             done = compile_asker(tmp_path, body, "--hostile", str(seed), "--keep-ir")
             assert done.returncode == 0, done.stderr
-            schedule = (tmp_path / "top.12-schedule.ir").read_text()
+            schedule = next(tmp_path.glob("top.*-schedule.ir")).read_text()
             if re.findall(r" stream +(note|question)_0", schedule)[0] == "question":
                 return True
         return False
