@@ -42,7 +42,7 @@ def main() -> None:
         table(
             "uint16_t", "kLogChordRise", CHORDS, (knots[i + 1] - knots[i] for i in range(CHORDS))
         ),
-        f"constexpr int32_t kBaseWeight = {round(2**24 / (2 * SIGMA_MAX**2))};  // 24 fraction bits\n",
+        f"constexpr int32_t kBaseWeight = {round(2**24 / (2 * SIGMA_MAX**2))};  // of 2^24\n",
         table("int32_t", "kAcceptUpTo", 256, (threshold(byte + 2) for byte in range(256))),
         table("int32_t", "kRejectAbove", 256, (threshold(byte) for byte in range(256))),
     ]
