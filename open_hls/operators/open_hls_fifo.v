@@ -53,7 +53,8 @@ module open_hls_fifo #(
       always @(posedge clk) begin
         if (advance) spare <= {WIDTH{1'b0}};
         else if (push) spare <= word;
-        has_room <= !rst_n || advance || has_room && !push;
+        if (advance) has_room <= 1'b1;  // through the flip-flop's set pin, with no further gate
+        else has_room <= !rst_n || has_room && !push;
       end
     end else begin : memory
       localparam BITS = $clog2(DEPTH);
