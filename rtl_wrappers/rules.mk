@@ -35,8 +35,8 @@ build/rtl/falcon_profile_pkg.sv: $(PROFILE_TEMPLATE) hls/common/profile.h $(PROF
 registers: $(REGS_RTL) $(REGS_HEADER) $(REGS_MANUAL) $(JOB_MANUAL) ## Generate the register RTL and C header, and the tables in build/docs
 
 WRAPPER_SOURCES := $(addprefix rtl_wrappers/rtl/falcon_,$(addsuffix .sv,accel_pkg fifo secret_fifo \
-  ram arbiter timer watchdog doorbell rings job_table job_length check_planner dispatcher check_parts \
-  reader witness core_port register_port writer loopback cores engine accel))
+  ram arbiter timer watchdog doorbell rings job_table job_length check_planner dispatcher \
+  check_parts reader witness core_port register_port writer loopback cores engine accel))
 # In the order in which a tool must read them.
 WRAPPER_RTL := build/rtl/falcon_job_pkg.sv build/rtl/falcon_profile_pkg.sv $(REGS_RTL) \
   $(WRAPPER_SOURCES:rtl_wrappers/%=build/%)

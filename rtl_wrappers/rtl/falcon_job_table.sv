@@ -64,7 +64,7 @@ module falcon_job_table
     return (32'(words) - than) >> 31 != 0;
   endfunction
 
-  // Whether a buffer is aligned and ends at or below 2^64. Only one in the last 4 GiB can pass that.
+  // Whether a buffer is aligned and ends at or below 2^64, as all do but in the last 4 GiB.
   function automatic logic addressable(logic [63:0] address, job_words_t words);
     logic [30:0] last_word = 31'(address[31:3]) + 31'(words) - 1'b1;
     logic [32:0] next_4gib = 33'(address[63:32]) + 1'b1;
