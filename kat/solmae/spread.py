@@ -94,12 +94,20 @@ def figures(parts: Reals, norms: Reals) -> dict[str, float]:
     def largest(values: Reals) -> float:
         return float(values.flat[np.abs(values).argmax()])
 
+    # Above each is the mistake that it catches.
     return {
+        # A wrong η or factor
         "width": float(variances.sum() / np.sqrt(2 * n)),
+        # A real-only y, or y1 = y2
         "pooled": largest(scores.sum(axis=1) / np.sqrt(roots)),
+        # A constant, swapped or misordered w
         "trend": largest(scores @ trend / np.linalg.norm(trend)),
+        # Small errors everywhere
         "scatter": float((np.mean(scores**2) - 1) * np.sqrt(3.5 * n)),
+        # One bad root, or a biased centre
         "worst": largest(scores),
+        # Draws that roots share
         "isotropy": _isotropy(parts),
+        # A wrong law of the radius
         "kurtosis": float(np.mean(squares * (squares - 6) + 3) * np.sqrt(2 * n * count / 24)),
     }
