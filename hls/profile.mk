@@ -64,16 +64,11 @@ schedule_ns = $(or $(call number_within,SCHEDULE_NS,$(SCHEDULE_NS),3,100),$(shel
 # The shortest periods, in steps of 0.05 ns, at which open-hls keeps every loop's II. Longer latencies
 # do not shorten them: each is a loop that hands its result to its own next iteration.
 SHORTEST_NS_sign := 3.3
-SHORTEST_NS_sign_with_solmae := 5
 SHORTEST_NS_keygen := 3
 SHORTEST_NS_verify := 3
 
-# $(call shortest_ns,KIND,PREFIX): nothing, for a top function that is no core.
-shortest_ns = $(or $(if $(filter falcon,$(call chosen,SCHEMES,$(2))),,$(SHORTEST_NS_$(1)_with_solmae)),\
-  $(SHORTEST_NS_$(1)))
-
 # $(call require_period,KIND,PREFIX): for a recipe. Stops make if that core cannot be scheduled.
-require_period = $(call require_at_least,$(1),$(call schedule_ns,$(2)),$(call shortest_ns,$(1),$(2)))
+require_period = $(call require_at_least,$(1),$(call schedule_ns,$(2)),$(SHORTEST_NS_$(1)))
 require_at_least = $(if $(and $(3),$(shell awk 'BEGIN { if ($(2) < $(3)) print 1 }')),\
   $(error falcon_$(1) cannot be scheduled for $(2) ns; give SCHEDULE_NS=$(3) or more, or CLOCK_MHZ=$(shell \
     awk 'BEGIN { print int(1000 / $(3)) }') or less))

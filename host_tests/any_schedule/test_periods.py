@@ -10,8 +10,7 @@ from host_tests.amd_tools import Workstation
 from host_tests.support.raw_jobs import ROOT
 
 CORES = {
-    "Signer": ("sign", "falcon"),
-    "Signer with SOLMAE": ("sign", "both"),
+    "Signer": ("sign", "both"),
     "Key generator": ("keygen", "both"),
     "Verifier": ("verify", "both"),
 }

@@ -9,8 +9,8 @@ BOARD_URAMS := 64
 BOARD_DDR_GB := 4
 
 # The default design. The same name without BOARD_ overrides each.
-BOARD_CLOCK_MHZ := 145
-BOARD_SCHEDULE_NS := 5
+BOARD_CLOCK_MHZ := 205
+BOARD_SCHEDULE_NS := 3.3
 BOARD_CORES := sign,keygen,verify
 BOARD_SCHEMES := falcon
 BOARD_SIGN_LANES := 1
