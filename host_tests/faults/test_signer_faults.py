@@ -72,11 +72,11 @@ def test_the_sweep_sees_an_invalid_signature_unless_it_is_withheld(verifies, out
 def test_the_sweep_sees_a_word_that_is_read_without_its_parity(monkeypatch):
     """Two flips in a word of the key pass parity, as one would if nothing checked it."""
 
-    def flip_in_the_tree(_, variables):
-        trees = [each for each in variables if "keys_tree" in each.name]
-        return (trees[0] if trees else variables[0]), 0, 0
+    def flip_in_the_key(_, variables):
+        keys = [each for each in variables if "keys_pages" in each.name]
+        return (keys[0] if keys else variables[0]), 0, 0
 
-    monkeypatch.setattr(sweep, "pick_bit", flip_in_the_tree)
+    monkeypatch.setattr(sweep, "pick_bit", flip_in_the_key)
     monkeypatch.setattr(sweep.random.Random, "randrange", lambda *_: 0)
     # With no flip at all, the first run is harmless too.
     monkeypatch.setattr(sweep, "session", without_single_flips(sweep.session))
