@@ -227,7 +227,7 @@ def sign_once(hw, known):
 
 def test_keys_are_visible_in_the_simulated_state():
     names = secret_dependent_state(lambda sim, hw, known: sign_once(hw, known))
-    assert any("keys_tree" in name for name in names)
+    assert any("keys_pages" in name for name in names)
 
 
 def flip_a_key_bit(sim, degree, part, rng):
