@@ -53,7 +53,7 @@ typedef struct {
   span public_key, signature;
 } stream_purpose;
 
-typedef struct {
+typedef struct service {
   /* The name must last until `destroy`. */
   falcon_fpga_status (*describe)(void* backend, falcon_fpga_info* info);
   /* Wipes all keys and lets go of the hardware. It may be called again, and from `progress`. This
@@ -110,7 +110,7 @@ typedef struct {
 
 /* What opening a backend gives. */
 typedef struct {
-  const service* service;
+  const struct service* service;
   void* backend;
 } connection;
 
