@@ -9,7 +9,7 @@ VENDOR_BUILD ?= build
 # Some shells export BOARD for their own ends (PYNQ's does), so only these goals insist on it.
 VIVADO_GOALS := $(filter bitstream overlay ip,$(MAKECMDGOALS))
 VITIS_GOALS := $(if $(filter vitis,$(HLS)),$(VIVADO_GOALS) $(filter csim csynth cosim,$(MAKECMDGOALS)))
-BOARD_GOALS := $(strip $(VIVADO_GOALS) $(VITIS_GOALS) $(filter design design-rtl export estimate-design record-design vendor-check,$(MAKECMDGOALS)))
+BOARD_GOALS := $(strip $(VIVADO_GOALS) $(VITIS_GOALS) $(filter design design-rtl export estimate-design record-design fit vendor-check,$(MAKECMDGOALS)))
 ifneq ($(BOARD_GOALS),)
   $(if $(filter $(BOARD),$(BOARDS)),,$(error BOARD is '$(BOARD)'; choose one of: $(BOARDS)))
 endif

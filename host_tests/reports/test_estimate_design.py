@@ -1,6 +1,7 @@
 """`make estimate-design`: the chip's shares, the clock's margin and nets that are too wide."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -83,3 +84,27 @@ def test_a_net_with_over_2000_loads_is_named_even_behind_inverters(tmp_path):
     *findings, figures = subprocess.check_output(command, text=True).splitlines()
     assert findings[-1] == "held_n has a fan-out of 2,001"
     assert json.loads(figures)["wide_nets"] == {"held_n": 2001}
+
+
+UNITS = """module adder(input clock, input [63:0] a, b, output reg [63:0] sum);
+  always @(posedge clock) sum <= a + b;
+endmodule
+module top(input clock, input [63:0] a, b, c, output reg [7:0] held, output [63:0] x, y);
+  adder adder_unit_0(clock, a, b, x);
+  adder adder_unit_1(clock, b, c, y);
+  always @(posedge clock) held <= a[7:0];
+endmodule"""
+
+
+def test_units_and_slow_endpoints_are_reported_and_again_from_the_kept_netlist(tmp_path):
+    source = tmp_path / "top.v"
+    source.write_text(UNITS)
+    kept = "--netlist", tmp_path / "top.json.gz"
+    command = sys.executable, synthesis.ESTIMATOR, "--top=top", *kept, source
+    report = subprocess.check_output(command, text=True)
+    units = json.loads(report.splitlines()[-1])["units"]
+    counts = {kind: (unit["copies"], unit["lut"], unit["ff"]) for kind, unit in units.items()}
+    assert counts == {"adder_unit": (2, 128, 128), "wrapper": (1, 0, 8)}
+    assert sorted(re.findall(r" ns  to (\w+)", report)) == ["x", "y"]
+    source.unlink()
+    assert subprocess.check_output(command, text=True) == report

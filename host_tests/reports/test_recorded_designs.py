@@ -18,7 +18,7 @@ def test_a_default_design_fits_and_has_the_fastest_round_clock_with_a_margin(tmp
     design = json.loads((machine.build / f"designs/{board}/design.json").read_text())
     record = json.loads((estimate_design.RECORDS / f"{board}.json").read_text())
     fit = chip.Fit(design, record["estimate"])
-    assert estimate_design.record_of(fit) == record, "run `make record-design`"
+    assert estimate_design.record_of(fit, record["cycles"]) == record, "run `make record-design`"
     assert not fit.overfull
     assert fit.has_margin
     assert design["clock_mhz"] == fit.fastest_clock_mhz

@@ -79,14 +79,17 @@ class Fit:
     def fastest_clock_mhz(self) -> int:
         return fastest_clock_mhz(self.period_ns)
 
-    def lines(self) -> Iterator[str]:
-        design = self.design
-        yield f"Estimates for {design['board']} ({design['part']}), without placement:"
+    def area_lines(self) -> Iterator[str]:
         for resource, title in RESOURCES.items():
             counts = f"{self.used(resource):>9,g} of {self.available(resource):>7,}"
             share = f"{self.share(resource):6.1%}, limit {self.limit_percent(resource)}%"
             yield f"  {title:11}{counts}  {share if self.available(resource) else ''}".rstrip()
         yield f"  The LUTs include {INTERCONNECT_LUTS:,} for the interconnect."
+
+    def lines(self) -> Iterator[str]:
+        design = self.design
+        yield f"Estimates for {design['board']} ({design['part']}), without placement:"
+        yield from self.area_lines()
         yield (
             f"  The longest path takes {self.estimate['period_ns']:.2f} ns, and "
             f"{self.period_ns:.2f} ns at speed grade -{speed_grade(design['part'])}."

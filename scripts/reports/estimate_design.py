@@ -12,15 +12,17 @@ from scripts.reports import chip, synthesis
 RECORDS = Path(__file__).parents[2] / "vivado/boards"
 # What design.json says besides the logic that is synthesized.
 BESIDES_LOGIC = ("board", "part", "clock_mhz", "chip", "lut_percent")
+RECORDED_CYCLES = ("sign-512", "verify")
 
 
 def sources_of(folder: Path) -> list[Path]:
     return [folder / name for name in (folder / "files.f").read_text().split()]
 
 
-def record_of(fit: chip.Fit) -> dict[str, object]:
+def record_of(fit: chip.Fit, cycles: dict[str, float]) -> dict[str, object]:
     logic = {name: value for name, value in fit.design.items() if name not in BESIDES_LOGIC}
-    return {"design": logic, "estimate": fit.estimate}
+    kept = {name: round(cycles[name], 1) for name in RECORDED_CYCLES if name in cycles}
+    return {"design": logic, "cycles": kept, "estimate": fit.estimate}
 
 
 def main() -> None:
@@ -28,7 +30,7 @@ def main() -> None:
     parser.add_argument("part")
     parser.add_argument("folder", type=Path, nargs="?", help="without it, only the part is checked")
     parser.add_argument("--build", type=Path, default="build")
-    parser.add_argument("--record", action="store_true", help="in vivado/boards/BOARD.json")
+    parser.add_argument("--record", type=Path, metavar="RATES", help="with the cycles of rates.py")
     args = parser.parse_args()
     try:
         chip.speed_grade(args.part)
@@ -42,7 +44,8 @@ def main() -> None:
     print(*findings, *fit.lines(), figures, sep="\n")
     if args.record:
         record = RECORDS / f"{fit.design['board']}.json"
-        record.write_text(json.dumps(record_of(fit), indent=2) + "\n")
+        cycles = json.loads(args.record.read_text())
+        record.write_text(json.dumps(record_of(fit, cycles), indent=2) + "\n")
 
 
 if __name__ == "__main__":

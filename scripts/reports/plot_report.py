@@ -8,9 +8,11 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from scripts.reports import chip, fit
 from scripts.reports.boards import Board
 from scripts.reports.figures import DEGREES, OURS, TITLES, Entry
 from scripts.reports.processors import Software
+from scripts.reports.profile_model import Model, Profile, read_records
 
 _OURS, _HARDWARE, _SOFTWARE = "#d1495b", "#00798c", "#8d96a3"
 
@@ -45,6 +47,19 @@ def plot(entries: dict[str, list[Entry]], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
+def _profiles(axes: Axes, mhz: float) -> None:
+    """A signer of each width, with full lanes and one verifier."""
+    model, points = Model(list(read_records().values())), {}
+    for lanes in fit.SIGN_LANES:
+        profile = Profile(1, 0, 1, lanes, 8 * lanes, 1, 8 if lanes < 6 else 16, 1)
+        luts = model.area(profile)["lut"] + chip.INTERCONNECT_LUTS
+        points[lanes] = luts / 1000, 1e6 * mhz / model.cycles(profile)["sign-512"]
+        axes.annotate(str(lanes), points[lanes], (-4, 4), textcoords="offset points", ha="right")
+    label = f"By lanes, from `make fit`: no key generator, {mhz:g} MHz"
+    axes.plot(*zip(*points.values(), strict=True), ".:", color=_OURS, label=label)
+    axes.legend(frameon=False, loc="lower right", fontsize=8)
+
+
 def _rate_against_area(
     axes: Axes, boards: list[Board], published: list[Entry], software: list[Software]
 ) -> None:
@@ -57,6 +72,7 @@ def _rate_against_area(
         axes.annotate(
             f"{name}\n{rate:,.0f}", (luts / 1000, rate), (6, -18), textcoords="offset points"
         )
+    _profiles(axes, max(board.mhz for board in boards))
     rate, name = max((each.rates("sign", 512)[0], each.name) for each in software)
     label = f"One core of this processor\n({name}): {rate:,.0f}"
     axes.axhline(rate, color=_SOFTWARE, linestyle="--")

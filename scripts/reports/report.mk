@@ -23,7 +23,7 @@ $(BOARD_REPORT)/rates.json: scripts/reports/rates.py $(DESIGN_DIR)/libfalcon_sim
 $(BOARD_REPORT)/load.json: scripts/reports/load_curve.py $(DESIGN_DIR)/libfalcon_sim.so $(DRIVER_LIB) $(VECTOR_FILES)
 	@mkdir -p $(@D) && $(PYTHON) -m scripts.reports.load_curve $(BOARD_BACKEND) $@
 
-.PHONY: measure-board measure-boards known-part estimate-design record-design
+.PHONY: measure-board measure-boards known-part estimate-design record-design fit
 measure-board: estimate-design $(addprefix $(BOARD_REPORT)/,rates.json load.json)
 
 # Whatever all boards share comes first, so that no two makes build it at once.
@@ -40,8 +40,16 @@ known-part: | $(TOOLCHAIN)
 estimate-design: known-part design-rtl ## Synthesize BOARD's design whole, and say whether it fits and has its margin (slow)
 	@$(ESTIMATE_DESIGN) $(DESIGN_DIR) --build $(VENDOR_BUILD)
 
-record-design: known-part design-rtl ## The same, and keep the figures in vivado/boards/BOARD.json
-	@$(ESTIMATE_DESIGN) $(DESIGN_DIR) --build $(VENDOR_BUILD) --record
+record-design: known-part design-rtl $(BOARD_REPORT)/rates.json ## The same, and keep the figures and the rates in vivado/boards/BOARD.json
+	@$(ESTIMATE_DESIGN) $(DESIGN_DIR) --build $(VENDOR_BUILD) --record $(BOARD_REPORT)/rates.json
+
+# The recorded designs hold Falcon alone, and say nothing of SOLMAE's units.
+fit: known-part ## Name the fastest profile that fits BOARD, in seconds (LUTS=N, CORES=...)
+	@$(PYTHON) -m scripts.reports.fit --board $(BOARD) --clock-mhz $(DESIGN_MHZ) --area $(BOARD_AREA) \
+	  --lut-percent $(or $(BOARD_LUT_PERCENT),70) $(if $(CORES),,--any-count) \
+	  --cores $(foreach kind,sign keygen verify,$(call cores_of,$(kind))) \
+	  $(addprefix --most-luts ,$(call number_within,LUTS,$(LUTS),1,10000000)) \
+	  $(if $(filter-out falcon,$(SCHEMES)),$(error make fit knows only SCHEMES=falcon))
 
 $(REPORT)/cycles.json: scripts/reports/measure_cycles.py $(DRIVER_LIB) $(RTL_BACKEND) $(VECTOR_FILES)
 	@echo "== Counting cycles on RTL"
