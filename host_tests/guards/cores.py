@@ -24,6 +24,7 @@ GUARDS = {
     "candidate_bound": Guard(condition(True), ["test_gives_up_after_its_limit_of_candidates"]),
     "settle_between_passes": Guard(value(False), ["test_all_nist_vectors_and_rare_paths"]),
     "store_before_reading_key": Guard(term("stored_key", False), ["test_all_nist_vectors_and_rare_paths"]),
+    "outlast_sweep": Guard(drop, ["test_bad_private_keys[rtl]"]),
     "long_pass_ends_first": Guard(value("issues_long_ && long_.is_at_first()"), ["test_all_nist_vectors_and_rare_paths"]),
     "settle_before_sending": Guard(drop, ["test_all_nist_vectors_and_rare_paths"]),
     "empty_slot": Guard(term("loaded_slots", True), ["test_handle_zero_never_signs"]),

@@ -72,14 +72,14 @@ struct Xor {
 };
 
 // A block between two half rounds.
-struct Rows {
+struct BlockRows {
   uint32_t a[4];
   Xor b[4];
   uint32_t c[4];
   Xor d[4];
 
-  static Rows of(const Block& block) {
-    Rows rows;
+  static BlockRows of(const Block& block) {
+    BlockRows rows;
     for (unsigned column = 0; column < 4; ++column) {
 #pragma HLS UNROLL
       rows.a[column] = block.at[column];
@@ -106,9 +106,9 @@ struct Rows {
 // Half of a column round, which adds a term. After the second half, word j of row r moves to place
 // r - j, which turns diagonals into columns and, done again, turns them back. So every round is the
 // same circuit.
-inline Rows half_round(const Rows& in, unsigned terms) {
+inline BlockRows half_round(const BlockRows& in, unsigned terms) {
   const bool is_second = terms % 2 == 0;
-  Rows out;
+  BlockRows out;
   for (unsigned column = 0; column < 4; ++column) {
 #pragma HLS UNROLL
     uint32_t a = in.a[column], c = in.c[column];
@@ -137,15 +137,15 @@ class Rounds {
     const Block come_round = half_round(stages_[kBlocks - 1], kRun).block(kRun + 1);
     for (unsigned stage = kBlocks - 1; stage != 0; --stage) {
 #pragma HLS UNROLL
-      const Rows rows = half_round(stages_[stage - 1], (stage - 1) % kRun + 1);
-      stages_[stage] = stage % kRun == 0 ? Rows::of(rows.block(kRun + 1)) : rows;
+      const BlockRows rows = half_round(stages_[stage - 1], (stage - 1) % kRun + 1);
+      stages_[stage] = stage % kRun == 0 ? BlockRows::of(rows.block(kRun + 1)) : rows;
     }
     Block next;
     for (unsigned word = 0; word < kBlockWords; ++word) {
 #pragma HLS UNROLL
       next.at[word] = enters ? fresh.at[word] : come_round.at[word];
     }
-    stages_[0] = Rows::of(next);
+    stages_[0] = BlockRows::of(next);
     return come_round;
   }
 
@@ -153,7 +153,7 @@ class Rounds {
   // After this many stages the terms are gathered into one.
   static constexpr unsigned kRun = kBlocks < Xor::kMostTerms ? kBlocks : Xor::kMostTerms - 1;
 
-  Rows stages_[kBlocks] = {};
+  BlockRows stages_[kBlocks] = {};
 };
 
 // Moves each element a place towards the front, and puts `last` behind them.
