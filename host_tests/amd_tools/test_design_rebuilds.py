@@ -37,6 +37,6 @@ def test_the_schedule_follows_a_faster_clock_but_not_a_slower_one(tmp_path):
         return float(period), folder
 
     assert compilation("CLOCK_MHZ=100") == compilation()
-    assert compilation("CLOCK_MHZ=220")[0] == 4.545
+    assert compilation("CLOCK_MHZ=320")[0] == 3.125
     assert compilation("CLOCK_MHZ=100", "SCHEDULE_NS=9")[0] == 9
     assert compilation("SCHEDULE_NS=9")[1] != compilation()[1]

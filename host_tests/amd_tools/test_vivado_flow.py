@@ -140,7 +140,7 @@ def test_a_design_needs_no_parameter_and_follows_the_users_profile(machine):
     assert Design(machine.calls).settings["clock"]["CLKOUT1_REQUESTED_OUT_FREQ"] == "125"
     described = json.loads((folder / "design.json").read_text())
     assert (described["clock_mhz"], described["degrees"]) == (125, [512])
-    assert "scheduled for 5.00 ns" in (folder / "falcon_verify.rpt").read_text()
+    assert "scheduled for 3.30 ns" in (folder / "falcon_verify.rpt").read_text()
     assert not (folder / "falcon_sign.v").exists()
     elaborate = ["verilator", "--json-only", "-Wno-lint", "-Wno-MULTIDRIVEN", "-F", "files.f"]
     subprocess.run([*elaborate, "--top-module", "falcon_accel"], cwd=folder, check=True)

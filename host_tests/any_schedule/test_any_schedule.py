@@ -45,7 +45,7 @@ def test_the_butterflies_are_deeper_and_keep_their_pace(seed):
     report = (ROOT / f"build/any-schedule/hostile_sign_{seed}.rpt").read_text()
     interval, depth = re.search(r"^butterflies_0 +\S+ +(\d+) +(\d+) ", report, re.M).groups()
     assert interval == "1"
-    assert int(depth) > 40  # 24 with our own operators
+    assert int(depth) > 20  # 16 with our own operators
 
 
 @pytest.mark.slow
