@@ -122,6 +122,7 @@ class PortWriter {
   // leave deep logic in front of encoded selects.
   static std::string as_sum(unsigned width, const std::deque<Input>& inputs) {
     std::vector<std::string> terms;
+    terms.reserve(inputs.size());
     for (const Input& input : inputs) {
       terms.push_back("{" + std::to_string(width) + "{" + disjunction(input.when) + "}} & " +
                       input.source);
