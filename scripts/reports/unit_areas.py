@@ -41,7 +41,8 @@ def find_owners(module: dict[str, Any]) -> dict[str, Owner]:
         if not net["hide_name"] and (own := claim(name))[0]:
             claims |= {bit: max(own, claims.get(bit, own)) for bit in net["bits"]}
     cells = module["cells"]
-    owners, drivers = {}, {}
+    owners: dict[str, Owner] = {}
+    drivers: dict[int, str] = {}
     for name, cell in cells.items():
         outputs = [bit for _, _, bit in pins(cell, "output")]
         drivers |= dict.fromkeys(outputs, name)
