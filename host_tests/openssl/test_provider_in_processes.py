@@ -52,7 +52,9 @@ def test_unloading_leaves_nothing(openssl, backend, request, monkeypatch):
     with scene(openssl, "unload", 10) as process:
         for line in pauses(process):
             folder = Path(f"/proc/{process.pid}")
-            mapped = int(re.search(r"VmSize:\s*(\d+)", (folder / "status").read_text())[1]) << 10
+            # The heap's end moves as malloc sees fit. The process reports what is in use there.
+            maps = re.findall(r"^(\w+)-(\w+) (?!.*\[heap\])", (folder / "maps").read_text(), re.M)
+            mapped = sum(int(end, 16) - int(start, 16) for start, end in maps)
             handles = [len(list((folder / name).iterdir())) for name in ("fd", "task")]
             held.append((int(line.split()[0]), mapped, handles))
     before, after = held
