@@ -20,8 +20,8 @@ void clear_lane(Chore chore, hls::stream<Pass>& passes) {
   static_assert(kWorkspaceParts <= kKeyPages, "one slot's passes cover the workspace");
   const bool all = kErasesKeys && chore.wipe == Wipe::kAllKeys;
   const unsigned first = all ? 0 : +chore.key.slot, end = all ? kKeySlots : first + 1;
-  // After the chore before, the stream to the divider is swept, and has no room. This pass outlasts
-  // that. GUARD: outlast_sweep
+  // This pass outlasts the sweep that the chore before left in the stream to the divider.
+  // GUARD: outlast_sweep
   if (kErasesKeys) send_pass(passes, clear_workspace(0));
 clear_slots:
   for (Below<kKeySlots + 1> slot = first; slot != end; ++slot) {
