@@ -45,7 +45,7 @@ profile_macros = $(strip \
   $(call profile_number,SIGN_CONTEXTS,1 2 3 4 6 8 12 16 24 32 48,$(1)) \
   $(call profile_number,KEY_SLOTS,1 2 4,$(1)) \
   $(call profile_number,VERIFY_LANES,1 2 4 8 16,$(1)) \
-  $(call profile_number,ULTRARAM,0 1,$(1)) \
+  $(subst half,2,$(call profile_number,ULTRARAM,0 1 half,$(1))) \
   $(call profile_number,ADD_LATENCY,$(OPERATOR_LATENCIES),$(1)) \
   $(call profile_number,MULTIPLY_LATENCY,$(OPERATOR_LATENCIES),$(1)) \
   $(call profile_number,DIVIDE_LATENCY,$(DIVIDER_LATENCIES),$(1)) \

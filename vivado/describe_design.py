@@ -32,6 +32,7 @@ def main() -> None:
         **profile,
         "schemes": members(profile["schemes"], ("falcon", "solmae")),
         "degrees": members(profile["degrees"], (512, 1024)),
+        "ultraram": (0, 1, "half")[profile["ultraram"]],
         "chip": dict(zip(RESOURCES, args.area, strict=True)),
         "lut_percent": args.lut_percent,
     }

@@ -22,7 +22,7 @@
 #define FALCON_VERIFY_LANES 8
 #endif
 #ifndef FALCON_ULTRARAM
-#define FALCON_ULTRARAM 0
+#define FALCON_ULTRARAM 0  // an UltraRam
 #endif
 #ifndef FALCON_ADD_LATENCY
 #define FALCON_ADD_LATENCY 3
@@ -55,7 +55,12 @@ constexpr unsigned kKeySlots = FALCON_KEY_SLOTS;
 // A verifier's butterflies modulo q in each cycle.
 constexpr unsigned kVerifyLanes = FALCON_VERIFY_LANES;
 
-constexpr bool kHasUltraRam = FALCON_ULTRARAM != 0;
+// Which of a signer's large memories are UltraRAM. The others are block RAM.
+enum class UltraRam { kNone, kAll, kHalf };
+constexpr UltraRam kUltraRam = UltraRam(FALCON_ULTRARAM);
+constexpr unsigned kGroupsInUltraRam = kUltraRam == UltraRam::kAll    ? 2
+                                       : kUltraRam == UltraRam::kHalf ? 1
+                                                                      : 0;
 
 // The cycles that the compiler is given for each step of a pipeline. The loops space their accesses
 // by these, so a slower step costs a loop its II and never its result.

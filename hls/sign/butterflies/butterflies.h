@@ -88,17 +88,17 @@ void run_butterflies(LaneLinks all_links, ReportStreams all_reports, Role role, 
 #pragma HLS AGGREGATE variable = group.workspace.banks
 #pragma HLS AGGREGATE variable = group.keys.pages
 #pragma HLS AGGREGATE variable = group.keys.leaves
-#if FALCON_ULTRARAM
+  if (kGroup < kGroupsInUltraRam) {
 #pragma HLS BIND_STORAGE variable = group.workspace.banks type = ram_s2p impl = uram latency = \
     kMemoryLatency
 #pragma HLS BIND_STORAGE variable = group.keys.pages type = ram_t2p impl = uram latency = \
     kMemoryLatency
-#else
+  } else {
 #pragma HLS BIND_STORAGE variable = group.workspace.banks type = ram_s2p impl = bram latency = \
     kMemoryLatency
 #pragma HLS BIND_STORAGE variable = group.keys.pages type = ram_t2p impl = bram latency = \
     kMemoryLatency
-#endif
+  }
 #pragma HLS BIND_STORAGE variable = group.keys.leaves type = ram_t2p impl = bram latency = \
     kMemoryLatency
   FALCON_EXPOSE(group);

@@ -220,9 +220,9 @@ void run_clerk(ClerkLinks& links, Steps scheme) {
 #pragma HLS AGGREGATE variable = ledger.words
 #pragma HLS BIND_STORAGE variable = ledger.entries type = ram_s2p impl = lutram
 #pragma HLS BIND_STORAGE variable = ledger.sampled type = ram_s2p impl = lutram
-#if FALCON_ULTRARAM
+  if (kUltraRam == UltraRam::kAll) {
 #pragma HLS BIND_STORAGE variable = ledger.words type = ram_s2p impl = uram
-#endif
+  }
   FALCON_EXPOSE(ledger);
 
   // As locals, these would be copied wherever a turn ends.
