@@ -42,15 +42,17 @@ inline void keccak_round(const uint64_t (&in)[kKeccakLanes], uint64_t (&out)[kKe
   }
 
   // Theta, rho and pi. Pi takes lane (1, 0) through all the others but (0, 0), and rho rotates the
-  // t-th lane on that walk by the t-th triangular number.
+  // t-th lane on that walk by the t-th triangular number. A lane takes its two parities one after
+  // the other: their XOR, which a column could share, would get 320 LUTs of its own.
   moved[0] = in[0] ^ parity[4] ^ internal::rotate_left(parity[1], 1);
   unsigned x = 1;
   unsigned y = 0;
   for (unsigned t = 1; t < kKeccakLanes; ++t) {
 #pragma HLS UNROLL
-    const uint64_t theta = parity[(x + 4) % 5] ^ internal::rotate_left(parity[(x + 1) % 5], 1);
+    const uint64_t theta =
+        (in[x + 5 * y] ^ parity[(x + 4) % 5]) ^ internal::rotate_left(parity[(x + 1) % 5], 1);
     const unsigned next_y = (2 * x + 3 * y) % 5;
-    moved[y + 5 * next_y] = internal::rotate_left(in[x + 5 * y] ^ theta, t * (t + 1) / 2 % 64);
+    moved[y + 5 * next_y] = internal::rotate_left(theta, t * (t + 1) / 2 % 64);
     x = y;
     y = next_y;
   }
