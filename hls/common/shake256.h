@@ -2,6 +2,7 @@
 //
 // A client sends commands and input down one stream, with the functions of namespace shake, and
 // reads the output from another. A block of 17 words takes 41 cycles: 17 to move and 24 rounds.
+// Within a long input it takes 24, since each block arrives during the rounds of the one before.
 #ifndef FALCON_COMMON_SHAKE256_H_
 #define FALCON_COMMON_SHAKE256_H_
 
@@ -85,26 +86,59 @@ inline void wipe(CheckedStream& to_shake, WordCount zeros = 0) {
 
 }  // namespace shake
 
+// A block of input that arrives while the state is permuted, and is XORed into the last round's
+// result. It takes flip-flops only: `offered` is zero in the other rounds, so a bit of the state
+// needs no further select, and still fits the LUT that computes chi.
+struct BlockAhead {
+  uint64_t arriving[shake::kRateWords];
+  uint64_t offered[shake::kRateWords];
+
+  void shift_in(uint64_t word) {
+    for (unsigned i = 0; i < shake::kRateWords; ++i) {
+#pragma HLS UNROLL
+      arriving[i] = i + 1 < shake::kRateWords ? arriving[i + 1] : word;
+    }
+  }
+
+  void offer_if(bool is_due) {
+    for (unsigned i = 0; i < shake::kRateWords; ++i) {
+#pragma HLS UNROLL
+      offered[i] = is_due ? arriving[i] : 0;
+    }
+  }
+
+  void wipe() {
+    for (unsigned i = 0; i < shake::kRateWords; ++i) {
+#pragma HLS UNROLL
+      arriving[i] = offered[i] = 0;
+    }
+  }
+};
+
 // The sponge. Its 17 words of rate are a circular shift register, which spares it a multiplexer
 // over them: each step takes the first word out, XORs the input into it, and puts it back last.
 // After 17 steps every word is in its place again, and the permutation runs.
 //
-// With kResumable it can also save and restore a hash, by shifting through all 25 words.
-template <bool kResumable>
+// With kForMessages it reads a block ahead, and can save and restore a hash, by shifting through
+// all 25 words.
+template <bool kForMessages>
 class Shake256 {
  public:
   // Carries out one command. `saved` may be the same stream as `output`.
   void serve(CheckedStream& commands, CheckedStream& output, CheckedStream& saved) {
 #pragma HLS ARRAY_PARTITION variable = state_ complete
+#pragma HLS ARRAY_PARTITION variable = ahead_.arriving complete
+#pragma HLS ARRAY_PARTITION variable = ahead_.offered complete
     using shake::Request;
     const CheckedWord packed = commands.read();
     const shake::Command command = shake::Command::unpack(packed.value);
     const auto is = [command](Request request) { return command.request == request; };
-    const bool saves = kResumable && is(Request::kSave);
-    const bool restores = kResumable && is(Request::kRestore);
+    const bool saves = kForMessages && is(Request::kSave);
+    const bool restores = kForMessages && is(Request::kRestore);
 
     Transfer transfer;
     transfer.reads = is(Request::kAbsorb) || is(Request::kFinish) || restores;
+    transfer.reads_ahead = kForMessages && is(Request::kAbsorb);
     transfer.pads = is(Request::kFinish);
     transfer.writes = is(Request::kSqueeze) || is(Request::kWipe);
     transfer.saves = saves;
@@ -125,12 +159,13 @@ class Shake256 {
  private:
   struct Transfer {
     shake::WordCount words;
-    bool reads;     // the input comes from the stream, and is zero otherwise
-    bool pads;      // only the first word is read, and the block ends with pad10*1's last bit
-    bool writes;    // to `output`
-    bool saves;     // to `saved`
-    bool replaces;  // the input takes the place of the whole state
-    bool advances;  // the words count towards a block
+    bool reads;        // the input comes from the stream, and is zero otherwise
+    bool reads_ahead;  // whole blocks of it may arrive during the rounds
+    bool pads;         // only the first word is read, and the block ends with pad10*1's last bit
+    bool writes;       // to `output`
+    bool saves;        // to `saved`
+    bool replaces;     // the input takes the place of the whole state
+    bool advances;     // the words count towards a block
   };
 
   // Inlined, it would make a copy of the state wherever a command takes two cycles to decode.
@@ -140,41 +175,55 @@ class Shake256 {
 #pragma HLS UNROLL
       state_[i] = 0;
     }
+    // GUARD: wipe_block_ahead
+    if (kForMessages) ahead_.wipe();
     position_ = round_ = 0;
     permuting_ = is_damaged_ = false;
   }
 
   // Each cycle is a round or a word. A full block's rounds wait until another word has to move.
+  // The last words of a transfer are never read ahead, so it ends with a word.
   void run(Transfer transfer, CheckedStream& input, CheckedStream& output, CheckedStream& saved) {
+    constexpr unsigned kPlenty = 32;  // over a block and a word, and cheap to compare with
     shake::WordCount left = transfer.words;
-    bool reads = transfer.reads;
+    bool has_input = transfer.reads, reads = has_input && !permuting_;
+    bool takes_block = false;  // during these rounds
     bool finished = false;
   sponge:
     do {
 #pragma HLS PIPELINE II = 1 style = flp
-      if (permuting_) {
+      CheckedWord arrived = unspecified<CheckedWord>();
+      if (reads) arrived = input.read();
+      const bool is_round = permuting_, moves_word = !is_round | reads;
+      const bool is_last_round = round_ == kKeccakRounds - 1;
+      const bool is_last_word = position_ == shake::kRateWords - 1;
+      const bool fills_block =
+          is_round ? is_last_round & takes_block : is_last_word & transfer.advances;
+      const bool takes_next_block = fills_block & transfer.reads_ahead & (left >= kPlenty);
+      const bool block_goes_on = takes_block & (round_ < shake::kRateWords - 1);
+      const bool block_is_due = takes_block & (round_ == kKeccakRounds - 2);
+
+      if (is_round) {
         run_round();
+        round_ = is_last_round ? 0 : round_ + 1;
       } else {
-        const bool block_ends = position_ == shake::kRateWords - 1;
-        CheckedWord arrived = {};
-        if (reads) arrived = input.read();
-        uint64_t word = arrived.value;
-        if (transfer.pads && block_ends) word ^= uint64_t{1} << 63;
-        if (transfer.saves) {
-          saved.write(with_parity(state_[0]));
-        } else if (transfer.writes) {
-          output.write(with_parity(state_[0]).spoiled_if(is_damaged_));
-        }
-        is_damaged_ |= arrived.is_damaged();
-        shift(word, transfer.replaces);
-        if (transfer.advances) {
-          position_ = block_ends ? 0 : position_ + 1;
-          permuting_ = block_ends;
-        }
-        reads &= !transfer.pads;
-        finished = left == 1;
-        --left;
+        send_first_word(transfer, output, saved);
+        const uint64_t last_bit = uint64_t{transfer.pads && is_last_word} << 63;
+        shift((reads ? arrived.value : 0) ^ last_bit, transfer.replaces);
+        if (transfer.advances) position_ = is_last_word ? 0 : position_ + 1;
+        has_input &= !transfer.pads;
       }
+      if (kForMessages) {
+        ahead_.offer_if(block_is_due);
+        if (reads) ahead_.shift_in(arrived.value);
+      }
+
+      is_damaged_ |= reads & arrived.is_damaged();
+      permuting_ = fills_block | (is_round & !is_last_round);
+      takes_block = takes_next_block | (takes_block & !is_last_round);
+      reads = takes_next_block | block_goes_on | (has_input & !permuting_);
+      finished = !is_round & (left == 1);
+      if (moves_word) --left;
     } while (!finished);
   }
 
@@ -184,10 +233,16 @@ class Shake256 {
     keccak_round(state_, next, round_);
     for (unsigned i = 0; i < kKeccakLanes; ++i) {
 #pragma HLS UNROLL
-      state_[i] = next[i];
+      state_[i] = kForMessages && i < shake::kRateWords ? next[i] ^ ahead_.offered[i] : next[i];
     }
-    permuting_ = round_ != kKeccakRounds - 1;
-    round_ = permuting_ ? round_ + 1 : 0;
+  }
+
+  void send_first_word(Transfer transfer, CheckedStream& output, CheckedStream& saved) const {
+    if (transfer.saves) {
+      saved.write(with_parity(state_[0]));
+    } else if (transfer.writes) {
+      output.write(with_parity(state_[0]).spoiled_if(is_damaged_));
+    }
   }
 
   void shift(uint64_t word, bool whole_state) {
@@ -204,6 +259,7 @@ class Shake256 {
   }
 
   uint64_t state_[kKeccakLanes];
+  BlockAhead ahead_;
   shake::WordPosition position_;
   bool permuting_;
   bool is_damaged_;  // a word of this hash came with the wrong parity

@@ -37,6 +37,19 @@ def test_shake256_of_every_length_up_to_two_blocks(probe):
         assert result.first == hashlib.shake_256(data[:length]).digest(36 * 8), length
 
 
+def test_shake256_of_inputs_whose_blocks_are_read_ahead(probe):
+    data = random.Random(3).randbytes(6 * RATE)
+    for length in range(2 * RATE, len(data), 7):
+        result = probe.run(SHAKE, message=data[:length], key_handle=2)
+        assert result.first == hashlib.shake_256(data[:length]).digest(2 * 8), length
+
+
+def test_a_block_of_a_long_input_takes_only_its_rounds():
+    jobs = [{"opcode": SHAKE, "message": bytes(n * RATE), "key_handle": 1} for n in (10, 10, 110)]
+    _, short, long = cycles_of("common_probe", jobs)
+    assert long - short == 100 * 24
+
+
 @pytest.mark.parametrize("degree", DEGREES)
 @pytest.mark.parametrize("format", [JOB.FORMAT_COMPRESSED, JOB.FORMAT_CT])
 def test_hash_to_point(probe, degree, format):
@@ -81,6 +94,14 @@ def test_pieces_cut_at_every_position_of_a_block(probe):
         assert last_piece(probe, context, pieces[2]).first == point_of(
             NONCE + b"".join(pieces), 512
         )
+
+
+def test_long_pieces_that_begin_at_every_position_of_a_block(probe):
+    rng = random.Random(4)
+    for words in range(17):
+        pieces = [rng.randbytes(length) for length in (4 * RATE + 8 * words, 5 * RATE + 3)]
+        result = last_piece(probe, first_piece(probe, pieces[0]), pieces[1])
+        assert result.first == point_of(NONCE + b"".join(pieces), 512)
 
 
 @pytest.mark.parametrize(("offset", "value"), [(0, 17), (0, 31), (0, 32), (3, 0), (7, 0)])

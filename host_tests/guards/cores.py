@@ -55,6 +55,7 @@ GUARDS = {
     "wipe_generated_key": Guard(drop, [no_trace("generate_key")]),
     "scrub_key_generator": Guard(drop, [no_trace("generate_key")]),
     "wipe_verifier_polynomials": Guard(drop, [no_trace("zeroize_verifier")]),
+    "wipe_block_ahead": Guard(drop, [no_trace("zeroize_verifier")]),
     "scrub_verifier": Guard(drop, [no_trace("zeroize_verifier")]),
     "keygen_parity": Guard(condition(False), ["test_a_damaged_word_ends_key_generation[tower_words]"]),
     "damage_is_remembered": Guard(condition(False), ["test_a_damaged_word_ends_key_generation[memory_banks]"]),
