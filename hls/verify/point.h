@@ -13,11 +13,11 @@ inline void send_point(CheckedStream& from_shake, unsigned logn, PointStream& po
   Group<kPointGroup> group = {};
   // A group leaves only when the next one begins. The last then leaves after the last sample, at a
   // time that does not depend on how many were rejected.
-  hash_to_point(from_shake, logn, [&](unsigned index, Residue coefficient) {
+  hash_to_point<1>(from_shake, logn, [&](unsigned index, Group<1> coefficient) {
     if (index % kPointGroup == 0 && index != 0) point.write(group);
     for (unsigned i = 0; i < kPointGroup; ++i) {
 #pragma HLS UNROLL
-      if (i == index % kPointGroup) group.at[i] = coefficient;
+      if (i == index % kPointGroup) group.at[i] = coefficient.at[0];
     }
   });
   // GUARD: constant_verifying

@@ -18,6 +18,7 @@ enum ProbeOpcode : uint8_t {
 };
 
 int16_t coefficients[4 * kMaxDegree];
+Group<2> pairs[kMaxDegree / 2];
 uint64_t nonce[8];
 
 int16_t& key_coefficient(KeyPart part, unsigned index) {
@@ -59,8 +60,14 @@ void send_point(WordStream& job, WordStream& result, CheckedStream& to_shake,
   if (header.last_piece()) {
     shake::squeeze(to_shake, point_words(header.logn));
     hls::fence({to_shake}, {from_shake});
-    hash_to_point(from_shake, header.logn,
-                  [](unsigned index, Residue value) { coefficients[index] = value; });
+    hash_to_point<2>(from_shake, header.logn,
+                     [](unsigned index, Group<2> pair) { pairs[index / 2] = pair; });
+  unpack_pairs:
+    for (Unsigned<11> index = 0; index != degree_of(header.logn); ++index) {
+#pragma HLS PIPELINE II = 1
+      const Group<2> pair = pairs[index / 2];
+      coefficients[index] = index % 2 == 0 ? pair.at[0] : pair.at[1];
+    }
     send_as_public_key(result, header.logn);
   } else {
     shake::save(to_shake);

@@ -18,6 +18,9 @@ constexpr unsigned kMaxAttempts = 16;
 // A signing job brings the seeds of all its attempts, so that a retry needs no sponge.
 constexpr unsigned kSigningWords = kNonceWords + kMaxAttempts * kSeedWords;
 
+// Of the hash. Two keep pace with the sponge.
+constexpr unsigned kSamplesAtOnce = kHasManyLanes ? 2 : 1;
+
 // What a job asks of the clerk, and what comes with it in the streams of residues and of words.
 struct Order {
   enum Kind : uint8_t {
@@ -39,6 +42,21 @@ struct ReaderState {
   bool is_large[kKeySlots];  // the degree of each slot's latest key, loaded or refused
   Scheme scheme[kKeySlots];
 };
+
+struct HeaderVerdict {
+  Status status;
+  bool loads_key;
+  bool signs;
+};
+
+// A call ends the cycle, so what the reader then does follows from registers.
+inline HeaderVerdict judge_header(JobHeader header) {
+#pragma HLS INLINE off
+  const Status status = check_job_header<CoreKind::kSign>(header);
+  const bool is_sound = status == FALCON_STATUS_OK;
+  return {status, is_sound && header.opcode == FALCON_OP_LOAD_KEY,
+          is_sound && header.opcode == FALCON_OP_SIGN};
+}
 
 inline void read_key(ReaderState& state, WordStream& job, const JobHeader& header, Order order,
                      hls::stream<Order>& orders, hls::stream<Residue>& decoded,
@@ -80,10 +98,15 @@ inline void pass_on_point(Key key, CheckedStream& to_shake, CheckedStream& from_
   shake::squeeze(to_shake, point_words(key.logn()));
   hls::fence({to_shake}, {from_shake});
   Residues group = unspecified<Residues>();
-  hash_to_point(from_shake, key.logn(), [&](unsigned index, Residue coefficient) {
-    group = uint64_t{coefficient} << 14 * (kResidueGroup - 1) | group >> 14;
-    if (index % kResidueGroup == kResidueGroup - 1) residues.write(CheckedResidues(group));
-  });
+  hash_to_point<kSamplesAtOnce>(
+      from_shake, key.logn(), [&](unsigned index, Group<kSamplesAtOnce> part) {
+        for (unsigned i = 0; i < kSamplesAtOnce; ++i) {
+#pragma HLS UNROLL
+          group = uint64_t{part.at[i]} << 14 * (kResidueGroup - 1) | group >> 14;
+        }
+        if (index % kResidueGroup == kResidueGroup - kSamplesAtOnce)
+          residues.write(CheckedResidues(group));
+      });
 }
 
 // And then the nonce and the seeds.
@@ -138,18 +161,18 @@ inline void reader_unit(WordStream& job, hls::stream<bool>& alarms, CheckedStrea
   bool forgets = is_alarmed;
   if (!is_alarmed) {
     const JobHeader header = read_job_header(job);
+    const HeaderVerdict verdict = judge_header(header);
     const Below<kKeySlots> slot = header.slot() % kKeySlots;
     Order order = {Order::kRefuse,
-                   check_job_header<CoreKind::kSign>(header),
+                   verdict.status,
                    false,
                    {slot, state.is_large[slot], state.scheme[slot]},
                    header.key_handle,
                    header.format % 4};
-    const bool is_sound = order.status == FALCON_STATUS_OK;
-    const bool signs = is_sound && header.opcode == FALCON_OP_SIGN;
-    forgets = is_sound && !signs;
+    const bool signs = verdict.signs;
+    forgets = verdict.status == FALCON_STATUS_OK && !signs;
 
-    if (is_sound && header.opcode == FALCON_OP_LOAD_KEY) {
+    if (verdict.loads_key) {
       read_key(state, job, header, order, orders, decoded, words);
     } else {
       order.needs_key = signs && header.last_piece();
