@@ -29,9 +29,13 @@ using Below = Unsigned<bits_to_count(kCount)>;
 constexpr unsigned kGroupLanes = kSignLanes == 1 ? 1 : kSignLanes % 3 == 0 ? 3 : 2;
 constexpr unsigned kGroups = kSignLanes / kGroupLanes;
 
+// A context holds one job, from its order to its answer. Memory is counted in jobs of degree 1024
+// (kSignContexts), each of which also fills its context's twin: 2k and 2k + 1 are twins.
+constexpr unsigned kContexts = 2 * kSignContexts;
+
 // Context c of the signer is context c % kLaneContexts of lane c / kLaneContexts.
-constexpr unsigned kLaneContexts = kSignContexts / kSignLanes;
-using Context = Below<kSignContexts>;
+constexpr unsigned kLaneContexts = kContexts / kSignLanes;
+using Context = Below<kContexts>;
 using LaneContext = Below<kLaneContexts>;
 
 // A polynomial of degree n takes n/2 complex words. Before its FFT, word j holds the coefficients j

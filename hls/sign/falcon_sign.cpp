@@ -27,7 +27,7 @@ using namespace falcon::signer;
     walkers[at](chosen::walker_unit<(lane) == 0>, replies[at], issued[at], starts[at], chores[at], \
                 short_passes[at], long_passes[at],                                                 \
                 notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[at]));                   \
-    collectors[at](collector_unit<lane>, samples[at], seatings[at], wishes[at], progress[at],      \
+    collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at],      \
                    collected[at]);                                                                 \
   }
 
@@ -83,7 +83,6 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local ChoreStreams chores;
   hls_thread_local IntegerStreams integers;
   hls_thread_local SeedStreams seeds;
-  hls_thread_local SeatingStreams seatings;
   hls_thread_local WishStreams wishes;
   hls_thread_local ProgressStreams progress;
   hls_thread_local SampleStreams collected;
@@ -111,8 +110,8 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local RulingStreams rulings;
 
 #if FALCON_SCHEMES & 2
-  hls_thread_local hls::stream<solmae::PerturbationOrder, kSignContexts + 1> perturbation_orders;
-  hls_thread_local hls::stream<CheckedWord, kSignContexts * kSeedWords> perturbation_seeds;
+  hls_thread_local hls::stream<solmae::PerturbationOrder, kContexts + 1> perturbation_orders;
+  hls_thread_local hls::stream<CheckedWord, kContexts * kSeedWords> perturbation_seeds;
   hls_thread_local hls::stream<solmae::PerturbationOrder, 2> key_stream_orders;
   hls_thread_local hls::stream<CheckedWord, 16> key_stream;
   hls_thread_local solmae::PerturbationStreams perturbations;
@@ -120,7 +119,7 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local solmae::PerturbStreams perturbable;
   hls_thread_local TicketStreams unsampled;
   hls_thread_local solmae::CentreStreams centres;
-  hls_thread_local IntegerStreams rounded;
+  hls_thread_local solmae::RoundedStreams rounded;
 #endif
 
   hls_thread_local hls::task reader(reader_unit, job, alarms, from_shake, to_shake, orders,
@@ -129,7 +128,7 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local hls::task clerk(
       chosen::clerk_unit, orders, residues, words, alarms, FALCON_ALL_LANES(starts),
       FALCON_ALL_LANES(chores), FALCON_ALL_LANES(integers), FALCON_ALL_LANES(seeds),
-      FALCON_ALL_LANES(seatings), FALCON_ALL_LANES(progress), FALCON_ALL_LANES(reports), errands,
+      FALCON_ALL_LANES(progress), FALCON_ALL_LANES(reports), errands,
       points, basis, outcomes, instructions,
       to_writer FALCON_AND_SOLMAES(perturbation_orders, perturbation_seeds));
   hls_thread_local hls::task finisher(finisher_unit, errands, points, decoded,

@@ -112,15 +112,17 @@ inline void key_stream_unit(hls::stream<PerturbationOrder>& orders, CheckedStrea
 
 // A lane takes its perturbations in the order in which they were drawn, but its signatures may be
 // ready for them in another. Each is a bit of `ready` until its turn comes.
-inline void wait_until_ready(ReadyStreams arrivals, Unsigned<kSignContexts>& ready,
+using ReadyContexts = Unsigned<kLaneContexts>;
+inline void wait_until_ready(ReadyStreams arrivals, ReadyContexts (&ready)[kSignLanes],
                              Context context) {
+  const Lane lane = kSignLanes == 1 ? 0 : +lane_of(context);
+  ReadyContexts in_lane = ready[lane];
 wait_until_ready:
-  while ((ready >> context) % 2 == 0) {
+  while ((in_lane >> within_lane(context)) % 2 == 0) {
 #pragma HLS PIPELINE off
-    const Lane lane = lane_of(context);
-    ready |= uint64_t{1} << context_of(lane, read_from_lane(arrivals, lane));
+    in_lane |= 1u << read_from_lane(arrivals, lane);
   }
-  ready &= ~(uint64_t{1} << context);
+  ready[lane] = in_lane & ~(1u << within_lane(context));
 }
 
 // Runs from one wipe to the next.
@@ -128,7 +130,8 @@ inline void perturbation_unit(hls::stream<PerturbationOrder>& orders, CheckedStr
                               ReadyStreams arrivals, PerturbationStreams perturbations,
                               PerturbStreams tickets) {
 #pragma HLS INLINE recursive
-  Unsigned<kSignContexts> ready = 0;
+  ReadyContexts ready[kSignLanes] = {};
+#pragma HLS ARRAY_PARTITION variable = ready complete
 attempts:
   for (;;) {
 #pragma HLS PIPELINE off

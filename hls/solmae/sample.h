@@ -41,7 +41,7 @@ inline bool is_own_step(Ticket ticket) {
 inline Pass own_pass(Ticket ticket) {
   const Key key = ticket.key;
   const unsigned level = ticket.level, words = key.words();
-  const Address t0 = node_of(ticket.context, key.logn()), t1 = t0 | 1;
+  const Address t0 = node_of(ticket, key.logn()), t1 = t0 | 1;
   const bool is_right = is_in_z1(ticket);
   const Address t = t0 | is_right;
 

@@ -13,6 +13,7 @@ namespace falcon {
 namespace solmae {
 
 using CentreStreams = LaneStreams<SampleRequest, kPolynomialsAtSampler * kMaxWords>;
+using RoundedStreams = LaneStreams<WithParity<IntegerPair>, kMaxWords>;
 
 // Tickets also come from the perturbation unit, and `unsampled` ones wait until the sampler has
 // room.
@@ -54,7 +55,7 @@ struct InWalker {
 
 struct InButterflies {
   std::decay_t<PerturbationStreams> perturbations;
-  std::decay_t<IntegerStreams> rounded;
+  std::decay_t<RoundedStreams> rounded;
   std::decay_t<ReadyStreams> ready;
   std::decay_t<TicketStreams> unsampled;
   std::decay_t<CentreStreams> centres;
@@ -66,7 +67,7 @@ struct InButterflies {
 
   static Needs needs_of(Operation operation) {
     Needs needs = signer::needs_of(operation);
-    if (operation == kPerturb) needs = {true, false, true, false};
+    if (operation == kPerturb) needs = {true, false, true, false, false};
     if (operation == kLoadRounded) needs = signer::needs_of(Operation::kLoad);
     if (operation == kMargin) needs.factor = false;
     return needs;
@@ -80,7 +81,7 @@ struct InButterflies {
 
   void receive(Source source, bool issues, Arrivals& arrived) {
     const bool is_rounded = issues && (source.of_scheme & kFromRounded) != 0;
-    if (is_rounded) arrived.integers = read_at_once(*rounded);
+    if (is_rounded) arrived.integers.u = read_at_once(*rounded);
     arrived.has_integers |= is_rounded;
     arrived.has_word = issues && (source.of_scheme & kFromPerturbations) != 0;
     if (arrived.has_word) arrived.word = read_at_once(*perturbations);
@@ -126,7 +127,7 @@ struct InDivider {
 // Each pair starts where the one before it ended, so a lane's centres are taken one at a time.
 struct InSampler {
   std::decay_t<CentreStreams> centres;
-  std::decay_t<IntegerStreams> rounded;
+  std::decay_t<RoundedStreams> rounded;
   Unsigned<kGroupLanes> busy_lanes = 0;
 
   template <typename... Streams>

@@ -28,7 +28,7 @@ inline void expanding_butterfly_unit(KeyResultStream& key_results, KeyWordStream
                                      PassStreams short_passes, PassStreams long_passes,
                                      IntegerStreams integers, TicketStreams issued,
                                      RequestStreams requests, ReportStreams reports,
-                                     PerturbationStreams perturbations, IntegerStreams rounded,
+                                     PerturbationStreams perturbations, RoundedStreams rounded,
                                      ReadyStreams ready, TicketStreams unsampled,
                                      CentreStreams centres) {
 #pragma HLS INLINE recursive
@@ -40,7 +40,7 @@ inline void expanding_butterfly_unit(KeyResultStream& key_results, KeyWordStream
 inline void butterfly_unit(KeyWordStream& key_words, PassStreams short_passes,
                            PassStreams long_passes, IntegerStreams integers, TicketStreams issued,
                            RequestStreams requests, ReportStreams reports,
-                           PerturbationStreams perturbations, IntegerStreams rounded,
+                           PerturbationStreams perturbations, RoundedStreams rounded,
                            ReadyStreams ready, TicketStreams unsampled, CentreStreams centres) {
 #pragma HLS INLINE recursive
   run_butterflies<1>({short_passes, long_passes, integers, issued, requests}, reports,
@@ -57,7 +57,7 @@ template <unsigned kGroup>
 void sampler_unit(NoticeStreams notices, RequestStreams requests, ReplyStreams replies,
                   SamplesStreams samples, hls::stream<Refill>& refills,
                   hls::stream<RandomWords>& random_words, hls::stream<Doubt>& doubts,
-                  hls::stream<Ruling>& rulings, CentreStreams centres, IntegerStreams rounded) {
+                  hls::stream<Ruling>& rulings, CentreStreams centres, RoundedStreams rounded) {
 #pragma HLS INLINE recursive
   run_sampler<kGroup>(notices, requests, replies, samples, refills, random_words, doubts, rulings,
                       InSampler{centres + kGroup * kGroupLanes, rounded + kGroup * kGroupLanes});
@@ -65,7 +65,7 @@ void sampler_unit(NoticeStreams notices, RequestStreams requests, ReplyStreams r
 
 inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words,
                        hls::stream<bool>& alarms, StartStreams starts, ChoreStreams chores,
-                       IntegerStreams integers, SeedStreams seeds, SeatingStreams seatings,
+                       IntegerStreams integers, SeedStreams seeds,
                        ProgressStreams progress, ReportStreams reports,
                        hls::stream<Errand>& errands, ResidueStream& points, BasisStream& basis,
                        hls::stream<Outcome>& outcomes, hls::stream<Instruction>& instructions,
@@ -73,7 +73,7 @@ inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, Chec
                        CheckedStream& perturbation_seeds) {
 #pragma HLS INLINE recursive
   ClerkLinks links = {orders,   residues, words,    alarms,       starts,   chores,
-                      integers, seeds,    seatings, progress,     reports,  errands,
+                      integers, seeds,    progress,     reports,  errands,
                       points,   basis,    outcomes, instructions, to_writer};
   run_clerk(links, InClerk{perturbation_orders, perturbation_seeds});
 }

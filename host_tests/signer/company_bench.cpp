@@ -56,7 +56,6 @@ class Company {
                        std::to_string(vector.degree) + " at place " + std::to_string(place));
   }
 
-  // Each job's context has gone on to another by the time that it needs a second attempt.
   void sign_in_every_seat(const kat::Vector& vector) {
     const std::vector<Result> results =
         run_all(falcon_sign, std::vector<Job>(2 * kSignContexts + 1, sign_job(vector)));

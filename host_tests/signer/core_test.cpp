@@ -109,9 +109,10 @@ Snapshot memories() {
   return all;
 }
 
-// One signature in every context.
+// As many signatures as the core holds.
 std::vector<Result> fill_core(const kat::Vector& vector, unsigned slot = 0) {
-  return run_all(falcon_sign, std::vector<Job>(kSignContexts, sign_job(vector, slot)));
+  const unsigned jobs = vector.degree == 512 ? kContexts : kSignContexts;
+  return run_all(falcon_sign, std::vector<Job>(jobs, sign_job(vector, slot)));
 }
 
 // After `action`, the memories do not depend on which key was in the slot before it.
@@ -227,7 +228,7 @@ void damaged_signature_is_caught() {
   const kat::Vector vector = nist_vector(512);
   const std::function<void()> faults[] = {
       [] {
-        const Address t0 = node_of(0, kMinLogn);
+        const Address t0 = node_of(first_ticket(0, {}), kMinLogn);
         flip(inside<GroupMemories>()->workspace.banks[t0.bank()][t0.row()], 0);
       },
       [] {
@@ -274,7 +275,7 @@ void check_gives_up(const std::function<void(bool)>& fault) {
   const std::vector<Result> results = fill_core(vector);
   on_candidate() = nullptr;
   CHECK(results[0].status == FALCON_STATUS_RETRY_LIMIT);
-  for (unsigned i = 1; i < kSignContexts; ++i) CHECK(results[i].first == vector.signature);
+  for (unsigned i = 1; i < kContexts; ++i) CHECK(results[i].first == vector.signature);
   CHECK(sign(vector).first == vector.signature);
 }
 

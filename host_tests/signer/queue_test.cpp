@@ -1,19 +1,20 @@
-// The clerk's queue, with jobs, lanes and a finisher that take their steps in a random order.
+// The clerk's queue, with jobs, lanes and a finisher that take their steps in a random order;
+// and what the clerk counts on in a lane.
 #include "sign/clerk/queue.h"
 
 #include <deque>
-#include <map>
 #include <memory>
 #include <random>
+#include <set>
 
 #include "check.h"
+#include "sign/butterflies/integer_operands.h"
+#include "sign/butterflies/workspace.h"
 
 namespace {
 
 using namespace falcon;
 using namespace falcon::signer;
-
-unsigned context_at(Seat seat) { return seat.number() / 2; }
 
 // In percent.
 struct Mix {
@@ -30,14 +31,13 @@ class Trial {
       if (choice < 3) admit();
       if (choice == 3) end_attempt();
       if (choice == 4) judge();
-      while (queue_.can_start(*ledger_)) start();
+      while (queue_.can_start()) start();
       CHECK(jobs_.empty() || !sampling_.empty() || queue_.is_oldest_ready(*ledger_));
     }
     CHECK(answered_ > 1000);
   }
 
-  unsigned early_starts = 0;  // before the answer to the context's last job
-  unsigned loans = 0, late_retries = 0;
+  size_t most_jobs = 0;
 
  private:
   struct Job {
@@ -50,48 +50,43 @@ class Trial {
   void admit() {
     const Job job = {queue_.next_free, happens(mix_.large), !happens(mix_.refused)};
     const Key key = {0, job.is_large, Scheme::kFalcon};
-    if (queue_.length == kSeats || !queue_.has_seat_for(*ledger_, key)) return;
+    if (queue_.length == kContexts || !queue_.can_admit(*ledger_, key)) return;
     for (const Job& other : jobs_) {
-      CHECK(context_at(other.seat) != context_at(job.seat) ||
-            (other.seat.side != job.seat.side && !other.is_large && !job.is_large));
+      CHECK(other.seat.number() != job.seat.number());
+      CHECK(other.seat.number() != job.seat.twin().number() || (!other.is_large && !job.is_large));
     }
     ledger_->entries[job.seat.number()] = {job.signs ? Order::kSign : Order::kRefuse, 0, key, 0};
-    queue_.push(*ledger_, job.signs);
+    queue_.push(job.signs);
     jobs_.push_back(job);
+    most_jobs = std::max(most_jobs, jobs_.size());
   }
 
   void start() {
-    const Attempt attempt = queue_.start(*ledger_);
-    const Seat at = attempt.sampled_at;
-    const bool is_large = ledger_->entries[attempt.job.number()].key.is_large;
-    CHECK(sampling_.emplace(context_at(at), at).second);
-    CHECK(samples_.emplace(at.number(), attempt.job.number()).second);
-    CHECK(!is_large || samples_.emplace(at.twin().number(), attempt.job.number()).second);
-    early_starts += !is_large && samples_.count(at.twin().number()) != 0;
-    loans += at.number() != attempt.job.number();
+    const Attempt attempt = queue_.start();
+    CHECK((attempt.number == 0 ? jobs_.back() : jobs_.front()).seat.number() == attempt.seat.number());
+    CHECK(attempt.number == queue_.oldest.number);  // so no other job begins during a retry
+    CHECK(sampled_.count(attempt.seat.number()) == 0);
+    CHECK(sampling_.insert(attempt.seat.number()).second);
   }
 
   void end_attempt() {
     if (sampling_.empty()) return;
     const auto chosen = std::next(sampling_.begin(), long(random_() % sampling_.size()));
-    queue_.note_sampled(*ledger_, chosen->second.lane, {chosen->second.in_lane(), {}});
+    queue_.note_sampled(*ledger_, lane_of(*chosen), {within_lane(*chosen), {}});
+    sampled_.insert(*chosen);
     sampling_.erase(chosen);
   }
 
   void judge() {
     if (!queue_.is_oldest_ready(*ledger_)) return;
     const Job job = jobs_.front();
-    const Seat at = queue_.oldest.sampled_at;
-    CHECK(queue_.oldest.job.number() == job.seat.number());
+    CHECK(queue_.oldest.seat.number() == job.seat.number());
     if (job.signs) {
-      CHECK(samples_.at(at.number()) == job.seat.number());
-      CHECK(sampling_.count(context_at(at)) == 0 || sampling_.at(context_at(at)).side != at.side);
-      samples_.erase(at.number());
-      if (job.is_large) samples_.erase(at.twin().number());
+      CHECK(sampled_.erase(job.seat.number()) == 1);
       queue_.note_finished(*ledger_);
       if (queue_.oldest.number != kMaxAttempts - 1 && happens(mix_.failing)) {
         queue_.try_again();
-        late_retries += !queue_.can_start(*ledger_);
+        CHECK(queue_.can_start());
         return;
       }
     }
@@ -105,32 +100,47 @@ class Trial {
   std::unique_ptr<Ledger> ledger_ = std::make_unique<Ledger>();
   Queue queue_;
   std::deque<Job> jobs_;
-  std::map<unsigned, Seat> sampling_;     // by context
-  std::map<unsigned, unsigned> samples_;  // whose are at each seat
+  std::set<unsigned> sampling_, sampled_;  // contexts
   unsigned answered_ = 0;
 };
 
-void no_context_or_seat_is_used_twice() {
+void no_context_is_used_twice() {
   for (const Mix mix : {Mix{0, 0, 0}, Mix{100, 0, 10}, Mix{10, 10, 10}, Mix{50, 30, 60}}) {
     Trial trial(mix);
     trial.run();
-    CHECK((trial.early_starts != 0) == (mix.large != 100));
+    CHECK(trial.most_jobs == (mix.large == 100 ? kSignContexts : kContexts));
   }
 }
 
-// A job that signs nothing has no context to lend, so beside those a retry may wait for one.
-void a_retry_begins_at_once() {
-  for (const Mix mix : {Mix{0, 0, 5}, Mix{0, 0, 50}, Mix{20, 0, 20}}) {
-    Trial trial(mix);
-    trial.run();
-    CHECK(trial.loans != 0 && trial.late_retries == 0);
+// Over all levels, the nodes of jobs that can be under way together share no word of a workspace.
+void no_word_is_used_twice() {
+  for (unsigned large = 0; large < 1u << kLaneContexts / 2; ++large) {
+    for (const unsigned twin_of_large : {0, 1}) {
+      std::set<std::pair<unsigned, unsigned>> words;
+      for (unsigned context = 0; context < kLaneContexts; ++context) {
+        const Key key = {0, (large >> context / 2) % 2 != 0, Scheme::kFalcon};
+        if (key.is_large && context % 2 == twin_of_large) continue;
+        for (unsigned level = 1; level <= key.logn(); ++level) {
+          for (unsigned word = 0; word < 1u << level; ++word) {
+            const Address at = node_of(first_ticket(context, key), level) | word;
+            CHECK(at.row() < Workspace::kRows && words.emplace(at.bank(), at.row()).second);
+          }
+        }
+      }
+    }
   }
+}
+
+void every_residue_reaches_a_lane_exactly() {
+  for (unsigned residue = 0; residue < kQ; ++residue)
+    CHECK(bits_of(ShortReal::of(residue).real()) == bits_of(Real(residue)));
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   return run_named_test(argc, argv,
-                        {{"no_context_or_seat_is_used_twice", no_context_or_seat_is_used_twice},
-                         {"a_retry_begins_at_once", a_retry_begins_at_once}});
+                        {{"no_context_is_used_twice", no_context_is_used_twice},
+{"no_word_is_used_twice", no_word_is_used_twice},
+{"every_residue_reaches_a_lane_exactly", every_residue_reaches_a_lane_exactly}});
 }

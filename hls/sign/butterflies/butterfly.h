@@ -23,7 +23,7 @@ inline bool adjusts(Operation operation) {
   return operation == Operation::kAdjust || operation == Operation::kAdjustToLeaf;
 }
 inline bool merges(Operation operation) {
-  return operation == Operation::kMerge || operation == Operation::kMergeLeaves;
+  return operation == Operation::kMerge || operation == Operation::kMergeLeaves || operation == Operation::kMergeIntegers;
 }
 inline bool writes_two_words(Operation operation) {
   return splits(operation) || adjusts(operation) || merges(operation);
@@ -35,22 +35,24 @@ struct Needs {
   bool v;
   bool factor;
   bool integers_as_u;
+  bool integers_as_v;
 };
 
 inline Needs needs_of(Operation operation) {
+  if (operation == Operation::kMergeIntegers) return {false, false, true, true, true};
   const bool merges_leaves = operation == Operation::kMergeLeaves;
   const bool loads = operation == Operation::kLoad, copies = operation == Operation::kCopy;
   const bool u = (writes_two_words(operation) && !merges_leaves) || copies ||
                  operation == Operation::kSubtractProduct;
   const bool v = !loads && !copies && operation != Operation::kClear;
-  return {u, v, v && operation != Operation::kSquaredMagnitude, loads || merges_leaves};
+  return {u, v, v && operation != Operation::kSquaredMagnitude, loads || merges_leaves, false};
 }
 
 // What was read for one butterfly. A word that it does not need is unspecified.
 struct Fetched {
   Workspace::Words words;
   Address u, v, z;
-  Complex integers;
+  Complex integers, integers_of_v;
   Complex factor;
 };
 
@@ -103,8 +105,9 @@ inline Complex with_signs_of(Factor factor, Complex w) {
 inline Operands choose_operands(const Pass& pass, Needs needs, bool is_issued, const Fetched& got) {
   const Operation operation = pass.operation;
   const Complex word = got.words.at(splits(operation) ? got.u : got.v);
-  const Complex a =
-      select(is_issued && needs.v, {word.re, negate_if(pass.conjugates_v, word.im)}, kZero);
+  const Complex v = {word.re, negate_if(pass.conjugates_v, word.im)};
+  const Complex a = select(is_issued && needs.v, v,
+                           select(is_issued && needs.integers_as_v, got.integers_of_v, kZero));
   return {choose_x(needs, is_issued, got), a, choose_b(operation, is_issued, got, word),
           choose_w(operation, got.factor, a)};
 }

@@ -5,6 +5,7 @@
 #include "common/reuse.h"
 #include "common/units.h"
 #include "sign/butterflies/butterfly.h"
+#include "sign/butterflies/integer_operands.h"
 #include "sign/butterflies/key_ports.h"
 #include "sign/butterflies/pass_cursor.h"
 
@@ -19,14 +20,14 @@ struct GroupMemories {
 
 // What a butterfly takes from streams.
 struct Arrivals {
-  bool has_integers;
-  WithParity<IntegerPair> integers;
+  bool has_integers, has_v;
+  IntegerOperands integers;
   bool has_word;  // for an operation of the scheme's own
   WithParity<Complex> word;
 
   bool is_damaged() const {
     // GUARD: parity_of_operands
-    return (has_integers && integers.is_damaged()) || (has_word && word.is_damaged());
+    return (has_integers && integers.u.is_damaged()) || (has_v && integers.v.is_damaged()) || (has_word && word.is_damaged());
   }
 };
 
@@ -59,12 +60,14 @@ inline Fetched fetch_operands(const Workspace& workspace, unsigned member, const
   const Access z = {turn.issues && pass.operation == Operation::kAdjust, pass.z_from | at.index};
 
   IntegerPair integers = pass.z;
-  if (turn.arrived.has_integers) integers = turn.arrived.integers.value;
+  if (turn.arrived.has_integers) integers = turn.arrived.integers.u.value;
+  const ShortComplex of_v = turn.arrived.integers.v.value;
   return {workspace.read(member, u, v, z, reuse),
           u.address,
           v.address,
           z.address,
           {Real(integers.re), Real(integers.im)},
+          {of_v.re.real(), of_v.im.real()},
           select(pass.factor.is_in_key, key_word, kTwiddles[turn.factor_index()])};
 }
 

@@ -28,23 +28,24 @@ class ButterflyLane {
   Demands demands() const { return dispatcher_.demands(); }
 
   // Takes the next butterfly, if there is one. A lane that is held, or lacks a word of a stream,
-  // stands still, and the others go on.
+  // stands still, and the others go on. A pass from the clerk uses no key, and is never held.
   template <typename Steps>
   Turn take_turn(bool is_held, LaneLinks links, Steps scheme) {
     Turn turn = {false, dispatcher_.place(), {}, {}};
     const Pass& pass = turn.at.pass;
     const Source source = demands().source;
-    const bool lacks_integers = !has_word_for(source.is_clerk, *links.integers);
-    const bool moves = !(is_held | lacks_integers | scheme.lacks_word(source));
+    const bool has_integers = has_word_for(source.is_clerk, *links.integers);
+    const bool moves = source.is_clerk ? has_integers : !(is_held | scheme.lacks_word(source));
+    const bool takes_integers = dispatcher_.issues() & source.is_clerk & has_integers;
     const bool frees_ticket = moves && dispatcher_.frees_ticket();
     turn.issues = moves && dispatcher_.issues();
     turn.needs = Steps::needs_of(pass.operation);
     const Dispatcher next = dispatcher_.after_cycle(moves, *links.short_passes, *links.long_passes);
     if (moves) dispatcher_ = next;
 
-    turn.arrived = {turn.issues && source.is_clerk, unspecified<WithParity<IntegerPair>>(), false,
+    turn.arrived = {takes_integers, takes_integers, unspecified<IntegerOperands>(), false,
                     unspecified<WithParity<Complex>>()};
-    if (turn.arrived.has_integers) turn.arrived.integers = read_at_once(*links.integers);
+    if (takes_integers) turn.arrived.integers = read_at_once(*links.integers);
     scheme.receive(source, turn.issues, turn.arrived);
 
     // A ticket goes back in the cycle after it is freed, unless it goes to the sampler with the

@@ -22,7 +22,8 @@ enum class Operation : uint8_t {
   kMergeLeaves,       // kMerge at degree 4, with the sampler's integers as u
   kSplitToLeaf,       // kSplit at degree 4
   kAdjustToLeaf,      // kAdjust at degree 2, with the sampler's integers as z
-  kLoad,              //               the clerk's next integers
+  kMergeIntegers,     // kMerge, with the clerk's next integers as u and v
+  kLoad,              //               the clerk's next integers, as u
   kCopy,              //               u
   kProduct,           //               -v w
   kProductOverQ,      //               v w / q
@@ -162,7 +163,7 @@ inline Pass multiply_over_q(unsigned words, Address out, Address v, Factor w) {
 // Overwrites a part of the workspace. A loop of its own would cost each bank a LUT a bit.
 constexpr unsigned kWorkspaceParts = Workspace::kRows / kMaxWords;
 inline Pass clear_workspace(Below<kWorkspaceParts> part) {
-  const PairWalk words = halves_of({part / 2, false, part % 2 * kMaxDegree});
+  const PairWalk words = halves_of({part / 2, false, part % 2 * kMaxDegree, false});
   return make_pass(Operation::kClear, kMaxWords, words, words, {});
 }
 
@@ -172,6 +173,14 @@ inline Pass fft_layer(Key key, Address polynomial, Level level) {
   const PairWalk pairs = {polynomial, polynomial | apart, 1 | apart};
   const Factor roots = {false, 0, key.degree() >> level, kMaxWords - 1, level - 2, false, false};
   return make_pass(Operation::kMerge, key.words() / 2, pairs, pairs, roots);
+}
+
+// The first layer, of a polynomial that comes from the clerk.
+inline Pass first_fft_layer(Key key, Address out) {
+  Pass pass = fft_layer(key, out, key.logn());
+  pass.operation = Operation::kMergeIntegers;
+  pass.source.is_clerk = true;
+  return pass;
 }
 
 // splitfft (specification 1.2, algorithm 1) of a polynomial of degree 2^level, into a node.

@@ -9,31 +9,37 @@
 #include "common/parity.h"
 #include "common/reuse.h"
 #include "common/units.h"
-#include "sign/contexts.h"
+#include "sign/ticket.h"
 
 namespace falcon {
 namespace signer {
 
 constexpr unsigned kSideWords = 2 * kMaxDegree;
-constexpr unsigned kContextPairs = (kLaneContexts + 1) / 2;
+constexpr unsigned kQuartets = (kLaneContexts + 3) / 4;
 using Offset = Below<kSideWords>;
 
-// Two contexts share two sides of kSideWords each; node_of() says how.
+// Four contexts share two sides of kSideWords each; node_of() says how.
 struct Address {
-  Below<kContextPairs> context_pair;
+  Below<kQuartets> quartet;
   bool side;
   Offset offset;
+  bool swaps_banks;  // of its side, for all words of its node
 
-  Address operator|(unsigned bits) const { return {context_pair, side, offset | bits}; }
-  unsigned bank() const { return 2 * side + parity_of(uint32_t{offset}); }
-  unsigned row() const { return context_pair * (kSideWords / 2) + offset / 2; }
+  Address operator|(unsigned bits) const { return {quartet, side, offset | bits, swaps_banks}; }
+  unsigned bank() const { return 2 * side + (parity_of(uint32_t{offset}) != swaps_banks); }
+  unsigned row() const { return quartet * (kSideWords / 2) + offset / 2; }
 };
 
-// A signature is in one node of each level at a time. That of degree m takes the m words from
-// offset m. Levels change sides, so that a node and its child can be read together; the other
-// context of the pair takes the sides that this one leaves.
-inline Address node_of(LaneContext context, Level level) {
-  return {context / 2, (context ^ level) % 2 != 0, 1u << level};
+// A signature is in one node of each level at a time. At degree 1024, that of degree m takes the m
+// words from offset m. At degree 512, two twins' nodes take the halves of the next larger one.
+// Levels change sides, so that a node and its child can be read together; the quartet's other twins
+// take the sides that these leave. Every node begins in an odd bank.
+inline Address node_of(Ticket ticket, Level level) {
+  const LaneContext context = ticket.context;
+  const bool is_small = !ticket.key.is_large, is_upper_half = is_small && context % 2 != 0;
+  const unsigned start = is_upper_half ? 3 : is_small ? 2 : 1;
+  return {context / 4, (context / 2 ^ level ^ is_small) % 2 != 0, Offset::wrap(start << level),
+          is_upper_half};
 }
 
 // An address, if it is used in this cycle.
@@ -46,7 +52,7 @@ struct Access {
 
 struct Workspace {
   static constexpr unsigned kBanks = 4;
-  static constexpr unsigned kRows = kContextPairs * kSideWords / 2;
+  static constexpr unsigned kRows = kQuartets * kSideWords / 2;
 
   // What the banks gave in one cycle.
   struct Words {

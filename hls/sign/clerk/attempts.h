@@ -20,43 +20,28 @@ inline void admit(Ledger& ledger, Queue& queue, ClerkLinks& links, Order order) 
   const bool has_point = order.kind == Order::kSign;
   ledger.entries[seat.number()] = {status == FALCON_STATUS_OK ? order.kind : Order::kRefuse, status,
                                    order.key, order.format};
-  queue.push(ledger, has_point && is_loaded);
+  queue.push(has_point && is_loaded);
   if (has_point) receive_point(ledger, links.residues, seat, order.key);
   hls::fence({links.residues}, {links.words});
   if (order.kind != Order::kRefuse)
     receive_words(ledger, links.words, seat, 0, has_point ? kFirstWords : kContextWords);
 }
 
-// The collector learns the attempt's seat, and the walker gets its ticket. Each lane has a cycle of
-// its own here, so that no cycle depends on the room in all their streams.
-inline void tell_lane(ClerkLinks& links, Lane lane, LaneSeat seat, Key key) {
-  for (unsigned each = 0; each < kSignLanes; ++each) {
-#pragma HLS UNROLL
-    if (kSignLanes == 1 || each == lane) {
-      links.seatings[each].write(seat);
-      hls::fence({links.seatings[each]}, {links.starts[each]});
-      write_at_once(links.starts[each], first_ticket(seat.context, key));
-    }
-    fence_in_all_lanes(links.seatings);
-  }
-}
-
 template <typename Steps>
 void start_attempt(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme) {
-  const Attempt attempt = queue.start(ledger);
-  const Key key = ledger.entries[attempt.job.number()].key;
-  const Lane lane = attempt.sampled_at.lane;
-  const LaneSeat seat = attempt.sampled_at.in_lane();
+  const Attempt attempt = queue.start();
+  const Key key = ledger.entries[attempt.seat.number()].key;
+  const Lane lane = attempt.seat.lane;
   const unsigned seed = kNonceWords + attempt.number * kSeedWords;
-  scheme.begin_attempt(context_of(lane, seat.context), key, links.to_writer);
+  scheme.begin_attempt(attempt.seat.number(), key, links.to_writer);
   const bool has_damaged_seed =
-      send_words<Steps>(ledger, links.seeds, scheme.seed_copies, links.to_writer, attempt.job, true,
+      send_words<Steps>(ledger, links.seeds, scheme.seed_copies, links.to_writer, attempt.seat, true,
                         lane, key.is_falcon(), seed, seed + kSeedWords);
-  fence_in_all_lanes(links.seeds, links.seatings, links.starts);
-  tell_lane(links, lane, seat, key);
-  fence_in_all_lanes(links.seeds, links.seatings, links.starts, links.integers);
+  fence_in_all_lanes(links.seeds, links.starts);
+  write_to_lane_at_once(links.starts, lane, first_ticket(attempt.seat.context, key));
+  fence_in_all_lanes(links.seeds, links.starts, links.integers);
   queue.is_damaged |=
-      send_point_to_lane(ledger, links.integers, lane, attempt.job, key) || has_damaged_seed;
+      send_point_to_lane(ledger, links.integers, lane, attempt.seat, key) || has_damaged_seed;
 }
 
 // Has the writer begin the oldest job's result, with its nonce or its hash state.
@@ -67,7 +52,7 @@ void begin_draft(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme,
                             entry.key, entry.format, 0, 0});
   hls::fence({links.instructions}, {links.to_writer});
   queue.is_damaged |=
-      send_words<Steps>(ledger, links.seeds, scheme.seed_copies, links.to_writer, queue.oldest.job,
+      send_words<Steps>(ledger, links.seeds, scheme.seed_copies, links.to_writer, queue.oldest.seat,
                         false, 0, true, 0, signs ? kNonceWords : kContextWords);
 }
 
@@ -75,13 +60,12 @@ void begin_draft(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme,
 template <typename Steps>
 void serve_oldest(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme) {
   const Attempt attempt = queue.oldest;
-  const Entry entry = ledger.entries[attempt.job.number()];
+  const Entry entry = ledger.entries[attempt.seat.number()];
   const bool signs = entry.kind == Order::kSign;
   if (signs) {
-    links.errands.write({entry.key, false, Wipe::kOneKey, attempt.sampled_at.lane,
-                         attempt.sampled_at.in_lane(), Steps::negates_signature(entry.key)});
+    links.errands.write({entry.key, false, Wipe::kOneKey, attempt.seat, Steps::negates_signature(entry.key)});
     hls::fence({links.errands}, {links.points});
-    send_point_to_finisher(ledger, links.points, attempt.job, entry.key);
+    send_point_to_finisher(ledger, links.points, attempt.seat, entry.key);
   }
   queue.is_with_finisher = signs;
   hls::fence({links.errands, links.points}, {links.instructions});
@@ -111,7 +95,7 @@ template <typename Steps>
 void judge_attempt(Ledger& ledger, Queue& queue, ClerkLinks& links, Outcome found) {
   const Attempt attempt = queue.oldest;
   const uint16_t bytes =
-      accepted_bytes<Steps>(ledger.entries[attempt.job.number()], found.measures);
+      accepted_bytes<Steps>(ledger.entries[attempt.seat.number()], found.measures);
   const bool gave_up = queue.note_finished(ledger);
   queue.is_damaged |= found.is_damaged;
   // GUARD: attempt_bound

@@ -10,7 +10,7 @@ namespace signer {
 // Sets every unit after the reader wiping.
 inline void begin_chore(ClerkLinks& links, Chore chore) {
   write_to_all_lanes(links.chores, chore);
-  links.errands.write({chore.key, true, chore.wipe, 0, {}, false});
+  links.errands.write({chore.key, true, chore.wipe, {}, false});
   links.instructions.write({Instruction::kForget, {}, 0, 0, 0});
 }
 
@@ -21,7 +21,7 @@ inline void pass_on_basis(ClerkLinks& links, Key key) {
 pass_on_basis:
   for (Unsigned<12> j = 0; j != kBasisPolynomials * key.words(); ++j) {
 #pragma HLS PIPELINE II = 1 style = flp
-    links.integers[0].write(links.basis.read());
+    links.integers[0].write({links.basis.read(), {}});
   }
 }
 

@@ -33,7 +33,7 @@ inline Progress hear_lane(ClerkLinks& links, Lane lane) {
 template <typename Steps>
 void end_step(Ledger& ledger, ClerkLinks& links, Steps& scheme) {
   scheme.fence_with(links.residues, links.words, links.alarms, links.starts, links.chores,
-                    links.integers, links.seeds, links.seatings, links.progress, links.reports,
+                    links.integers, links.seeds, links.progress, links.reports,
                     links.errands, links.points, links.basis, links.outcomes, links.instructions,
                     links.to_writer, ledger.words, ledger.points);
 }
@@ -44,8 +44,7 @@ struct Agenda {
   Order order = {};
   bool has_chore = false;
   bool needs_seat = false;
-  bool has_later_seeds = false;
-  Seat seat = {};  // for those
+  bool has_later_seeds = false;  // for the newest job
 
   bool has_job() const { return needs_seat || has_later_seeds; }
 
@@ -58,8 +57,7 @@ struct Agenda {
     needs_seat = !has_chore;
   }
 
-  void note_seat(Seat taken) {
-    seat = taken;
+  void note_admitted() {
     needs_seat = false;
     has_later_seeds = order.kind == Order::kSign;
   }
@@ -96,11 +94,11 @@ void take_turn(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, 
   const bool is_sound = !queue.is_damaged;
   const bool serves = is_sound && !queue.is_with_finisher && queue.is_oldest_ready(ledger);
   const bool may_lack_seed = queue.awaits_retry && agenda.has_later_seeds;
-  const bool starts = is_sound && !may_lack_seed && queue.can_start(ledger);
+  const bool starts = is_sound && !may_lack_seed && queue.can_start();
   const bool admits =
-      agenda.needs_seat && (!is_sound || queue.has_seat_for(ledger, agenda.order.key));
+      agenda.needs_seat && (!is_sound || queue.can_admit(ledger, agenda.order.key));
   const bool takes_orders =
-      is_sound && !agenda.has_chore && !agenda.has_job() && queue.length != kSeats;
+      is_sound && !agenda.has_chore && !agenda.has_job() && queue.length != kContexts;
 
   switch (most_urgent(news.is_found << kHearLane | !links.outcomes.empty() << kJudgeAttempt |
                       serves << kServeOldest | starts << kStartAttempt |
@@ -119,11 +117,11 @@ void take_turn(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, 
       start_attempt(ledger, queue, links, scheme);
       break;
     case kTakeLaterSeeds:
-      receive_words(ledger, links.words, agenda.seat, kFirstWords, kSigningWords);
+      receive_words(ledger, links.words, queue.newest, kFirstWords, kSigningWords);
       agenda.has_later_seeds = false;
       break;
     case kAdmitJob:
-      agenda.note_seat(queue.next_free);
+      agenda.note_admitted();
       admit(ledger, queue, links, agenda.order);
       break;
     case kTakeOrder:
@@ -212,8 +210,6 @@ void run_clerk(ClerkLinks& links, Steps scheme) {
 #pragma HLS RESET variable = ledger.handles off
 #pragma HLS RESET variable = ledger.entries off
 #pragma HLS RESET variable = ledger.sampled off
-#pragma HLS RESET variable = ledger.claims off
-#pragma HLS RESET variable = ledger.line off
 #pragma HLS RESET variable = ledger.points off
 #pragma HLS RESET variable = ledger.words off
 #pragma HLS ARRAY_PARTITION variable = ledger.points complete dim = 1
@@ -238,14 +234,14 @@ void run_clerk(ClerkLinks& links, Steps scheme) {
 
 inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words,
                        hls::stream<bool>& alarms, StartStreams starts, ChoreStreams chores,
-                       IntegerStreams integers, SeedStreams seeds, SeatingStreams seatings,
+                       IntegerStreams integers, SeedStreams seeds,
                        ProgressStreams progress, ReportStreams reports,
                        hls::stream<Errand>& errands, ResidueStream& points, BasisStream& basis,
                        hls::stream<Outcome>& outcomes, hls::stream<Instruction>& instructions,
                        WordStream& to_writer) {
 #pragma HLS INLINE recursive
   ClerkLinks links = {orders,   residues, words,    alarms,       starts,   chores,
-                      integers, seeds,    seatings, progress,     reports,  errands,
+                      integers, seeds,    progress,     reports,  errands,
                       points,   basis,    outcomes, instructions, to_writer};
   run_clerk(links, FalconAlone{});
 }

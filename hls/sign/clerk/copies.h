@@ -44,11 +44,11 @@ inline void receive_point(Ledger& ledger, ResidueStream& residues, Seat seat, Ke
 receive_point:
   for (Unsigned<11> index = 0; index != key.degree(); index += kResidueGroup) {
 #pragma HLS PIPELINE II = 1
-    const unsigned row = ledger.row_of(seat, key, index % kMaxWords);
+    const unsigned row = ledger.row_of(seat, key, index);
     const CheckedResidues group = residues.read();
-    for (unsigned half = 0; half < 2; ++half) {
+    for (unsigned quarter = 0; quarter < Ledger::kQuarters; ++quarter) {
 #pragma HLS UNROLL
-      if (half == ((index & key.words()) != 0)) ledger.points[half][row] = group;
+      if (quarter == ledger.quarter_of(key, index)) ledger.points[quarter][row] = group;
     }
   }
 }
@@ -59,28 +59,39 @@ inline void send_point_to_finisher(const Ledger& ledger, ResidueStream& points, 
 send_point_to_finisher:
   for (Unsigned<11> index = 0; index != key.degree(); index += kResidueGroup) {
 #pragma HLS PIPELINE II = 1 style = flp
-    const unsigned row = ledger.row_of(seat, key, index % kMaxWords);
-    const CheckedResidues low = ledger.points[0][row], high = ledger.points[1][row];
-    points.write((index & key.words()) != 0 ? high : low);
+    const unsigned row = ledger.row_of(seat, key, index);
+    CheckedResidues group = ledger.points[0][row];
+    for (unsigned quarter = 1; quarter < Ledger::kQuarters; ++quarter) {
+#pragma HLS UNROLL
+      const CheckedResidues other = ledger.points[quarter][row];
+      if (quarter == ledger.quarter_of(key, index)) group = other;
+    }
+    points.write(group);
   }
 }
 
-// Returns whether a word had the wrong parity.
+// The words j and j + n/4, for each butterfly of the FFT's first layer. Returns whether a word had
+// the wrong parity.
 inline bool send_point_to_lane(const Ledger& ledger, IntegerStreams integers, Lane lane, Seat seat,
                                Key key) {
   bool is_damaged = false;
 send_point_to_lane:
-  for (Unsigned<10> j = 0; j != key.words(); ++j) {
+  for (Unsigned<9> j = 0; j != key.words() / 2; ++j) {
 #pragma HLS PIPELINE II = 1 style = flp
-    const unsigned row = ledger.row_of(seat, key, j);
-    const CheckedResidues low = ledger.points[0][row], high = ledger.points[1][row];
-    is_damaged |= low.is_damaged() || high.is_damaged();
-    IntegerPair pair = {};
-    for (unsigned i = 0; i < kResidueGroup; ++i) {
+    Residue c[Ledger::kQuarters];
+#pragma HLS ARRAY_PARTITION variable = c complete
+    for (unsigned quarter = 0; quarter < Ledger::kQuarters; ++quarter) {
 #pragma HLS UNROLL
-      if (i == 0 || i == j % kResidueGroup) pair = {residue_at(low, i), residue_at(high, i)};
+      const CheckedResidues group = ledger.points[quarter][ledger.row_of(seat, key, j)];
+      is_damaged |= group.is_damaged();
+      for (unsigned i = 0; i < kResidueGroup; ++i) {
+#pragma HLS UNROLL
+        if (i == 0 || i == j % kResidueGroup) c[quarter] = residue_at(group, i);
+      }
     }
-    write_to_lane(integers, lane, with_parity(pair));
+    const IntegerPair u = {c[0], c[2]};
+    const ShortComplex v = {ShortReal::of(c[1]), ShortReal::of(c[3])};
+    write_to_lane(integers, lane, {with_parity(u), with_parity(v)});
   }
   return is_damaged;
 }

@@ -16,7 +16,7 @@ struct Entry {
   Unsigned<2> format;
 };
 
-// Whether the collector holds a whole attempt at a seat.
+// Whether the collector holds the whole of an attempt.
 struct Sampled {
   bool is_complete;
   bool gave_up;
@@ -25,17 +25,21 @@ struct Sampled {
 struct Ledger {
   static constexpr unsigned kSeatWords = 128;
   static_assert(kSigningWords <= kSeatWords && kContextWords <= kSeatWords, "a job's words fit");
-  static constexpr unsigned kSeatRows = kMaxWords / 2 / kResidueGroup;
+  static constexpr unsigned kQuarters = 4;  // of a point, which a butterfly takes together
+  static constexpr unsigned kSeatRows = kMaxDegree / 2 / kQuarters / kResidueGroup;
   static_assert(kSeatRows <= kSeatWords, "wipe() takes a step for each word");
-  static constexpr unsigned kLineRoom = 1u << bits_to_count(kSignContexts);
 
   CheckedWord& word(Seat seat, unsigned index) {
     return words[seat.number() * kSeatWords + index_below<kSeatWords>(index)];
   }
 
-  // Of the coefficients j and j + n/2 of a point, each in its half.
-  static unsigned row_of(Seat seat, Key key, unsigned j) {
-    return place_at<kSeatRows>(seat, key.is_large, j / kResidueGroup);
+  // Of a point's coefficient `index`.
+  static unsigned quarter_of(Key key, unsigned index) {
+    return index_below<kQuarters>((key.is_large ? index : 2 * index) / (kMaxDegree / kQuarters));
+  }
+  static unsigned row_of(Seat seat, Key key, unsigned index) {
+    return place_at<kSeatRows>(seat.number(), key.is_large,
+                               index % (kMaxDegree / kQuarters) / kResidueGroup);
   }
 
   bool holds(unsigned slot, uint32_t handle) const {
@@ -51,38 +55,33 @@ struct Ledger {
   // Forgets every job, and the keys in the slots that `extent` covers.
   void wipe(Wipe extent, unsigned slot) {
   wipe_ledger:
-    for (Below<kSeats * kSeatWords + 1> step = 0; step != kSeats * kSeatWords; ++step) {
+    for (Below<kContexts * kSeatWords + 1> step = 0; step != kContexts * kSeatWords; ++step) {
 #pragma HLS PIPELINE II = 1
-      const unsigned seat = one_of<kSeats>(step / kSeatWords);
+      const unsigned seat = one_of<kContexts>(step / kSeatWords);
       const unsigned each = step % kKeySlots;
       if (extent == Wipe::kAllKeys || each == slot) {
         handles[each] = 0;
         loaded_slots &= ~(1u << each);
       }
       // GUARD: wipe_waiting_seeds
-      words[one_of<kSeats * kSeatWords>(step)] = {};
-      for (unsigned half = 0; half < 2; ++half) {
+      words[one_of<kContexts * kSeatWords>(step)] = {};
+      for (unsigned quarter = 0; quarter < kQuarters; ++quarter) {
 #pragma HLS UNROLL
         // GUARD: wipe_points
-        points[half][seat * kSeatRows + step % kSeatRows] = {};
+        points[quarter][seat * kSeatRows + step % kSeatRows] = {};
       }
       entries[seat] = {};
       sampled[seat] = {};
-      claims[seat / 2] = 0;
-      line[step % kLineRoom] = {};
     }
   }
 
   uint8_t loaded_slots;  // a bit for each
   uint32_t handles[kKeySlots];
-  Entry entries[kSeats];
-  Sampled sampled[kSeats];
-  // The jobs at each context whose first attempt is yet to end. The second waits for the first.
-  Unsigned<2> claims[kSignContexts];
-  Seat line[kLineRoom];  // of jobs that could begin
+  Entry entries[kContexts];
+  Sampled sampled[kContexts];
   // As the reader sent them.
-  CheckedResidues points[2][kSeats * kSeatRows];
-  CheckedWord words[kSeats * kSeatWords];
+  CheckedResidues points[kQuarters][kContexts * kSeatRows];
+  CheckedWord words[kContexts * kSeatWords];
 };
 
 }  // namespace signer

@@ -22,7 +22,6 @@ struct ClerkLinks {
   std::decay_t<ChoreStreams> chores;
   std::decay_t<IntegerStreams> integers;
   std::decay_t<SeedStreams> seeds;
-  std::decay_t<SeatingStreams> seatings;
   std::decay_t<ProgressStreams> progress;
   std::decay_t<ReportStreams> reports;
 

@@ -1,9 +1,5 @@
-// Whose turn it is. Jobs take their seats and are answered in order, but each begins as soon as its
-// own context has sampled the job before.
-//
-// Only the oldest job can turn out to need another attempt. Its context may have gone on by then,
-// so while it is being judged, one job that could begin is held back, to lend it a context and
-// seat.
+// Whose turn it is. Jobs take their seats, begin and are answered in order. Only the oldest can turn
+// out to need another attempt, which it makes in its own context.
 #ifndef FALCON_SIGN_CLERK_QUEUE_H_
 #define FALCON_SIGN_CLERK_QUEUE_H_
 
@@ -14,41 +10,40 @@ namespace falcon {
 namespace signer {
 
 struct Attempt {
-  Seat job;
-  Seat sampled_at;  // the job's own seat, unless it is lent one
+  Seat seat;
   Below<kMaxAttempts> number;
 };
 
 struct Queue {
-  using LinePlace = Below<2 * Ledger::kLineRoom>;
-
   Attempt oldest = {};  // the latest of the oldest job
   bool is_with_finisher = false;
   bool awaits_retry = false;
 
+  Seat newest = {};
+  bool is_newest_waiting = false;  // for its first attempt
+
   Seat next_free = {};
-  Below<kSeats + 1> length = 0;
-  Below<kSignContexts + 1> sampling = 0;  // attempts that are in the lanes
-  LinePlace first_in_line = 0, end_of_line = 0;
+  Below<kContexts + 1> length = 0;
+  Below<kContexts + 1> sampling = 0;  // attempts that are in the lanes
   bool is_damaged = false;
 
   // ---- Seats
 
-  // If length is below kSeats.
-  bool has_seat_for(const Ledger& ledger, Key key) const {
-    return length < kSignContexts ||
-           (!key.is_large && !ledger.entries[next_free.twin().number()].key.is_large);
+  // If length is below kContexts. The next seat's twin is taken once half of all are.
+  bool can_admit(const Ledger& ledger, Key key) const {
+    const bool can_share = !key.is_large && !ledger.entries[next_free.twin().number()].key.is_large;
+    return !is_newest_waiting && (length < kSignContexts || can_share);
   }
 
-  void push(Ledger& ledger, bool signs) {
-    if (signs && claims_of(ledger, next_free)++ == 0) line_up(ledger, next_free);
+  void push(bool signs) {
+    newest = next_free;
+    is_newest_waiting = signs;
     next_free = next_free.next();
     ++length;
   }
 
   void pop() {
-    const Seat seat = oldest.job.next();
-    oldest = {seat, seat, 0};
+    oldest = {oldest.seat.next(), 0};
     --length;
   }
 
@@ -56,45 +51,33 @@ struct Queue {
 
   // Whether the oldest job has no more need of a lane, unless its attempt fails.
   bool is_oldest_ready(const Ledger& ledger) const {
-    return length != 0 && (ledger.entries[oldest.job.number()].kind != Order::kSign ||
-                           ledger.sampled[oldest.sampled_at.number()].is_complete);
+    const unsigned seat = oldest.seat.number();
+    return length != 0 &&
+           (ledger.entries[seat].kind != Order::kSign || ledger.sampled[seat].is_complete);
   }
 
   // No job begins during a retry, which is the sooner over for it.
-  bool can_start(Ledger& ledger) const {
-    const bool needs_loan = claims_of(ledger, oldest.job) != 0;
-    const LinePlace in_line = LinePlace::wrap(end_of_line - first_in_line);
-    if (oldest.number != 0) return awaits_retry && (!needs_loan || in_line != 0);
-    const bool holds_one_back = length > kSignContexts && is_oldest_ready(ledger);
-    return in_line > (holds_one_back ? 1 : 0);
-  }
+  bool can_start() const { return awaits_retry || (is_newest_waiting && oldest.number == 0); }
 
-  Attempt start(Ledger& ledger) {
-    const Seat first = ledger.line[first_in_line % Ledger::kLineRoom];
-    ++sampling;
-    if (!awaits_retry) {
-      first_in_line = LinePlace::wrap(first_in_line + 1);
-      return {first, first, 0};
-    }
+  Attempt start() {
+    const Attempt attempt = awaits_retry ? oldest : Attempt{newest, 0};
+    is_newest_waiting &= awaits_retry;
     awaits_retry = false;
-    oldest.sampled_at = claims_of(ledger, oldest.job) != 0 ? first : oldest.job;
-    return oldest;
+    ++sampling;
+    return attempt;
   }
 
   void note_sampled(Ledger& ledger, Lane lane, Progress progress) {
-    const Seat seat = {lane, progress.seat.context, progress.seat.side};
-    ledger.sampled[seat.number()] = {true, progress.faults.gave_up};
+    ledger.sampled[Seat{lane, progress.context}.number()] = {true, progress.faults.gave_up};
     is_damaged |= progress.faults.damaged;
     --sampling;
-    const bool was_retry = oldest.number != 0 && seat.number() == oldest.sampled_at.number();
-    if (!was_retry && --claims_of(ledger, seat) != 0) line_up(ledger, seat.twin());
   }
 
   // The finisher is done with the oldest job's samples. Returns whether the sampler gave up on
   // them.
   bool note_finished(Ledger& ledger) {
-    const bool gave_up = ledger.sampled[oldest.sampled_at.number()].gave_up;
-    ledger.sampled[oldest.sampled_at.number()] = {};
+    const bool gave_up = ledger.sampled[oldest.seat.number()].gave_up;
+    ledger.sampled[oldest.seat.number()] = {};
     is_with_finisher = false;
     return gave_up;
   }
@@ -102,16 +85,6 @@ struct Queue {
   void try_again() {
     ++oldest.number;
     awaits_retry = true;
-  }
-
- private:
-  static Unsigned<2>& claims_of(Ledger& ledger, Seat seat) {
-    return ledger.claims[seat.number() / 2];
-  }
-
-  void line_up(Ledger& ledger, Seat seat) {
-    ledger.line[end_of_line % Ledger::kLineRoom] = seat;
-    end_of_line = LinePlace::wrap(end_of_line + 1);
   }
 };
 

@@ -14,13 +14,13 @@ namespace signer {
 
 // To the clerk: an attempt's last sample has come; or the sampler and the collector are wiped.
 struct Progress {
-  LaneSeat seat;
+  LaneContext context;
   Faults faults;
 };
 
 // From the finisher, which then reads the n/2 pairs of z0, and those of z1.
 struct Wanted {
-  LaneSeat seat;
+  LaneContext context;
   bool is_large;
 };
 
@@ -46,16 +46,22 @@ struct HighBitsModuloQ {
   uint16_t at[kCount];
 };
 
-inline Residue modulo_q(Sample sample) {
-  static constexpr HighBitsModuloQ kHighBits = {};
-  const unsigned high = Unsigned<kCentreBits + 1>::wrap(sample) >> 12;
-  return modq::add(kHighBits.at[high], Unsigned<12>::wrap(sample));
-}
+// Two residues whose sum is a sample, modulo q.
+struct SampleParts {
+  Residue high;
+  Unsigned<12> low;
+
+  static SampleParts of(Sample sample) {
+    static constexpr HighBitsModuloQ kHighBits = {};
+    return {kHighBits.at[Unsigned<kCentreBits + 1>::wrap(sample) >> 12], Unsigned<12>::wrap(sample)};
+  }
+  Residue sum() const { return modq::add(high, low); }
+};
 
 // An attempt's pairs are numbered through z0 and then z1. A row is kPairsAtOnce of them.
 struct CollectedSamples {
-  static constexpr unsigned kSeatRows = kMaxWords / kPairsAtOnce;
-  static constexpr unsigned kRows = 2 * kLaneContexts * kSeatRows;
+  static constexpr unsigned kContextRows = kMaxWords / kPairsAtOnce;
+  static constexpr unsigned kRows = kLaneContexts * kContextRows;
 
   // Reversing the bits leads from a leaf to its pair, as it does from a pair to its leaf.
   static unsigned pair_of(Ticket ticket) {
@@ -67,15 +73,22 @@ struct CollectedSamples {
 
 // A sample is read no sooner than this many cycles after it came, which leaves time to reduce it.
 // The finisher takes longer than that to ask.
-constexpr unsigned kCollectLatency = 6;
+constexpr unsigned kCollectLatency = 5;
 using CollectorReuse = ReuseCheck<kCollectLatency>;
 
-inline void keep_pair(CollectedSamples& collected, CollectorReuse& reuse, LaneSeat seat,
-                      const SampleReply& reply) {
-  const unsigned pair = collected.pair_of(reply.ticket);
-  const unsigned row =
-      place_at<CollectedSamples::kSeatRows>(seat, reply.ticket.key.is_large, pair / kPairsAtOnce);
-  const ResiduePair word = with_parity(uint32_t{modulo_q(reply.z.im)} << 14 | modulo_q(reply.z.re));
+// A pair in the cycle after it came, since the table and the sum do not fit one.
+struct ArrivedPair {
+  bool is_there;
+  Ticket ticket;
+  SampleParts re, im;
+};
+
+inline void keep_pair(CollectedSamples& collected, CollectorReuse& reuse, const ArrivedPair& arrived) {
+  const Ticket ticket = arrived.ticket;
+  const unsigned pair = collected.pair_of(ticket);
+  const unsigned row = place_at<CollectedSamples::kContextRows>(ticket.context, ticket.key.is_large,
+                                                                pair / kPairsAtOnce);
+  const ResiduePair word = with_parity(uint32_t{arrived.im.sum()} << 14 | arrived.re.sum());
   for (unsigned column = 0; column < kPairsAtOnce; ++column) {
 #pragma HLS UNROLL
     if (column == pair % kPairsAtOnce) collected.pairs[column][row] = word;
@@ -94,29 +107,29 @@ class Delivery {
   }
 
   ResiduePairs next_row(const CollectedSamples& collected, CollectorReuse& reuse) {
-    const unsigned row = place_at<kSeatRows>(wanted_.seat, wanted_.is_large, index_);
+    const unsigned row = place_at<kContextRows>(wanted_.context, wanted_.is_large, index_);
     ResiduePairs pairs;
     for (unsigned column = 0; column < kPairsAtOnce; ++column) {
 #pragma HLS UNROLL
       pairs.at[column] = collected.pairs[column][row];
     }
     reuse.read(row);
-    is_under_way_ = index_ != (wanted_.is_large ? 2 * kSeatRows : kSeatRows) - 1;
+    is_under_way_ = index_ != (wanted_.is_large ? 2 * kContextRows : kContextRows) - 1;
     index_ = is_under_way_ ? index_ + 1 : 0;
     return pairs;
   }
 
  private:
-  static constexpr unsigned kSeatRows = CollectedSamples::kSeatRows;
+  static constexpr unsigned kContextRows = CollectedSamples::kContextRows;
 
   Wanted wanted_ = {};
   bool is_under_way_ = false;
-  Below<2 * kSeatRows> index_ = 0;
+  Below<2 * kContextRows> index_ = 0;
 };
 
-// Runs from one wipe to the next. Before each attempt, the clerk names its seat in `seatings`.
+// Runs from one wipe to the next.
 template <unsigned kLane>
-void collector_unit(hls::stream<Samples>& samples, hls::stream<LaneSeat>& seatings,
+void collector_unit(hls::stream<Samples>& samples,
                     hls::stream<Wanted>& wishes, hls::stream<Progress>& progress,
                     hls::stream<ResiduePairs>& delivered) {
 #pragma HLS INLINE recursive
@@ -127,8 +140,8 @@ void collector_unit(hls::stream<Samples>& samples, hls::stream<LaneSeat>& seatin
   FALCON_EXPOSE(collected);
 
   Delivery delivery;
-  Unsigned<kLaneContexts> sides = 0;           // of each context's latest attempt
-  Unsigned<kCollectLatency - 2> settling = 0;  // a 1 for each cycle in which no wish is heard
+  ArrivedPair pair = {};
+  Unsigned<kCollectLatency - 1> settling = 0;  // a 1 for each cycle in which no wish is heard
   bool is_wipe = false;
   CollectorReuse reuse;
 collect:
@@ -137,7 +150,7 @@ collect:
 #pragma HLS DEPENDENCE variable = collected.pairs inter RAW true distance = kCollectLatency
     reuse.next_iteration();
     const bool sends = delivery.is_under_way();
-    if (!sends && settling == 0) rest_while_empty(samples, seatings, wishes);
+    if (!sends && settling == 0) rest_while_empty(samples, wishes);
     ResiduePairs outgoing = unspecified<ResiduePairs>();
     if (sends) {
       outgoing = delivery.next_row(collected, reuse);
@@ -148,19 +161,16 @@ collect:
 
     // So a wish that answers this iteration's news is heard by a later one.
     hls::fence({wishes}, {progress});
-    // A seating is sent long before its attempt's first sample, so it is looked for after that.
-    const bool has_sample = !samples.empty();
-    if (!seatings.empty()) {
-      const LaneSeat seat = seatings.read();
-      sides = (sides & ~(1u << seat.context)) | unsigned{seat.side} << seat.context;
-    } else if (has_sample) {
+    if (pair.is_there) keep_pair(collected, reuse, pair);
+    pair = unspecified<ArrivedPair>();
+    pair.is_there = !samples.empty();
+    if (pair.is_there) {
       const Samples arrived = samples.read();
       const Ticket ticket = arrived.reply.ticket;
-      const LaneSeat seat = {ticket.context, (sides >> ticket.context) % 2 != 0};
+      pair = {true, ticket, SampleParts::of(arrived.reply.z.re), SampleParts::of(arrived.reply.z.im)};
       is_wipe = arrived.is_wipe;
-      keep_pair(collected, reuse, seat, arrived.reply);
       if (!is_wipe && completes_polynomial(ticket) && !is_in_z1(ticket)) {
-        write_at_once(progress, {seat, arrived.reply.faults});
+        write_at_once(progress, {ticket.context, arrived.reply.faults});
         // GUARD: settle_before_sending
         settling = decltype(settling)::wrap(-1);
       }

@@ -15,8 +15,7 @@ struct Errand {
   Wipe wipe;  // of a chore
 
   // Of an attempt, whose point follows.
-  Lane lane;
-  LaneSeat seat;
+  Seat seat;
   bool negates;  // s2, for the writer
 };
 
@@ -44,7 +43,7 @@ inline void finisher_unit(hls::stream<Errand>& errands, ResidueStream& points,
     if (errand.wipe == Wipe::kForLoading)
       found.basis = complete_basis(ring, key, decoded, basis, points, coefficients);
   } else {
-    receive_samples(ring, wishes, samples, errand.lane, errand.seat, key);
+    receive_samples(ring, wishes, samples, errand.seat, key);
     // GUARD: constant_signing
     const unsigned s2 = multiply_by_basis(ring, key);
     fence_in_all_lanes(wishes, samples, points, coefficients);

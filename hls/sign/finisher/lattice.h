@@ -15,14 +15,13 @@ namespace falcon {
 namespace signer {
 
 // Has a lane's collector send z0 into kEven, and z1 into kOdd.
-inline void receive_samples(Ring& ring, WishStreams wishes, SampleStreams samples, Lane lane,
-                            LaneSeat seat, Key key) {
-  write_to_lane(wishes, lane, {seat, key.is_large});
+inline void receive_samples(Ring& ring, WishStreams wishes, SampleStreams samples, Seat seat, Key key) {
+  write_to_lane(wishes, seat.lane, {seat.context, key.is_large});
   fence_in_all_lanes(wishes, samples);
 receive_samples:
   for (Unsigned<11> row = 0; row != key.degree() / kPairsAtOnce; ++row) {
 #pragma HLS PIPELINE II = 1
-    const ResiduePairs pairs = read_from_lane(samples, lane);
+    const ResiduePairs pairs = read_from_lane(samples, seat.lane);
     const unsigned polynomial = (row * kPairsAtOnce & key.words()) == 0 ? kEven : kOdd;
     const unsigned first = row & (key.words() / kPairsAtOnce - 1);
     bool is_damaged = false;

@@ -90,7 +90,9 @@ void seed_keeper_unit(hls::stream<Refill>& refills, SeedStreams new_seeds,
   static Seeds seeds;
 #pragma HLS RESET variable = seeds off
 #pragma HLS AGGREGATE variable = seeds.words
+#if FALCON_SIGN_CONTEXTS / (FALCON_SIGN_LANES > 3 ? 2 : 1) <= 8  // at most 128 words
 #pragma HLS BIND_STORAGE variable = seeds.words type = ram_s2p impl = lutram
+#endif
   FALCON_EXPOSE(seeds);
 
   const Refill refill = refills.read();

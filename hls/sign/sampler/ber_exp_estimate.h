@@ -108,6 +108,26 @@ struct Thresholds {
   Verdict verdict(int32_t terms) const { return {terms <= accept_up_to, terms > reject_above}; }
 };
 
+// Thresholds::of() in two cycles: the byte's lower six bits leave four rows of the tables.
+struct ThresholdChoice {
+  Thresholds rows[4];
+
+  static ThresholdChoice of(uint8_t random_byte) {
+    const uint8_t low = random_byte % 64;
+    return {{Thresholds::of(low), Thresholds::of(64 | low), Thresholds::of(128 | low),
+             Thresholds::of(192 | low)}};
+  }
+
+  Thresholds at(uint8_t random_byte) const {
+    Thresholds chosen = rows[0];
+    for (unsigned row = 1; row < 4; ++row) {
+#pragma HLS UNROLL
+      if (row == random_byte / 64) chosen = rows[row];
+    }
+    return chosen;
+  }
+};
+
 }  // namespace signer
 }  // namespace falcon
 

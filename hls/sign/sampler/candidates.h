@@ -69,6 +69,7 @@ struct Trial {
   // look_up
   Unsigned<kBaseEntries> larger;
   Unsigned<23> weight;
+  ThresholdChoice choice;
 
   // weigh
   BaseSample base;
@@ -125,6 +126,7 @@ inline void align(Trial& trial, const RandomRing::Words& words) {
 
 inline void look_up(Trial& trial) {
   trial.larger = larger_entries(uint8_t(trial.bytes.high), trial.bytes.low);
+  trial.choice = ThresholdChoice::of(trial.random_byte());
   trial.weight = trial.leaf_square.weight();
   trial.log_ccs = trial.log_ccs.up_to(trial.request.leaf);
   const bool is_positive = trial.is_positive();
@@ -137,7 +139,7 @@ inline void look_up(Trial& trial) {
 
 inline void weigh(Trial& trial) {
   trial.base = base_sampler(trial.larger);
-  trial.thresholds = Thresholds::of(trial.random_byte());
+  trial.thresholds = trial.choice.at(trial.random_byte());
   trial.excess = excess_of(trial.weight);
   trial.whole_log_ccs = trial.log_ccs.end();
   trial.first.weighted_t = weighted(trial.weight, trial.first.t);

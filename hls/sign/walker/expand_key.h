@@ -15,7 +15,7 @@ inline void send_pass(hls::stream<Pass>& passes, Pass pass) {
   passes.write(pass);
 }
 
-// The passes of key expansion, which has the workspace of the first two contexts to itself.
+// The passes of key expansion, which has the workspace of the first four contexts to itself.
 template <typename Steps>
 class KeyExpansion {
  public:
@@ -46,8 +46,8 @@ class KeyExpansion {
 
  private:
   // The basis lies on one side, and the Gram matrices on the other.
-  static Address basis(unsigned page) { return {0, false, page / 2 * kMaxDegree + page % 2}; }
-  static Address node(bool second) { return {0, true, second * kMaxDegree}; }
+  static Address basis(unsigned page) { return {0, false, page / 2 * kMaxDegree + page % 2, false}; }
+  static Address node(bool second) { return {0, true, second * kMaxDegree, false}; }
 
   void issue(hls::stream<Pass>& passes, Pass pass,
              Destination destination = Destination::kWorkspace) const {

@@ -53,7 +53,7 @@ inline Ticket ticket_after(Ticket ticket, bool is_right) {
 // The pass that does a ticket's step.
 inline Pass ff_sampling_pass(Ticket ticket) {
   const Level level = ticket.level;
-  const Address node = node_of(ticket.context, level), child = node_of(ticket.context, level - 1);
+  const Address node = node_of(ticket, level), child = node_of(ticket, level - 1);
   const unsigned half_degree = (1u << level) / 2;
   const bool is_right = (ticket.leaf & half_degree) != 0;
 

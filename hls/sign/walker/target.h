@@ -12,12 +12,12 @@ namespace signer {
 inline Pass target_pass(Ticket ticket) {
   const Key key = ticket.key;
   const Level level = ticket.level;
-  const Address t0 = node_of(ticket.context, key.logn()), t1 = t0 | 1;
+  const Address t0 = node_of(ticket, key.logn()), t1 = t0 | 1;
 
   Pass pass = {};
   switch (ticket.step) {
     case Step::kLoadPoint:
-      pass = followed_by(load_integers(key.words(), t0), ticket, Step::kFftLayer, level);
+      pass = followed_by(first_fft_layer(key, t0), ticket, Step::kFftLayer, level - 1);
       break;
     case Step::kFftLayer:
       pass = followed_by(fft_layer(key, t0, level), ticket,
