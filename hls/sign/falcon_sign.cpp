@@ -27,8 +27,7 @@ using namespace falcon::signer;
     walkers[at](chosen::walker_unit<(lane) == 0>, replies[at], issued[at], starts[at], chores[at], \
                 short_passes[at], long_passes[at],                                                 \
                 notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[at]));                   \
-    collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at],      \
-                   collected[at]);                                                                 \
+    collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at], collected[at]);    \
   }
 
 // And those that a group of lanes shares.
@@ -128,9 +127,8 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local hls::task clerk(
       chosen::clerk_unit, orders, residues, words, alarms, FALCON_ALL_LANES(starts),
       FALCON_ALL_LANES(chores), FALCON_ALL_LANES(integers), FALCON_ALL_LANES(seeds),
-      FALCON_ALL_LANES(progress), FALCON_ALL_LANES(reports), errands,
-      points, basis, outcomes, instructions,
-      to_writer FALCON_AND_SOLMAES(perturbation_orders, perturbation_seeds));
+      FALCON_ALL_LANES(progress), FALCON_ALL_LANES(reports), errands, points, basis, outcomes,
+      instructions, to_writer FALCON_AND_SOLMAES(perturbation_orders, perturbation_seeds));
   hls_thread_local hls::task finisher(finisher_unit, errands, points, decoded,
                                       FALCON_ALL_LANES(wishes), FALCON_ALL_LANES(collected), basis,
                                       coefficients, outcomes);

@@ -65,16 +65,16 @@ void sampler_unit(NoticeStreams notices, RequestStreams requests, ReplyStreams r
 
 inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words,
                        hls::stream<bool>& alarms, StartStreams starts, ChoreStreams chores,
-                       IntegerStreams integers, SeedStreams seeds,
-                       ProgressStreams progress, ReportStreams reports,
-                       hls::stream<Errand>& errands, ResidueStream& points, BasisStream& basis,
-                       hls::stream<Outcome>& outcomes, hls::stream<Instruction>& instructions,
-                       WordStream& to_writer, hls::stream<PerturbationOrder>& perturbation_orders,
+                       IntegerStreams integers, SeedStreams seeds, ProgressStreams progress,
+                       ReportStreams reports, hls::stream<Errand>& errands, ResidueStream& points,
+                       BasisStream& basis, hls::stream<Outcome>& outcomes,
+                       hls::stream<Instruction>& instructions, WordStream& to_writer,
+                       hls::stream<PerturbationOrder>& perturbation_orders,
                        CheckedStream& perturbation_seeds) {
 #pragma HLS INLINE recursive
-  ClerkLinks links = {orders,   residues, words,    alarms,       starts,   chores,
-                      integers, seeds,    progress,     reports,  errands,
-                      points,   basis,    outcomes, instructions, to_writer};
+  ClerkLinks links = {orders,   residues, words,        alarms,   starts,  chores,
+                      integers, seeds,    progress,     reports,  errands, points,
+                      basis,    outcomes, instructions, to_writer};
   run_clerk(links, InClerk{perturbation_orders, perturbation_seeds});
 }
 

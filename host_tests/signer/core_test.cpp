@@ -17,7 +17,7 @@ void check_polynomial(unsigned page, unsigned first, const double* expected, uns
                       Complex signs) {
   const unsigned words = 1u << logn >> 1;
   for (unsigned j = 0; j < words; ++j) {
-    const Complex word = keys().pages[ExpandedKeys::row_of(1, page, first + j)].value;
+    const Complex word = word_of(keys(), 1, page, first + j).value;
     CHECK(word.re == signs.re * expected[j] && word.im == signs.im * expected[j + words]);
   }
 }

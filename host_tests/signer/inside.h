@@ -65,8 +65,14 @@ inline void flip(WithParity<Complex>& word, unsigned bit) {
   }
 }
 
+inline WithParity<Complex>& word_of(ExpandedKeys& keys, unsigned slot, unsigned page,
+                                    unsigned index) {
+  const unsigned row = ExpandedKeys::row_of(slot, page, index);
+  return keys.pages[ExpandedKeys::bank_of(row)][ExpandedKeys::within_bank(row)];
+}
+
 inline void flip(ExpandedKeys& keys, unsigned page, unsigned index, unsigned bit) {
-  flip(keys.pages[ExpandedKeys::row_of(0, page, index)], bit);
+  flip(word_of(keys, 0, page, index), bit);
 }
 
 inline WithParity<Real>& leaf_of(ExpandedKeys& keys, unsigned slot, unsigned leaf) {

@@ -63,7 +63,8 @@ class Trial {
 
   void start() {
     const Attempt attempt = queue_.start();
-    CHECK((attempt.number == 0 ? jobs_.back() : jobs_.front()).seat.number() == attempt.seat.number());
+    CHECK((attempt.number == 0 ? jobs_.back() : jobs_.front()).seat.number() ==
+          attempt.seat.number());
     CHECK(attempt.number == queue_.oldest.number);  // so no other job begins during a retry
     CHECK(sampled_.count(attempt.seat.number()) == 0);
     CHECK(sampling_.insert(attempt.seat.number()).second);
@@ -139,8 +140,9 @@ void every_residue_reaches_a_lane_exactly() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run_named_test(argc, argv,
-                        {{"no_context_is_used_twice", no_context_is_used_twice},
-{"no_word_is_used_twice", no_word_is_used_twice},
-{"every_residue_reaches_a_lane_exactly", every_residue_reaches_a_lane_exactly}});
+  return run_named_test(
+      argc, argv,
+      {{"no_context_is_used_twice", no_context_is_used_twice},
+       {"no_word_is_used_twice", no_word_is_used_twice},
+       {"every_residue_reaches_a_lane_exactly", every_residue_reaches_a_lane_exactly}});
 }

@@ -17,15 +17,15 @@ struct Standing {
 };
 
 inline Standing standing_of(const ButterflyLane (&lanes)[kGroupLanes]) {
-  bool are_paused = true, are_idle = true, want_pages = true, want_leaves = true;
+  bool are_paused = true, are_idle = true;
+  unsigned ports = ~0u;
   for (unsigned member = 0; member < kGroupLanes; ++member) {
 #pragma HLS UNROLL
     are_paused &= lanes[member].is_paused();
     are_idle &= lanes[member].is_idle();
-    want_pages &= lanes[member].demands().page;
-    want_leaves &= lanes[member].demands().leaf;
+    ports &= lanes[member].demands().ports;
   }
-  return {are_paused, are_idle, want_pages || want_leaves};
+  return {are_paused, are_idle, ports != 0};
 }
 
 // Begins a butterfly in each lane and cycle that has one. Returns at the end of a chore.
@@ -65,13 +65,15 @@ butterflies:
     const bool expands = goes_to_divider<Steps>(turns[0]);
     key_reuse.next_iteration();
     const FromKeys keys = use_keys(group.keys, reads, role.take_word(expands), key_reuse);
-    group.is_damaged |= keys.pages.is_damaged();
+    group.is_damaged |= keys.has_damaged_page();
 
     for (unsigned member = 0; member < kGroupLanes; ++member) {
 #pragma HLS UNROLL
       workspace_reuse[member].next_iteration();
-      const WithParity<Complex> result = run_butterfly<Steps>(
-          group, member, turns[member], keys.pages.of(member).value, workspace_reuse[member]);
+      const Complex key_word = keys.page_word(member, reads.pages[member]);
+      const WithParity<Complex> result =
+          run_butterfly<Steps>(group, member, Role::kExpands && member == 0, turns[member],
+                               key_word, workspace_reuse[member]);
       send_to_sampler(turns[member], as_centres(result).spoiled_if(group.is_damaged),
                       keys.leaves.of(member), links.of_lane(member), scheme.in_lane(member));
       if (member == 0 && expands) role.send(turns[0].at, result);
@@ -85,6 +87,7 @@ void run_butterflies(LaneLinks all_links, ReportStreams all_reports, Role role, 
   static GroupMemories group;
 #pragma HLS RESET variable = group off
 #pragma HLS ARRAY_PARTITION variable = group.workspace.banks complete dim = 1
+#pragma HLS ARRAY_PARTITION variable = group.keys.pages complete dim = 1
 #pragma HLS AGGREGATE variable = group.workspace.banks
 #pragma HLS AGGREGATE variable = group.keys.pages
 #pragma HLS AGGREGATE variable = group.keys.leaves

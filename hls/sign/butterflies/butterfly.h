@@ -23,7 +23,8 @@ inline bool adjusts(Operation operation) {
   return operation == Operation::kAdjust || operation == Operation::kAdjustToLeaf;
 }
 inline bool merges(Operation operation) {
-  return operation == Operation::kMerge || operation == Operation::kMergeLeaves || operation == Operation::kMergeIntegers;
+  return operation == Operation::kMerge || operation == Operation::kMergeLeaves ||
+         operation == Operation::kMergeIntegers;
 }
 inline bool writes_two_words(Operation operation) {
   return splits(operation) || adjusts(operation) || merges(operation);
@@ -88,9 +89,10 @@ inline Complex choose_b(Operation operation, bool is_issued, const Fetched& got,
                               Complex{as_sample(a.im), negate(as_sample(a.re))}, kZero)));
 }
 
-inline Complex choose_w(Operation operation, Complex factor, Complex a) {
+// Only the lane that expands keys has a way from a to w.
+inline Complex choose_w(Operation operation, bool expands_keys, Complex factor, Complex a) {
   return select(
-      operation == Operation::kSquaredMagnitude, a,
+      expands_keys && operation == Operation::kSquaredMagnitude, a,
       select(operation == Operation::kSplitToLeaf, Complex{1, 1},
              select(operation == Operation::kMergeLeaves, Complex{kInverseSqrt2, 0}, factor)));
 }
@@ -102,14 +104,15 @@ inline Complex with_signs_of(Factor factor, Complex w) {
 
 // In a cycle without a butterfly x, a and b are zero, and so is a product that is not wanted.
 // w still lacks the factor's signs.
-inline Operands choose_operands(const Pass& pass, Needs needs, bool is_issued, const Fetched& got) {
+inline Operands choose_operands(const Pass& pass, Needs needs, bool is_issued, bool expands_keys,
+                                const Fetched& got) {
   const Operation operation = pass.operation;
   const Complex word = got.words.at(splits(operation) ? got.u : got.v);
   const Complex v = {word.re, negate_if(pass.conjugates_v, word.im)};
   const Complex a = select(is_issued && needs.v, v,
                            select(is_issued && needs.integers_as_v, got.integers_of_v, kZero));
   return {choose_x(needs, is_issued, got), a, choose_b(operation, is_issued, got, word),
-          choose_w(operation, got.factor, a)};
+          choose_w(operation, expands_keys, got.factor, a)};
 }
 
 struct Results {

@@ -27,7 +27,8 @@ struct Arrivals {
 
   bool is_damaged() const {
     // GUARD: parity_of_operands
-    return (has_integers && integers.u.is_damaged()) || (has_v && integers.v.is_damaged()) || (has_word && word.is_damaged());
+    return (has_integers && integers.u.is_damaged()) || (has_v && integers.v.is_damaged()) ||
+           (has_word && word.is_damaged());
   }
 };
 

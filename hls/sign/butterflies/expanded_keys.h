@@ -32,7 +32,18 @@ struct ExpandedKeys {
     return row_of(slot, leaf / kMaxWords, WordIndex::wrap(leaf));
   }
 
-  WithParity<Complex> pages[kPageRows];
+  // Three lanes would too often meet at the two ports of one memory, so the pages alternate in two.
+  static constexpr unsigned kBanks = kGroupLanes == 3 ? 2 : 1;
+  static constexpr unsigned kBankRows = kPageRows / kBanks;
+  static constexpr unsigned kRowsOfPage = kKeySlots * kMaxWords;  // in all slots
+
+  static unsigned bank_of_page(unsigned page) { return page % kBanks; }
+  static unsigned bank_of(unsigned row) { return bank_of_page(row / kRowsOfPage); }
+  static unsigned within_bank(unsigned row) {
+    return row / kRowsOfPage / kBanks * kRowsOfPage + row % kRowsOfPage;
+  }
+
+  WithParity<Complex> pages[kBanks][kBankRows];
   WithParity<Real> leaves[kLeafRows];  // 1 / sigma', from left to right
 };
 

@@ -10,6 +10,8 @@ namespace signer {
 
 class Receiver {
  public:
+  static constexpr bool kExpands = false;
+
   explicit Receiver(KeyWordStream& words) : words_(words) {}
 
   KeyWordStream& words() const { return words_; }
@@ -41,6 +43,8 @@ class Receiver {
 
 class Expander : public Receiver {
  public:
+  static constexpr bool kExpands = true;
+
   Expander(KeyResultStream& results, KeyWordStream& words) : Receiver(words), results_(results) {}
 
   // A pass reads the key only when all that those before it made is stored.

@@ -14,8 +14,8 @@ namespace signer {
 
 static_assert(kGroupLanes <= 3, "two ports serve three lanes at most");
 
-// A lane reads its key in a third of its cycles, so all three want to in about one cycle of twenty.
-// They take turns to wait.
+// A lane reads its key in a third of its cycles, so all three want the same bank in about one
+// cycle of 75. They take turns to wait.
 class PortArbiter {
  public:
   bool holds_back(bool is_crowded, unsigned member) const {
@@ -91,26 +91,54 @@ struct KeyReads {
 };
 
 struct FromKeys {
-  Ported<Complex> pages;
+  Ported<Complex> banks[ExpandedKeys::kBanks];
   Ported<Real> leaves;  // whose parity the sampler checks
+
+  Complex page_word(unsigned member, PageRow row) const {
+    return select(ExpandedKeys::bank_of(row.number) == 0, banks[0].of(member).value,
+                  banks[ExpandedKeys::kBanks - 1].of(member).value);
+  }
+  bool has_damaged_page() const {
+    return banks[0].is_damaged() || banks[ExpandedKeys::kBanks - 1].is_damaged();
+  }
 };
 
 struct KeyReuse {
-  ReuseCheck<kKeyLatency> pages, leaves;
+  ReuseCheck<kKeyLatency> banks[ExpandedKeys::kBanks], leaves;
 
   void next_iteration() {
-    pages.next_iteration();
+    for (unsigned bank = 0; bank < ExpandedKeys::kBanks; ++bank) {
+#pragma HLS UNROLL
+      banks[bank].next_iteration();
+    }
     leaves.next_iteration();
   }
 };
 
+using BankRow = KeyRow<ExpandedKeys::kBankRows>;
+
+inline BankRow in_key_bank(unsigned bank, PageRow row) {
+  return {row.is_used && ExpandedKeys::bank_of(row.number) == bank,
+          ExpandedKeys::within_bank(row.number)};
+}
+
 inline FromKeys use_keys(ExpandedKeys& keys, const KeyReads& reads, const KeyWord& arrived,
                          KeyReuse& reuse) {
-  const PageRow page = {arrived.is_for_page, arrived.row};
+  FromKeys got;
+  for (unsigned bank = 0; bank < ExpandedKeys::kBanks; ++bank) {
+#pragma HLS UNROLL
+    BankRow rows[kGroupLanes];
+    for (unsigned member = 0; member < kGroupLanes; ++member) {
+#pragma HLS UNROLL
+      rows[member] = in_key_bank(bank, reads.pages[member]);
+    }
+    const BankRow store = in_key_bank(bank, {arrived.is_for_page, arrived.row});
+    got.banks[bank] = use_ports(keys.pages[bank], rows, store, arrived.word, reuse.banks[bank]);
+  }
   const LeafRow leaf = {arrived.is_for_leaf, Below<ExpandedKeys::kLeafRows>::wrap(arrived.row)};
   const WithParity<Real> real = {arrived.word.value.re, arrived.word.parity};  // the other is zero
-  return {use_ports(keys.pages, reads.pages, page, arrived.word, reuse.pages),
-          use_ports(keys.leaves, reads.leaves, leaf, real, reuse.leaves)};
+  got.leaves = use_ports(keys.leaves, reads.leaves, leaf, real, reuse.leaves);
+  return got;
 }
 
 }  // namespace signer

@@ -72,8 +72,9 @@ bool goes_to_divider(const Turn& turn) {
 
 // Does a lane's butterfly, and returns the result if that leaves the workspace.
 template <typename Steps>
-WithParity<Complex> run_butterfly(GroupMemories& group, unsigned member, const Turn& turn,
-                                  Complex key_word, ReuseCheck<kButterflyLatency>& reuse) {
+WithParity<Complex> run_butterfly(GroupMemories& group, unsigned member, bool expands_keys,
+                                  const Turn& turn, Complex key_word,
+                                  ReuseCheck<kButterflyLatency>& reuse) {
 #ifndef __SYNTHESIS__
   if (!turn.issues) return {};  // Hardware gives its operators zeros instead.
 #endif
@@ -81,7 +82,7 @@ WithParity<Complex> run_butterfly(GroupMemories& group, unsigned member, const T
   const Fetched fetched = fetch_operands(group.workspace, member, turn, key_word, reuse);
   group.is_damaged |= fetched.words.is_damaged || turn.arrived.is_damaged();
 
-  Operands in = choose_operands(pass, turn.needs, turn.issues, fetched);
+  Operands in = choose_operands(pass, turn.needs, turn.issues, expands_keys, fetched);
   Steps::replace_operands(pass, turn.arrived, in);
   in.w = with_signs_of(pass.factor, in.w);
   if (!turn.issues) return unspecified<WithParity<Complex>>();

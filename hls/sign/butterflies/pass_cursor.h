@@ -77,8 +77,8 @@ class Unsettled {
 
 // What a butterfly needs that the lane may have to wait for.
 struct Demands {
-  bool page, leaf;  // a port of the keys
-  bool stored_key;  // that all of the key so far is stored
+  Unsigned<ExpandedKeys::kBanks + 1> ports;  // a bit for the leaves, and for each bank of pages
+  bool stored_key;                           // that all of the key so far is stored
   Source source;
 };
 
@@ -97,8 +97,9 @@ class PassCursor {
   Demands demands() const {
     const Pass& pass = at_.pass;
     if (!is_running_) return {};
-    return {pass.factor.is_in_key, pass.has_leaf, pass.factor.is_in_key && is_at_first_,
-            pass.source};
+    const unsigned page = unsigned{pass.factor.is_in_key}
+                          << ExpandedKeys::bank_of_page(pass.factor.page);
+    return {page << 1 | pass.has_leaf, pass.factor.is_in_key && is_at_first_, pass.source};
   }
 
   void advance(bool has_issued, bool takes_pass, hls::stream<Pass>& passes,

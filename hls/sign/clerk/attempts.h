@@ -35,8 +35,8 @@ void start_attempt(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& schem
   const unsigned seed = kNonceWords + attempt.number * kSeedWords;
   scheme.begin_attempt(attempt.seat.number(), key, links.to_writer);
   const bool has_damaged_seed =
-      send_words<Steps>(ledger, links.seeds, scheme.seed_copies, links.to_writer, attempt.seat, true,
-                        lane, key.is_falcon(), seed, seed + kSeedWords);
+      send_words<Steps>(ledger, links.seeds, scheme.seed_copies, links.to_writer, attempt.seat,
+                        true, lane, key.is_falcon(), seed, seed + kSeedWords);
   fence_in_all_lanes(links.seeds, links.starts);
   write_to_lane_at_once(links.starts, lane, first_ticket(attempt.seat.context, key));
   fence_in_all_lanes(links.seeds, links.starts, links.integers);
@@ -63,7 +63,8 @@ void serve_oldest(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme
   const Entry entry = ledger.entries[attempt.seat.number()];
   const bool signs = entry.kind == Order::kSign;
   if (signs) {
-    links.errands.write({entry.key, false, Wipe::kOneKey, attempt.seat, Steps::negates_signature(entry.key)});
+    links.errands.write(
+        {entry.key, false, Wipe::kOneKey, attempt.seat, Steps::negates_signature(entry.key)});
     hls::fence({links.errands}, {links.points});
     send_point_to_finisher(ledger, links.points, attempt.seat, entry.key);
   }

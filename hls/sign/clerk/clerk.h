@@ -33,9 +33,9 @@ inline Progress hear_lane(ClerkLinks& links, Lane lane) {
 template <typename Steps>
 void end_step(Ledger& ledger, ClerkLinks& links, Steps& scheme) {
   scheme.fence_with(links.residues, links.words, links.alarms, links.starts, links.chores,
-                    links.integers, links.seeds, links.progress, links.reports,
-                    links.errands, links.points, links.basis, links.outcomes, links.instructions,
-                    links.to_writer, ledger.words, ledger.points);
+                    links.integers, links.seeds, links.progress, links.reports, links.errands,
+                    links.points, links.basis, links.outcomes, links.instructions, links.to_writer,
+                    ledger.words, ledger.points);
 }
 
 // The latest order, until the clerk has taken all that comes with it. A chore needs the whole core,
@@ -95,8 +95,7 @@ void take_turn(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, 
   const bool serves = is_sound && !queue.is_with_finisher && queue.is_oldest_ready(ledger);
   const bool may_lack_seed = queue.awaits_retry && agenda.has_later_seeds;
   const bool starts = is_sound && !may_lack_seed && queue.can_start();
-  const bool admits =
-      agenda.needs_seat && (!is_sound || queue.can_admit(ledger, agenda.order.key));
+  const bool admits = agenda.needs_seat && (!is_sound || queue.can_admit(ledger, agenda.order.key));
   const bool takes_orders =
       is_sound && !agenda.has_chore && !agenda.has_job() && queue.length != kContexts;
 
@@ -234,15 +233,14 @@ void run_clerk(ClerkLinks& links, Steps scheme) {
 
 inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words,
                        hls::stream<bool>& alarms, StartStreams starts, ChoreStreams chores,
-                       IntegerStreams integers, SeedStreams seeds,
-                       ProgressStreams progress, ReportStreams reports,
-                       hls::stream<Errand>& errands, ResidueStream& points, BasisStream& basis,
-                       hls::stream<Outcome>& outcomes, hls::stream<Instruction>& instructions,
-                       WordStream& to_writer) {
+                       IntegerStreams integers, SeedStreams seeds, ProgressStreams progress,
+                       ReportStreams reports, hls::stream<Errand>& errands, ResidueStream& points,
+                       BasisStream& basis, hls::stream<Outcome>& outcomes,
+                       hls::stream<Instruction>& instructions, WordStream& to_writer) {
 #pragma HLS INLINE recursive
-  ClerkLinks links = {orders,   residues, words,    alarms,       starts,   chores,
-                      integers, seeds,    progress,     reports,  errands,
-                      points,   basis,    outcomes, instructions, to_writer};
+  ClerkLinks links = {orders,   residues, words,        alarms,   starts,  chores,
+                      integers, seeds,    progress,     reports,  errands, points,
+                      basis,    outcomes, instructions, to_writer};
   run_clerk(links, FalconAlone{});
 }
 

@@ -1,5 +1,5 @@
-// Whose turn it is. Jobs take their seats, begin and are answered in order. Only the oldest can turn
-// out to need another attempt, which it makes in its own context.
+// Whose turn it is. Jobs take their seats, begin and are answered in order. Only the oldest can
+// turn out to need another attempt, which it makes in its own context.
 #ifndef FALCON_SIGN_CLERK_QUEUE_H_
 #define FALCON_SIGN_CLERK_QUEUE_H_
 

@@ -53,7 +53,8 @@ struct SampleParts {
 
   static SampleParts of(Sample sample) {
     static constexpr HighBitsModuloQ kHighBits = {};
-    return {kHighBits.at[Unsigned<kCentreBits + 1>::wrap(sample) >> 12], Unsigned<12>::wrap(sample)};
+    return {kHighBits.at[Unsigned<kCentreBits + 1>::wrap(sample) >> 12],
+            Unsigned<12>::wrap(sample)};
   }
   Residue sum() const { return modq::add(high, low); }
 };
@@ -83,7 +84,8 @@ struct ArrivedPair {
   SampleParts re, im;
 };
 
-inline void keep_pair(CollectedSamples& collected, CollectorReuse& reuse, const ArrivedPair& arrived) {
+inline void keep_pair(CollectedSamples& collected, CollectorReuse& reuse,
+                      const ArrivedPair& arrived) {
   const Ticket ticket = arrived.ticket;
   const unsigned pair = collected.pair_of(ticket);
   const unsigned row = place_at<CollectedSamples::kContextRows>(ticket.context, ticket.key.is_large,
@@ -129,9 +131,8 @@ class Delivery {
 
 // Runs from one wipe to the next.
 template <unsigned kLane>
-void collector_unit(hls::stream<Samples>& samples,
-                    hls::stream<Wanted>& wishes, hls::stream<Progress>& progress,
-                    hls::stream<ResiduePairs>& delivered) {
+void collector_unit(hls::stream<Samples>& samples, hls::stream<Wanted>& wishes,
+                    hls::stream<Progress>& progress, hls::stream<ResiduePairs>& delivered) {
 #pragma HLS INLINE recursive
   static CollectedSamples collected;
 #pragma HLS RESET variable = collected off
@@ -167,7 +168,8 @@ collect:
     if (pair.is_there) {
       const Samples arrived = samples.read();
       const Ticket ticket = arrived.reply.ticket;
-      pair = {true, ticket, SampleParts::of(arrived.reply.z.re), SampleParts::of(arrived.reply.z.im)};
+      pair = {true, ticket, SampleParts::of(arrived.reply.z.re),
+              SampleParts::of(arrived.reply.z.im)};
       is_wipe = arrived.is_wipe;
       if (!is_wipe && completes_polynomial(ticket) && !is_in_z1(ticket)) {
         write_at_once(progress, {ticket.context, arrived.reply.faults});

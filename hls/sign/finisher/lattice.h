@@ -15,7 +15,8 @@ namespace falcon {
 namespace signer {
 
 // Has a lane's collector send z0 into kEven, and z1 into kOdd.
-inline void receive_samples(Ring& ring, WishStreams wishes, SampleStreams samples, Seat seat, Key key) {
+inline void receive_samples(Ring& ring, WishStreams wishes, SampleStreams samples, Seat seat,
+                            Key key) {
   write_to_lane(wishes, seat.lane, {seat.context, key.is_large});
   fence_in_all_lanes(wishes, samples);
 receive_samples:

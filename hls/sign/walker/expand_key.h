@@ -46,7 +46,9 @@ class KeyExpansion {
 
  private:
   // The basis lies on one side, and the Gram matrices on the other.
-  static Address basis(unsigned page) { return {0, false, page / 2 * kMaxDegree + page % 2, false}; }
+  static Address basis(unsigned page) {
+    return {0, false, page / 2 * kMaxDegree + page % 2, false};
+  }
   static Address node(bool second) { return {0, true, second * kMaxDegree, false}; }
 
   void issue(hls::stream<Pass>& passes, Pass pass,
