@@ -40,14 +40,18 @@ def variable_named(sim, name):
     return variable
 
 
-@pytest.mark.parametrize("fifo", FALCON_FIFOS | SOLMAE_FIFOS)
-def test_a_damaged_word_out_of_a_fifo_is_an_error(fifo):
+@pytest.mark.parametrize(
+    ("fifo", "bit"),
+    [pytest.param(*each, id=each[0]) for each in (FALCON_FIFOS | SOLMAE_FIFOS).items()]
+    + [pytest.param("integers", 50, id="second word of integers")],
+)
+def test_a_damaged_word_out_of_a_fifo_is_an_error(fifo, bit):
     with session(LIBRARY, verify_after_sign=False) as run:
         signer = run.signer
         if fifo in SOLMAE_FIFOS:
             signer = run.hw.load_key(solmae_vectors(512)[0].private_key)
         head = variable_named(run.sim, f"{fifo}_0_head")
-        run.sim.sim("stick", *head.place(0, (FALCON_FIFOS | SOLMAE_FIFOS)[fifo]), 1)
+        run.sim.sim("stick", *head.place(0, bit), 1)
         with pytest.raises(IntegrityError, match="parity"):
             signer.sign_seeded(b"", b"seed")
         run.sim.sim("stick", 0, 0, RELEASE)

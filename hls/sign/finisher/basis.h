@@ -23,6 +23,9 @@ receive_polynomial:
   }
 }
 
+// Within +-127. This needs no subtraction before it, as the centred value would.
+inline bool fits_byte(Residue residue) { return residue < 128 || residue > kQ - 128; }
+
 // Returns whether the coefficients would fit the encoding of F.
 inline bool send_polynomial(const Ring& ring, BasisStream& basis, Key key,
                             Below<kPolynomials> polynomial) {
@@ -34,7 +37,7 @@ send_polynomial:
     const Group<2> pair = ring.load_halves(key.logn(), polynomial, j);
     const int re = modq::centered(pair.at[0]), im = modq::centered(pair.at[1]);
     // GUARD: room_for_valid_keys
-    is_small &= re > -128 && re < 128 && im > -128 && im < 128;
+    is_small &= fits_byte(pair.at[0]) && fits_byte(pair.at[1]);
     basis.write(with_parity(IntegerPair{re, im}));
   }
   return is_small;
