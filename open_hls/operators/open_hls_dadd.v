@@ -7,7 +7,8 @@
 //   Cycle 3: round and normalize.
 //
 // Priority logic is written as subtractions, which puts it on carry chains. As LUTs, its depth
-// would vary with the slack that the mapper believes it has in the surrounding design.
+// would vary with the slack that the mapper believes it has in the surrounding design. The bits at
+// a shifter's end have one source, and get a select of their own, which saves a gate of decoding.
 //
 // `clear` stands inside the enables, where synthesis joins it with a register's other zeroing
 // conditions on the reset pin. Outside them, each of those would cost a LUT a bit.
@@ -26,6 +27,7 @@ module open_hls_dadd #(
   reg [51:0] larger;
   reg [53:0] smaller;
   reg [5:1] distance;
+  reg stays;  // distance[2:1] == 0
   reg [10:0] larger_exponent;
   reg [1:0] larger_signs;  // in a - b, and in a + b
   reg differ, negligible;
@@ -105,6 +107,7 @@ module open_hls_dadd #(
   always @(posedge clk)
     if (ce[2] || clear) begin : round_logic
       reg [56:2] rounded;
+      reg [53:0] by_sixteen;
       reg [51:0] fraction;
       reg [10:0] scaled;
       reg [5:0] zeros;
@@ -117,8 +120,9 @@ module open_hls_dadd #(
       {rounded, unused[0]} = sum + {53'd0, half};
       tie = !lost && (sum[56] ? sum[3:1] == 3'b100 : sum[55] ? sum[2:1] == 2'b10 : sum[1]);
       carries = !sum[56] && (rounded[56] || !sum[55] && rounded[55]);
-      {fraction, unused[1:0]} =
-          left(left(left(rounded[55:2], zeros[5:4], 16), zeros[3:2], 4), zeros[1:0], 1);
+      by_sixteen = left(rounded[55:2], zeros[5:4], 16);
+      by_sixteen[15:0] = rounded[17:2] & {16{!first({7'd0, ~empty_nibbles}, 21'h03FF)}};
+      {fraction, unused[1:0]} = left(left(by_sixteen, zeros[3:2], 4), zeros[1:0], 1);
 
       // exponent + 1 - zeros + carries, and whether the sum is below the least normal number.
       {scaled, unused[0]} = {exponent + 11'd2, 1'b0} - {5'd0, zeros, !carries};
@@ -155,6 +159,7 @@ module open_hls_dadd #(
       subtracts = PAIR || differ;
       aligned = {smaller, 1'b0};
       by_two = right(aligned, distance[2:1], 2);
+      by_two[54:53] = aligned[54:53] & {2{stays}};
       by_eight = right(by_two, distance[4:3], 8);
       addend = negligible ? 55'd0 : distance[5] ? by_eight >> 32 : by_eight;
       // Each sum is written as a difference, so that the carry chain takes its bypass input from
@@ -180,7 +185,7 @@ module open_hls_dadd #(
     if (ce[0] || clear) begin : order_logic
       reg swap, a_is_zero, b_is_zero;
       reg [11:0] a_over_b;
-      reg [5:1] b_over_a;
+      reg [5:1] b_over_a, apart;
       reg [53:0] bits;
       reg [1:0] b_signs;
       reg unused;
@@ -198,11 +203,12 @@ module open_hls_dadd #(
       smaller <= a[52] != b[52] ? bits >> 1 : bits;
       larger <= swap ? b[51:0] : a[51:0];
       // As `?:`, this would become one subtractor behind multiplexers.
-      distance <= {5{a_over_b[11]}} & b_over_a | {5{!a_over_b[11]}} & a_over_b[5:1];
+      apart = {5{a_over_b[11]}} & b_over_a | {5{!a_over_b[11]}} & a_over_b[5:1];
+      {distance, stays} <= {apart, apart[2:1] == 0};
       differ <= a[63] != b[63];
       larger_exponent <= a_over_b[11] ? b[62:52] : a[62:52];
       b_signs = {!b[63], b[63]};
       larger_signs <= a_is_zero && b_is_zero ? {2{a[63]}} & b_signs : swap ? b_signs : {2{a[63]}};
-      if (clear) {larger, smaller, distance, differ, negligible, larger_exponent, larger_signs} <= 0;
+      if (clear) {larger, smaller, distance, stays, differ, negligible, larger_exponent, larger_signs} <= 0;
     end
 endmodule

@@ -20,6 +20,10 @@ constexpr unsigned kUncascadedDepth = 1024;  // deeper block RAMs add decoding a
 // A stream's guard decides whether its whole region stalls.
 constexpr double kStallNs = 1.5;
 constexpr double kFifoEnableNs = 0.9;  // where it cannot block, it only moves the FIFO on
+// An exit's guard enables the registers that it moves. Where they have many writers, as a
+// function's arguments do, their enables and resets are made from one another.
+constexpr double kEnableNs = 0.55, kCrowdedEnableNs = 1.4;
+constexpr unsigned kManyWrites = 9;
 constexpr double kNeverLateNs = 1000;
 // Units are bound during scheduling, so their multiplexers get a flat allowance: 16 inputs, mapped
 // as four levels of two.
@@ -155,7 +159,9 @@ double entry_ns(const Node& node, const Node& operand) {
     double slowest = is_guard ? kLutNs : 0;
     for (size_t i = 0; i < node.moves.size(); ++i) {
       if (!is_guard && node.inputs[i] != &operand) continue;
-      slowest = std::max(slowest, register_input_ns(*node.moves[i]) + (is_guard ? 0.55 : 0));
+      const Storage& target = *node.moves[i];
+      const double guard_ns = target.writes > kManyWrites ? kCrowdedEnableNs : kEnableNs;
+      slowest = std::max(slowest, register_input_ns(target) + (is_guard ? guard_ns : 0));
     }
     return margin_of(node) * slowest;
   }

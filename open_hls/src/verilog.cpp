@@ -31,6 +31,15 @@ module {1} (
 {7}endmodule
 )";
 
+// The OR of the terms that are not empty. In a row, the ORs of registers with the same writers
+// would share their beginnings, and synthesis would keep that row as it is.
+std::string or_tree(llvm::ArrayRef<std::string> terms) {
+  if (terms.size() <= 1) return llvm::join(terms, "");
+  const size_t half = llvm::PowerOf2Ceil(terms.size()) / 2;
+  const std::string left = or_tree(terms.take_front(half)), right = or_tree(terms.drop_front(half));
+  return left.empty() || right.empty() ? left + right : text("({0} | {1})", left, right);
+}
+
 class ModuleWriter {
  public:
   ModuleWriter(Design& design, const Task& task)
@@ -141,10 +150,13 @@ class ModuleWriter {
     if (const auto found = crowded_.find(storage.name); found != crowded_.end()) {
       const std::string set = storage.name + "_is_set = 1'b1;";
       const Node& value = *node.inputs[position];
+      std::vector<std::string>& terms = found->second.terms;
+      terms.emplace_back();
       if (value.is_constant() && value.constant.isZero()) return set + "\n";
       // A term of its own. A running OR would give each multiplexer two paths to the one before,
       // all of which Yosys walks.
-      return text("begin {0} {1}_term{2} = {3}; end\n", set, storage.name, found->second.terms++,
+      terms.back() = text("{0}_term{1}", storage.name, terms.size() - 1);
+      return text("begin {0} {1} = {2}; end\n", set, terms.back(),
                   signals_.operand(node, position).low(storage.width));
     }
     return signals_.assign(storage.name, storage.width, *node.inputs[position], *node.region,
@@ -321,13 +333,13 @@ class ModuleWriter {
     for (const auto& [name, crowded] : crowded_) {
       declared += text("    reg {0}_is_set;\n", name);
       control += text("    {0}_is_set = 1'b0;\n", name);
-      std::string sum = literal(crowded.width, 0);
-      for (unsigned term = 0; term < crowded.terms; ++term) {
-        declared += text("    reg [{1}:0] {0}_term{2};\n", name, crowded.width - 1, term);
-        control += text("    {0}_term{2} = {1};\n", name, literal(crowded.width, 0), term);
-        sum += text(" | {0}_term{1}", name, term);
+      const std::string zero = literal(crowded.width, 0), sum = or_tree(crowded.terms);
+      for (const std::string& term : crowded.terms) {
+        if (term.empty()) continue;
+        declared += text("    reg [{1}:0] {0};\n", term, crowded.width - 1);
+        control += text("    {0} = {1};\n", term, zero);
       }
-      gathered += text("    if ({0}_is_set) {0} <= {1};\n", name, sum);
+      gathered += text("    if ({0}_is_set) {0} <= {1};\n", name, sum.empty() ? zero : sum);
     }
     const std::string process = declared + with_resets(control + stages + gathered, shared_resets_);
     write_scrub_leaves();
@@ -384,7 +396,7 @@ class ModuleWriter {
   Resets shared_resets_;
   struct Crowded {
     unsigned width = 0;
-    unsigned terms = 0;  // writes of anything but zero
+    std::vector<std::string> terms;  // one for each write; empty if that is of zero
   };
   std::map<std::string, Crowded> crowded_;  // by the register's name
   std::unordered_map<const Node*, Uses> uses_;
