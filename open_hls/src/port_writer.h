@@ -45,8 +45,7 @@ class PortWriter {
       (same == inputs.end() ? inputs.emplace_back(Input{source, {}}) : *same)
           .when.push_back(selected(*user));
     }
-    if (inputs.size() > 4 && users_.front()->op == Op::kStreamWrite)
-      return define(name, width, as_sum(width, inputs));
+    if (inputs.size() > 4 && !selects_ahead()) return define(name, width, as_sum(width, inputs));
     for (int level = 0; inputs.size() > 1; ++level) {
       const size_t count = (inputs.size() - 2) % 3 + 2;  // only the first may be short of four
       const std::vector<Input> group(inputs.begin(), inputs.begin() + count);
@@ -118,8 +117,8 @@ class PortWriter {
     return choice + group.back().source;
   }
 
-  // Of a stream's many words, most are narrow or constant. They drop out of a sum of products, but
-  // leave deep logic in front of encoded selects.
+  // Many inputs leave deep logic in front of encoded selects that are not registered. A sum of
+  // products needs none, and the inputs that are narrow or constant drop out of it.
   static std::string as_sum(unsigned width, const std::deque<Input>& inputs) {
     std::vector<std::string> terms;
     terms.reserve(inputs.size());
