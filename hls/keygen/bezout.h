@@ -34,6 +34,10 @@ struct Matrix {
   MatrixRow first;
   MatrixRow second;
   int16_t zeta;  // -1/2 less Bernstein and Yang's delta, so that its sign bit decides a step
+
+  MatrixRow row(bool is_second) const {
+    return {is_second ? +second.a : +first.a, is_second ? +second.b : +first.b};
+  }
 };
 
 // Each step halves b, after adding or subtracting the odd a if b is odd.
@@ -74,6 +78,12 @@ invert_low_bits:
 struct Ends {
   LowBits lowest;
   bool negative;
+
+  // Is shown each limb, from the lowest up.
+  void note(Limb limb, bool is_lowest) {
+    if (is_lowest) lowest = LowBits::wrap(limb);
+    negative = sign_of_limb(limb);
+  }
 };
 
 struct PairEnds {
@@ -89,23 +99,30 @@ inline MatrixEntry modulus_multiple(MatrixRow row, PairEnds u, LowBits y_inverse
   return lift - int32_t(LowBits::wrap(lowest * y_inverse + lift));
 }
 
-// (row.a a + row.b b + multiple modulus) / 2^kSteps, limb by limb.
+// (row.a a + row.b b + multiple modulus) / 2^kSteps, limb by limb, for two rows that take turns.
 class Combination {
  public:
   // Takes limb l of the operands, and returns limb l - 1 of the result.
   Limb next(MatrixRow row, Limb a, Limb b, MatrixEntry multiple, Limb modulus) {
-    const int64_t terms = int64_t{row.a} * a + int64_t{row.b} * b + int64_t{multiple} * modulus;
-    const int64_t total = terms + carry_;
+    // Its own type keeps the compiler from adding the carry first, which has the least time.
+    const Signed<kLimbBits + kSteps + 3> terms =
+        int64_t{row.a} * a + int64_t{row.b} * b + int64_t{multiple} * modulus;
+    const int64_t total = terms + own_.carry;
     const Limb digit = Limb::wrap(total);
-    const Limb result = Limb::wrap(digit << (kLimbBits - kSteps) | left_over_);
-    carry_ = total >> kLimbBits;
-    left_over_ = digit >> kSteps;
+    const Limb result = Limb::wrap(digit << (kLimbBits - kSteps) | own_.left_over);
+    own_ = other_;
+    other_ = {total >> kLimbBits, digit >> kSteps};
     return result;
   }
 
  private:
-  Signed<kSteps + 4> carry_ = 0;
-  Unsigned<kLimbBits - kSteps> left_over_ = 0;
+  struct Rest {
+    Signed<kSteps + 4> carry;
+    Unsigned<kLimbBits - kSteps> left_over;
+  };
+
+  Rest own_ = {0, 0};  // of the row whose turn it is
+  Rest other_ = {0, 0};
 };
 
 }  // namespace gcd
@@ -176,16 +193,14 @@ class Bezout {
     ends[kCofactorV] = {{gcd::LowBits::wrap(-1), true}, {0, false}};
   }
 
-  // To every pair, a limb a cycle. Returns whether value.a is now 1.
+  // To every pair, limb by limb. The matrix's two rows take turns at the multipliers. Returns
+  // whether value.a is now 1.
   bool apply_matrix(Tower& tower, gcd::Matrix matrix, gcd::PairEnds (&ends)[kPairs],
                     gcd::LowBits y_inverse, TowerAddress resultants, uint8_t limbs) {
-    const gcd::MatrixEntry multiple_a = modulus_multiple(matrix.first, ends[kCofactorU], y_inverse);
-    const gcd::MatrixEntry multiple_b =
-        modulus_multiple(matrix.second, ends[kCofactorU], y_inverse);
-    gcd::Combination new_a[kPairs], new_b[kPairs];
+    const gcd::PairEnds old_u = ends[kCofactorU];
+    gcd::Combination combinations[kPairs];
     bool sign_a[kPairs] = {}, sign_b[kPairs] = {};
-#pragma HLS ARRAY_PARTITION variable = new_a complete
-#pragma HLS ARRAY_PARTITION variable = new_b complete
+#pragma HLS ARRAY_PARTITION variable = combinations complete
 #pragma HLS ARRAY_PARTITION variable = sign_a complete
 #pragma HLS ARRAY_PARTITION variable = sign_b complete
     bool is_one = true;
@@ -193,14 +208,17 @@ class Bezout {
 
   // Input limb l yields output limb l - 1, so the last input is a limb of sign bits.
   apply_matrix:
-    for (uint8_t limb = 0; limb <= limbs; ++limb) {
+    for (Unsigned<9> turn = 0; turn / 2 <= limbs; ++turn) {
 #pragma HLS PIPELINE II = 1
 #pragma HLS DEPENDENCE variable = a_ inter RAW true distance = kNoReuse
 #pragma HLS DEPENDENCE variable = b_ inter RAW true distance = kNoReuse
+      const uint8_t limb = turn / 2;
+      const bool makes_b = turn % 2 != 0, stored = limb != limbs;
       reuse.next_iteration();
       reuse.read(limb);
       reuse.write(uint8_t(limb - 1));
-      const bool stored = limb != limbs;
+      const gcd::MatrixRow row = matrix.row(makes_b);
+      const gcd::MatrixEntry multiple = modulus_multiple(row, old_u, y_inverse);
       for (unsigned pair = 0; pair < kPairs; ++pair) {
 #pragma HLS UNROLL
         const Limb stored_a = checked(a_[pair][limb]), stored_b = checked(b_[pair][limb]);
@@ -209,18 +227,15 @@ class Bezout {
         sign_a[pair] = sign_of_limb(a);
         sign_b[pair] = sign_of_limb(b);
         const Limb resultant = pair == kValue ? 0 : +tower.read(pair % kSides, resultants + limb);
-        const Limb modulus = stored ? +resultant : 0;
-        const Limb out_a = new_a[pair].next(matrix.first, a, b, multiple_a, modulus);
-        const Limb out_b = new_b[pair].next(matrix.second, a, b, multiple_b, modulus);
-        write(pair, limb - 1, out_a, out_b);
-
-        if (limb == 1) {
-          ends[pair].a.lowest = gcd::LowBits::wrap(out_a);
-          ends[pair].b.lowest = gcd::LowBits::wrap(out_b);
+        const Limb out = combinations[pair].next(row, a, b, multiple, stored ? +resultant : 0);
+        if (makes_b) {
+          b_[pair][uint8_t(limb - 1)] = ParityWord<kLimbBits>(out);
+          ends[pair].b.note(out, limb == 1);
+        } else {
+          a_[pair][uint8_t(limb - 1)] = ParityWord<kLimbBits>(out);
+          ends[pair].a.note(out, limb == 1);
+          if (pair == kValue) is_one &= out == (limb == 1);
         }
-        ends[pair].a.negative = sign_of_limb(out_a);
-        ends[pair].b.negative = sign_of_limb(out_b);
-        if (pair == kValue) is_one &= out_a == (limb == 1);
       }
     }
     return is_one;

@@ -9,14 +9,16 @@
 namespace falcon {
 namespace keygen {
 
-inline Real power_of_two(int exponent) {
-  return real_from_bits(uint64_t{Unsigned<11>(exponent + 1023)} << 52);
-}
-
 // The real numbers of a polynomial in the order of its words: parts 2j and 2j + 1 are those of word
 // j, which are coefficients j and j + n/2.
 inline Unsigned<10> coefficient_of_part(unsigned part, unsigned words) {
   return (part % 2 != 0 ? words : 0) | (part / 2 & (words - 1));
+}
+
+// x * 2^exponent, for an x other than zero; takes no multiplier.
+inline Real scaled(Real x, int exponent) {
+  const Unsigned<11> biased = biased_exponent(x) + exponent;
+  return real_from_bits((bits_of(x) & ~(uint64_t{0x7FF} << 52)) | uint64_t{biased} << 52);
 }
 
 namespace conversion {
@@ -27,7 +29,7 @@ constexpr unsigned kTurns = 1u << kTurnBits;
 
 // The order in which limbs are read:
 //
-//   for each group of kTurns coefficients
+//   for each group of kTurns coefficients, of the first polynomial and then of the second
 //     for the top limb, just for the sign (if there are several), and then each limb from the
 //     lowest
 //       for each coefficient of the group           <- one cycle
@@ -37,11 +39,12 @@ class LimbWalk {
       : n_(1U << logn),
         top_row_((limbs - 1) << logn),
         top_limb_(limbs - 1),
-        last_group_((n_ - 1) / kTurns),
+        last_group_((2 * n_ - 1) / kTurns),
         peeking_(limbs != 1) {}
 
   unsigned turn() const { return turn_; }
   unsigned part() const { return group_ * kTurns | turn_; }
+  bool is_of_g() const { return (part() & n_) != 0; }
   unsigned limb() const { return limb_; }
   unsigned word() const {
     return (peeking_ ? +top_row_ : +row_) | coefficient_of_part(part(), n_ / 2);
@@ -68,9 +71,9 @@ class LimbWalk {
   Unsigned<11> n_;
   Unsigned<11> top_row_;
   Unsigned<4> top_limb_;
-  Unsigned<11 - kTurnBits> last_group_;
+  Unsigned<12 - kTurnBits> last_group_;
   bool peeking_;
-  Unsigned<11 - kTurnBits> group_ = 0;
+  Unsigned<12 - kTurnBits> group_ = 0;
   Unsigned<11> row_ = 0;  // limb * n
   Unsigned<4> limb_ = 0;
   Unsigned<kTurnBits> turn_ = 0;
@@ -101,7 +104,7 @@ class Magnitudes {
 // limb * 2^(31 position), exactly. The limb is put in the last places of a larger power of two,
 // which is then subtracted.
 inline Real limb_as_real(Limb limb, unsigned position) {
-  const Real offset = power_of_two(52 + kLimbBits * position);
+  const Real offset = scaled(1.0, 52 + kLimbBits * position);
   return real_from_bits(bits_of(offset) | limb) - offset;
 }
 
@@ -113,6 +116,17 @@ struct PairInLimbs {
   Unsigned<12> base;
   Unsigned<4> limbs;  // 1..10
   Logn logn;
+
+  Limb read(Integers& integers, bool is_of_g, unsigned word) const {
+    Limb limb = 0;
+    for (unsigned side = 0; side < kSides; ++side) {
+#pragma HLS UNROLL
+      const Limb in_tower = integers.tower.read(side, TowerAddress{} + (base + word));
+      const Limb in_work = Limb::wrap(integers.work.read(side, WorkAddress{} + (base + word)));
+      if (is_of_g == (side == kSideOfG)) limb = is_in_tower ? +in_tower : +in_work;
+    }
+    return limb;
+  }
 };
 
 class Converter {
@@ -120,12 +134,11 @@ class Converter {
   // Fills kF and kG from the two sides. Like the reference it adds the limbs of the magnitude from
   // the lowest, and rounds each time.
   void to_reals(Fourier& fourier, Integers& integers, PairInLimbs from) {
-#pragma HLS ARRAY_PARTITION variable = sums_ complete dim = 1
     fourier.set_degree(from.logn);
     const Unsigned<10> words = fourier.words();
     conversion::LimbWalk walk(from.limbs, from.logn);
-    conversion::Magnitudes magnitudes[kSides];
-    Complex word[kSides] = {};
+    conversion::Magnitudes magnitudes;
+    Complex word = {};
     ReuseCheck<conversion::kTurns> reuse;
   to_reals:
     do {
@@ -134,36 +147,27 @@ class Converter {
       reuse.next_iteration();
       reuse.read(walk.turn());
       reuse.write(walk.turn());
-      const unsigned address = from.base + walk.word();
-      for (unsigned side = 0; side < kSides; ++side) {
-#pragma HLS UNROLL
-        const Limb in_tower = integers.tower.read(side, TowerAddress{} + address);
-        const Limb in_work = Limb::wrap(integers.work.read(side, WorkAddress{} + address));
-        const auto limb = magnitudes[side].next(from.is_in_tower ? +in_tower : +in_work,
-                                                walk.at_top_limb(), walk.limb() == 0);
-        const Real lower = damage_.checked(sums_[side][walk.turn()]);
-        const Real sum = (walk.limb() == 0 ? 0.0 : lower) +
-                         conversion::limb_as_real(limb.magnitude, walk.limb());
-        sums_[side][walk.turn()] = with_parity(sum);
-        word[side] = {word[side].im, limb.negative ? negate(sum) : sum};
-      }
-      if (walk.completes_coefficient() && walk.part() % 2 != 0) {
-        const FourierAddress in_f = walk.part() / 2 & (words - 1);
-        fourier.memory.write_pair(in_f, in_f | words, {word[kSideOfF], word[kSideOfG]});
-      }
+      const auto limb = magnitudes.next(from.read(integers, walk.is_of_g(), walk.word()),
+                                        walk.at_top_limb(), walk.limb() == 0);
+      const Real lower = damage_.checked(sums_[walk.turn()]);
+      const Real sum =
+          (walk.limb() == 0 ? 0.0 : lower) + conversion::limb_as_real(limb.magnitude, walk.limb());
+      sums_[walk.turn()] = with_parity(sum);
+      word = {word.im, negate_if(limb.negative, sum)};
+      if (walk.completes_coefficient() && walk.part() % 2 != 0)
+        fourier.memory.write(walk.part() / 2 & (2 * words - 1), word);
     } while (walk.advance());
   }
 
   bool damaged() const { return damage_.is_set(); }
 
   void wipe_step(unsigned step) {
-    sums_[kSideOfF][step % conversion::kTurns] = {};
-    sums_[kSideOfG][step % conversion::kTurns] = {};
+    sums_[step % conversion::kTurns] = {};
     damage_.clear();
   }
 
  private:
-  WithParity<Real> sums_[kSides][conversion::kTurns];
+  WithParity<Real> sums_[conversion::kTurns];
   DamageFlag damage_;
 };
 
@@ -189,31 +193,32 @@ struct Rounding {
 };
 
 struct Rounded {
-  bool fits;  // every |x| was below the bound
+  bool fits;  // every |x| 2^exponent was below the bound
   bool is_q;  // the result is the constant q
 };
 
-// Multiplies by 2^exponent and rounds to integers, in place. Their low 32 bits also go to the work
+// Rounds to multiples of 2^-exponent, in place. The multiples' low 32 bits also go to the work
 // memory at `out`: of kSum to both sides, of kF and kG to one side each.
 inline Rounded round_to_integers(Fourier& fourier, Work& work, Span span, Rounding how) {
   constexpr Real kRounder = 6755399441055744.0;  // 1.5 * 2^52, where the last place is worth 1
   const Unsigned<10> words = fourier.words();
   const Unsigned<12> parts = 2 * fourier.words(span);
   const FourierAddress base = fourier.base(span);
-  const Real scale = power_of_two(how.exponent), bound = bound_of(how.limit);
+  const Real rounder = scaled(kRounder, -how.exponent);
+  const Real bound = scaled(bound_of(how.limit), -how.exponent);
   Rounded result = {true, true};
   Real real_part = 0;
   ReuseCheck<kNoReuse> reuse;
 round_to_integers:
   for (Unsigned<12> part = 0; part != parts; ++part) {
 #pragma HLS PIPELINE II = 1
-#pragma HLS DEPENDENCE variable = fourier.memory.banks inter RAW true distance = kNoReuse
+#pragma HLS DEPENDENCE variable = fourier.memory.words inter RAW true distance = kNoReuse
     reuse.next_iteration();
     const FourierAddress address = base | part / 2;
     const Complex word = fourier.memory.read(address);
     reuse.read(address);
-    const Real x = (part % 2 != 0 ? +word.im : +word.re) * scale;
-    const Real raised = x + kRounder, rounded = raised - kRounder;
+    const Real x = part % 2 != 0 ? +word.im : +word.re;
+    const Real raised = x + rounder, rounded = raised - rounder;
     const uint32_t integer = uint32_t(bits_of(raised));
     result.fits &= is_smaller(x, bound);
     result.is_q &= integer == (part == 0 ? kQ : 0);

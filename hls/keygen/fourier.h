@@ -1,5 +1,5 @@
 // The key generator's floating-point polynomials: the FFT, its inverse and pointwise products, on
-// two loops that each do one butterfly a cycle. Results equal the reference's bit for bit, except
+// two loops of butterflies. Results equal the reference's bit for bit, except
 // for the sign of a zero out of an inverse FFT or a plain product.
 #ifndef FALCON_KEYGEN_FOURIER_H_
 #define FALCON_KEYGEN_FOURIER_H_
@@ -11,9 +11,8 @@
 namespace falcon {
 namespace keygen {
 
-// Four polynomials of the current degree, side by side. The two operands of a multiply-add must
-// lie in different banks: one is kF or kSum, and the other kG or kK.
-enum Polynomial : uint8_t { kF, kG, kK, kSum };
+// Polynomials of the current degree, side by side.
+enum Polynomial : uint8_t { kF, kG, kSum };
 
 // What a transform or a rounding works on.
 enum Span : bool { kOnlySum, kFAndG };
@@ -28,6 +27,10 @@ struct ForwardStep {
 };
 
 constexpr unsigned kInverseSumFraction = 24;
+
+// A butterfly has six sums, four products, and two words to read and write. One in each cycle would
+// take twice the operators and a memory of two banks, and save a key only a tenth of its time.
+constexpr unsigned kButterflyCycles = 2;
 
 // A running sum goes round in this many cycles, with the multiplexers of an adder that loops share.
 constexpr unsigned kSumLatency = kAddLatency + kSteeringLatency;
@@ -60,13 +63,13 @@ class Fourier {
       ReuseCheck<kNoReuse> reuse;
     forward_butterflies:
       for (Unsigned<10> i = 0; i != sweep.count; ++i) {
-#pragma HLS PIPELINE II = 1
-#pragma HLS DEPENDENCE variable = memory.banks inter RAW true distance = kNoReuse
-        const ComplexPair in = memory.read_pair(sweep.x | offset, sweep.y | offset);
-        const Complex x = select(step.ignores_x, {0, 0}, in.first);
-        const Complex product = in.second * factors_.read(step.factor, sweep.factor_index(i));
-        memory.write_pair(sweep.out | offset, sweep.y | offset, {x + product, x - product},
-                          step.is_transform);
+#pragma HLS PIPELINE II = kButterflyCycles
+#pragma HLS DEPENDENCE variable = memory.words inter RAW true distance = kNoReuse
+        const Complex x = select(step.ignores_x, {0, 0}, memory.read(sweep.x | offset));
+        const Complex y = memory.read(sweep.y | offset);
+        const Complex product = y * factors_.read(step.factor, sweep.factor_index(i));
+        memory.write(sweep.out | offset, x + product);
+        if (step.is_transform) memory.write(sweep.y | offset, x - product);
         sweep.note(reuse, offset, step.is_transform);
         offset = sweep.after(offset);
       }
@@ -84,24 +87,24 @@ class Fourier {
       ReuseCheck<kNoReuse> reuse;
     inverse_butterflies:
       for (Unsigned<10> i = 0; i != sweep.count; ++i) {
-#pragma HLS PIPELINE II = 1
-#pragma HLS DEPENDENCE variable = memory.banks inter RAW true distance = kNoReuse
-        const ComplexPair in = memory.read_pair(sweep.x | offset, sweep.y | offset);
-        const Complex turned = (in.first - in.second) * conjugate(kTwiddles[sweep.factor_index(i)]);
-        memory.write_pair(sweep.x | offset, sweep.y | offset,
-                          {half(in.first + in.second), half(turned)});
+#pragma HLS PIPELINE II = kButterflyCycles
+#pragma HLS DEPENDENCE variable = memory.words inter RAW true distance = kNoReuse
+        const Complex x = memory.read(sweep.x | offset), y = memory.read(sweep.y | offset);
+        const Complex turned = (x - y) * conjugate(kTwiddles[sweep.factor_index(i)]);
+        memory.write(sweep.x | offset, half(x + y));
+        memory.write(sweep.y | offset, half(turned));
         sweep.note(reuse, offset, true);
         offset = sweep.after(offset);
       }
     }
   }
 
-  // Sets kK to the FFT of a constant polynomial.
+  // Sets kSum to the FFT of a constant polynomial.
   void set_constant(Real value) {
   set_constant:
     for (Unsigned<10> i = 0; i != words(); ++i) {
 #pragma HLS PIPELINE II = 1
-      memory.write(base(kK) | i, {value, 0.0});
+      memory.write(base(kSum) | i, {value, 0.0});
     }
   }
 

@@ -20,86 +20,38 @@ constexpr unsigned kMaxWords = kMaxDegree / 2;  // of one polynomial
 
 using FourierAddress = Unsigned<11>;
 
-// Gives and takes both operands of a butterfly in one cycle. A word lives in one of two banks, by
-// whether its address has an even or an odd count of set bits, so two addresses that differ in one
-// bit never collide.
+// Gives one word and takes one in each cycle.
 class FourierMemory {
  public:
-  WithParity<Complex> banks[2][2 * kMaxWords];  // public for pragmas to name
+  WithParity<Complex> words[4 * kMaxWords];  // public for pragmas to name
 
-  // `second` must lie in the other bank than `first`.
-  ComplexPair read_pair(FourierAddress first, FourierAddress second) {
-    const bool crossed = bank_of(first);
-#ifndef __SYNTHESIS__
-    assert(bank_of(second) != crossed);
-#endif
-    const Complex even = read_bank(0, crossed ? +second : +first);
-    const Complex odd = read_bank(1, crossed ? +first : +second);
-    return {select(crossed, odd, even), select(crossed, even, odd)};
-  }
+  Complex read(FourierAddress address) { return damage_.checked(words[address]); }
 
-  // `second` must lie in the other bank than `first`, unless only the first is written.
-  void write_pair(FourierAddress first, FourierAddress second, ComplexPair words,
-                  bool write_second = true) {
-#pragma HLS ARRAY_PARTITION variable = banks complete dim = 1
-#pragma HLS AGGREGATE variable = banks
-    const bool crossed = bank_of(first);
-#ifndef __SYNTHESIS__
-    assert(!write_second || bank_of(second) != crossed);
-#endif
-    const Complex even = select(crossed, words.second, words.first);
-    const Complex odd = select(crossed, words.first, words.second);
-    if (write_second || !crossed) banks[0][(crossed ? +second : +first) / 2] = with_parity(even);
-    if (write_second || crossed) banks[1][(crossed ? +first : +second) / 2] = with_parity(odd);
-  }
-
-  // Takes the read port of both banks.
-  Complex read(FourierAddress address) {
-    Complex word = {0, 0};
-    for (unsigned bank = 0; bank < 2; ++bank) {
-#pragma HLS UNROLL
-      if (bank == bank_of(address)) word = read_bank(bank, address);
-    }
-    return word;
-  }
-
-  // Takes the write port of both banks.
   void write(FourierAddress address, Complex word) {
-    write_pair(address, address, {word, word}, false);
+#pragma HLS AGGREGATE variable = words
+    words[address] = with_parity(word);
   }
 
   bool damaged() const { return damage_.is_set(); }
 
   void wipe_step(unsigned step) {
-    for (unsigned bank = 0; bank < 2; ++bank) {
-#pragma HLS UNROLL
-      banks[bank][step % (2 * kMaxWords)] = with_parity(Complex{0, 0});
-    }
+    write(FourierAddress::wrap(step), {0, 0});
     damage_.clear();
   }
 
  private:
-  static bool bank_of(FourierAddress address) { return parity_of(uint32_t{address}); }
-
-  Complex read_bank(unsigned bank, FourierAddress address) {
-    const WithParity<Complex> word = banks[bank][address / 2];
-    damage_.note(word.is_damaged());
-    return word.value;
-  }
-
   DamageFlag damage_;
 };
 
 // What a polynomial can be multiplied by, word by word.
 struct TableFactor {
-  enum Table : uint8_t { kRoots, kOne, kInverseNorm, kBasisF, kBasisG };
+  enum Table : uint8_t { kRoots, kInverseNorm, kBasisF, kBasisG };
 
   Table table;
   bool is_negated;
   bool is_conjugated;
 };
 
-constexpr TableFactor kOne = {TableFactor::kOne, false, false};
 constexpr TableFactor kInverseNorm = {TableFactor::kInverseNorm, false,
                                       false};                          // 1 / (f f* + g g*)
 constexpr TableFactor kBasisF = {TableFactor::kBasisF, false, false};  // FFT(f)
@@ -121,8 +73,8 @@ class FactorTables {
         basis_[(factor.table == TableFactor::kBasisG) * kMaxWords | index];
     const WithParity<Real> inverse = inverse_norm_[index];
     damage_.note(basis.is_damaged() || inverse.is_damaged());
-    const Complex real = {factor.table == TableFactor::kOne ? 1.0 : inverse.value, 0.0};
-    Complex word = select(factor.table == TableFactor::kRoots, kTwiddles[index], real);
+    Complex word =
+        select(factor.table == TableFactor::kRoots, kTwiddles[index], {inverse.value, 0.0});
     word = select(factor.table >= TableFactor::kBasisF, basis.value, word);
     word = select(factor.is_negated, negate(word), word);
     return select(factor.is_conjugated, conjugate(word), word);

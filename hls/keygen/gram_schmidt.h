@@ -17,8 +17,8 @@ inline bool is_orthogonal_vector_short(SolverSpace& space, Logn logn) {
     return false;
 
   space.fourier.set_constant(kQ);
-  space.multiply(kF, kK, adjoint(kBasisF));
-  space.multiply(kG, kK, adjoint(kBasisG));
+  space.multiply(kF, kSum, adjoint(kBasisF));
+  space.multiply(kG, kSum, adjoint(kBasisG));
   space.multiply(kF, kF, kInverseNorm);
   space.multiply(kG, kG, kInverseNorm);
   space.transform_back(kFAndG);

@@ -39,6 +39,11 @@ inline int64_t add_with_carry(int64_t a, int64_t b, Unsigned<1> carry) {
   return ((2 * a | carry) + (2 * b | carry)) >> 1;
 }
 
+// As a choice between x and -x, this would take twice the LUTs.
+inline int32_t with_sign(bool negative, int32_t x) {
+  return int32_t(add_with_carry(x ^ -int32_t(negative), 0, negative));
+}
+
 // An address in a memory of 2^kBits words. It wraps around at the end.
 template <unsigned kBits>
 struct LimbAddress {

@@ -212,7 +212,7 @@ class Multiplier {
   static int32_t read_k(Work& work, unsigned side, const Product& product, Time index) {
     const uint32_t word = work.read_copy(side, place_in_k(product, index));
     const int32_t k = limb_value(word, product.k_is_top_limb);
-    return ((index & product.n) != 0) != product.subtract ? -k : k;
+    return with_sign(((index & product.n) != 0) != product.subtract, k);
   }
 
   static Sides read_f(Tower& tower, const Product& product, TapBlock block, Time index) {
@@ -223,7 +223,7 @@ class Multiplier {
 #pragma HLS UNROLL
       const uint32_t limb = product.f_from_other_side ? +limbs[1 - side] : +limbs[side];
       const int32_t value = block.is_above_f ? 0 : limb_value(limb, block.is_top_of_f);
-      f.at[side] = (index & product.n) != 0 ? -value : value;
+      f.at[side] = with_sign((index & product.n) != 0, value);
     }
     return f;
   }

@@ -121,8 +121,7 @@ inline bool reduce_at_once(SolverSpace& space, Depth at) {
   fits &= space.round(kOnlySum, kFitsDouble, at.work()).fits;
   space.transform(kOnlySum);
 
-  space.multiply(kK, kSum, kOne);  // F needs k in the other bank than G does.
-  space.multiply_add(kF, kF, kK, minus(kBasisF));
+  space.multiply_add(kF, kF, kSum, minus(kBasisF));
   space.multiply_add(kG, kG, kSum, minus(kBasisG));
   space.transform_back(kFAndG);
   return space.round(kFAndG, is_top ? kFitsKey : kFitsModulus, at.work()).fits && fits;

@@ -49,7 +49,7 @@ class SolverSpace {
 
   // out = y factor.
   void multiply(Polynomial out, Polynomial y, TableFactor factor) {
-    run({kForward, {false, kOnlySum, out, Polynomial(y ^ 1), y, true, factor}, {}, {}});
+    run({kForward, {false, kOnlySum, out, y, y, true, factor}, {}, {}});
   }
 
   // See round_to_integers.
@@ -108,8 +108,8 @@ class SolverSpace {
 
   Rounded run(Errand errand) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION operation instances = dadd limit = 6
-#pragma HLS ALLOCATION operation instances = dmul limit = 4
+#pragma HLS ALLOCATION operation instances = dadd limit = 6 / kButterflyCycles
+#pragma HLS ALLOCATION operation instances = dmul limit = 4 / kButterflyCycles
     const Span span = errand.operands.span;
     Rounded result = {false, false};
     switch (errand.loop) {

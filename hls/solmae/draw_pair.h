@@ -48,7 +48,7 @@ inline void draw_in_annulus(keygen::Fourier& fourier, keygen::Work& work, unsign
   Complex shares = {0, 0};
 draw_in_annulus:
   for (Unsigned<12> count = 0; count != 2 * degree_of(logn); ++count) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II = keygen::kButterflyCycles
     const uint64_t word =
         uint64_t{work.read(keygen::kSideOfG, {count})} << 32 | work.read(keygen::kSideOfF, {count});
     const Unsigned<2> number = count % 4;
@@ -103,14 +103,13 @@ inline bool round_to_odd_sums(keygen::Fourier& fourier, keygen::Work& work, unsi
   bool fits = true;
 round_to_odd_sums:
   for (Unsigned<12> step = 0; step != 2 * n; ++step) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II = keygen::kSides
     const bool is_first_sight = (step & n) == 0;
     const keygen::FourierAddress in_f = step / 2 & (n / 2 - 1);
     const Unsigned<10> index = keygen::coefficient_of_part(step, n / 2);
-    const ComplexPair words = fourier.memory.read_pair(in_f, in_f | n / 2);
     for (unsigned side = 0; side < keygen::kSides; ++side) {
 #pragma HLS UNROLL
-      const Complex word = select(side == keygen::kSideOfG, words.second, words.first);
+      const Complex word = fourier.memory.read(side == keygen::kSideOfG ? in_f | n / 2 : +in_f);
       const Signed<9> rounded =
           roundings[side].round(step % 2 != 0 ? +word.im : +word.re, index, is_first_sight);
       if (!is_first_sight) {

@@ -58,7 +58,7 @@ GUARDS = {
     "wipe_block_ahead": Guard(drop, [no_trace("zeroize_verifier")]),
     "scrub_verifier": Guard(drop, [no_trace("zeroize_verifier")]),
     "keygen_parity": Guard(condition(False), ["test_a_damaged_word_ends_key_generation[tower_words]"]),
-    "damage_is_remembered": Guard(condition(False), ["test_a_damaged_word_ends_key_generation[memory_banks]"]),
+    "damage_is_remembered": Guard(condition(False), ["test_a_damaged_word_ends_key_generation[memory_words]"]),
     "spoil_damaged_keys": Guard(condition(False), ["test_damage_while_the_keys_are_sent_spoils_them"]),
 
     # A short wait of the finisher would hide behind the lanes, which are still building the tree.

@@ -15,7 +15,7 @@ MEMORIES = {
     "work_copy": 8,
     "bezout_a": 4,
     "bezout_b": 4,
-    "memory_banks": 20,
+    "memory_words": 20,
     "factors_basis": 20,
     "factors_inverse": 12,
     "generator_ring": 2,
@@ -40,7 +40,7 @@ def stick_lowest_bit(sim, memory, bit=1):
     "memory",
     [
         name
-        if name in ("tower_words", "memory_banks")
+        if name in ("tower_words", "memory_words")
         else pytest.param(name, marks=pytest.mark.slow)
         for name in MEMORIES
     ],

@@ -77,10 +77,10 @@ void products() {
   space.multiply(kG, kG, kBasisG);
   Zf(poly_mul_fft)(y.data(), w.data(), 10);
   CHECK(holds(kG, y));
-  space.multiply_add(kK, kF, kG, minus(adjoint(kBasisG)));
+  space.multiply_add(kSum, kF, kG, minus(adjoint(kBasisG)));
   Zf(poly_muladj_fft)(y.data(), w.data(), 10);
   Zf(poly_sub)(x.data(), y.data(), 10);
-  CHECK(holds(kK, x));
+  CHECK(holds(kSum, x));
 }
 
 void rounding() {
