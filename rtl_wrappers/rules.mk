@@ -71,7 +71,8 @@ lint-design: build/rtl/files.f
 # The ends of the parameters' ranges, and the test benches.
 lint-wrapper: build/rtl/wrapper.f
 	$(LINT_RTL) -F $< -GSIGNERS=0 -GKEYGENS=0 -GVERIFIERS=0 -GQUEUE_DEPTH=2
-	$(LINT_RTL) -F $< $(TOY_CORES) -GSIGNERS=8 -GKEYGENS=8 -GVERIFIERS=8 -GQUEUE_DEPTH=64
+	$(LINT_RTL) -F $< $(TOY_CORES) -GSIGNERS=8 -GKEYGENS=8 -GVERIFIERS=8 -GQUEUE_DEPTH=64 \
+	  -GRING_DEPTH=256
 	$(LINT_RTL) -F $< $(CORE_PROXIES)
 	$(LINT_RTL) -F $< rtl_wrappers/bare_cores.sv --top-module falcon_accel_proof \
 	  -Irtl_wrappers/formal rtl_wrappers/formal/falcon_accel_proof.sv

@@ -72,6 +72,7 @@ GUARDS = {
     "wait_for_wipe": Guard(term("wiped_jobs", True), ["test_a_completion_waits_for_the_wipe_of_a_job_that_is_answered_before_it_is_read", PROOF]),
     "reset_after_zeroize": Guard(term("resets_core", False), ["test_a_design_for_vitis_resets_a_core_after_its_zeroize"]),
     "load_runs_alone": Guard(term("loads_key", False), ["test_a_failed_load_in_a_full_core_wipes_its_own_slot_before_the_next_job"]),
+    "core_is_full": Guard(term("is_full", False), ["test_a_core_is_given_no_more_jobs_than_its_port_can_list"]),
     "read_error_runs_alone": Guard(term("read_failed", False), ["test_a_bus_error_in_a_full_core_hits_one_job"]),
     "ring_disabled": Guard(term("enabled", True), ["test_a_reset_or_abort_stops_the_rings_until_they_are_enabled_again", PROOF]),
     "ring_overrun": Guard(term("fits", True), [BAD_DOORBELL, PROOF]),

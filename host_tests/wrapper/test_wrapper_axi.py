@@ -31,7 +31,7 @@ def test_against_independent_bus_models(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "setting", ["SIGNERS=9", "VERIFIERS=9", "QUEUE_DEPTH=12", "QUEUE_DEPTH=128", "RING_DEPTH=256"]
+    "setting", ["SIGNERS=9", "VERIFIERS=9", "QUEUE_DEPTH=12", "QUEUE_DEPTH=128", "RING_DEPTH=512"]
 )
 def test_a_parameter_out_of_range_is_named(setting):
     command = ["verilator", "--lint-only", "-Wno-MULTIDRIVEN", "--top-module", "falcon_accel"]

@@ -143,6 +143,25 @@ def test_the_wrapper_carries_twice_the_zcu104s_rate_of_checked_signatures():
     assert cycles < 1250 / 2
 
 
+@pytest.mark.parametrize("first_page", [0, 1])
+def test_deep_rings_keep_two_full_signers_and_their_checks_going(first_page):
+    """Each signature takes 65,280 cycles, so this rate needs 100 in each signer. The descriptors
+    fill two pages, of which the first may be odd."""
+    with ToyDevice(size=1 << 22, cores="s2k1v2d") as device:
+        device.allocate(4096 * first_page + 8)
+        rings, ends = CheckingRings(device).appoint_judge().appoint_judge(core=1), []
+        assert device.read(Reg.RING_CAPABILITIES) == 240 << 16 | 256
+        while len(ends) < 700:
+            while rings.written - rings.collected < 224:
+                core = rings.written % 2
+                rings.add_checked(signing(work=255, core=core), check_core=core)
+            tickets = rings.round()
+            assert set(map(outcome, tickets)) == {ACCEPTED}
+            ends += [device.sim("edges")] * len(tickets)
+    print(f"{(cycles := (ends[672] - ends[224]) / 448):.0f} cycles each")
+    assert cycles < 340
+
+
 def test_a_check_costs_a_signer_no_rate():
     """The worst case: a signer with over 72 jobs inside, which keeps the writer always busy."""
     job = signing(work=255, pace=8)

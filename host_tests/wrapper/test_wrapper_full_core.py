@@ -25,6 +25,19 @@ def test_a_core_is_given_many_jobs_at_once():
         assert max(ticket.cycles for ticket in tickets) < 1.2 * 200 * 256
 
 
+@pytest.mark.parametrize(("opcode", "most"), [(Op.SIGN, 128), (Op.GENERATE_KEYPAIR, 32)])
+def test_a_core_is_given_no_more_jobs_than_its_port_can_list(opcode, most):
+    jobs = [
+        Job(opcode, bytes([i]), answer=(8, 0), work=255, overlaps=True) for i in range(most + 9)
+    ]
+    with ToyDevice(cores="s2k1v2d") as device:
+        rings = Rings(device)
+        tickets = [rings.add(job) for job in jobs]
+        assert rings.drain() == tickets
+        assert [ticket.buffer for ticket in tickets] == [job.result() for job in jobs]
+        assert sum(ticket.cycles < 1.5 * 255 * 256 for ticket in tickets) == most
+
+
 @pytest.mark.parametrize(
     ("fault", "status"),
     [(Fault.READ_SLVERR, Status.BUS_READ_ERROR), (Fault.WRITE_SLVERR, Status.BUS_WRITE_ERROR)],

@@ -13,16 +13,17 @@ RING_IRQ = 2
 class Rings:
     def __init__(self, device):
         self.device = device
-        first = device.allocate(3 * PAGE)
+        self.depth = device.read(Reg.RING_CAPABILITIES) & 0xFFFF
+        first = device.allocate(2 * PAGE + DESCRIPTOR_BYTES * self.depth)
         self.submissions = first + -(device.address + first) % PAGE
-        self.completions = self.submissions + PAGE
-        device.buffers.append((self.completions, 8 * DEPTH))
+        self.completions = self.submissions + DESCRIPTOR_BYTES * self.depth
+        device.buffers.append((self.completions, 8 * self.depth))
         self.enable()
 
     def enable(self):
         device = self.device
         self.written = self.collected = 0
-        device.store(self.completions, bytes(8 * DEPTH))
+        device.store(self.completions, bytes(8 * self.depth))
         for low, offset in (
             (Reg.SUBMISSION_ADDRESS_LOW, self.submissions),
             (Reg.COMPLETION_ADDRESS_LOW, self.completions),
@@ -33,7 +34,7 @@ class Rings:
         device.write(Reg.IRQ_ENABLE, RING_IRQ)
 
     def descriptor(self, number):
-        return self.submissions + DESCRIPTOR_BYTES * (number % DEPTH)
+        return self.submissions + DESCRIPTOR_BYTES * (number % self.depth)
 
     def add(self, job, capacity=None, **overrides):
         """Writes a descriptor, without ringing."""
@@ -54,9 +55,9 @@ class Rings:
         """The tickets of the completions that are in memory now."""
         memory, tickets = self.device.memory, []
         while True:
-            offset = self.completions + 8 * (self.collected % DEPTH)
+            offset = self.completions + 8 * (self.collected % self.depth)
             entry = COMPLETION.unpack(memory[offset : offset + 8])
-            if entry["phase"] == self.collected // DEPTH % 2:
+            if entry["phase"] == self.collected // self.depth % 2:
                 return tickets
             ticket = self.device.tickets.pop(entry["tag"])
             ticket.status, ticket.cycles = entry["status"], entry["cycles"]

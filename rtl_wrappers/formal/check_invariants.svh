@@ -41,7 +41,7 @@ for (genvar i = 0; i < PORTS; i++) begin : checking_ports
     `PROVE(waiting_is_marked, !`IN_USE(`PORT.waiting, s) || (effects.is_check == in_check[waits] &&
            (!in_check[waits] || (VERIFIES && planned[waits]))))
     `PROVE(running_is_marked, !`IN_USE(`PORT.in_core, s) || (
-           `PORT.in_core.entries[s][0] == in_check[runs] &&
+           `PORT.in_core.entries[s%`PORT.CORE_JOBS][0] == in_check[runs] &&
            (!in_check[runs] || (VERIFIES && planned[runs]))))
   end
 
@@ -103,7 +103,8 @@ falcon_check_parts read_parts (
 `PROVE(reader_has_the_plan, `READER.state != READER_SELECT || (`READER.part != PART_FIRST &&
        `READER.reach == 31'(`READER.offset) && (`READER.part == PART_RESULT_HEADER ||
        plan_t'(`READER.header_word_i) == plan_of(`READER.entry))))
-`PROVE(reader_reaches, !reader_selected || `READER.reach == 31'(`READER.offset) + stretch_start)
+`PROVE(reader_reaches, !reader_selected || `READER.reach == (`READER.for_rings ?
+       31'(`READER.descriptor_offset_i) : 31'(`READER.offset) + stretch_start))
 `PROVE(reader_selects, !reader_selected || (`READER.part != PART_FIRST ?
        {stretch_start, `READER.part_words, `READER.next_part} ==
        {part_start, selected_words, next_part} :

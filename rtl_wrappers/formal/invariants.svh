@@ -7,8 +7,10 @@
          32'(fifo.tail) == ((32'(fifo.head) + 32'(fifo.level_o)) & (fifo.DEPTH - 1)))
 
 // Whether place `index` of a queue of entries is in use, and the entry, which is in its top bits.
-`define IN_USE(fifo, index) ({1'b0, entry_t'(entry_t'(index) - fifo.head)} < fifo.level_o)
-`define ENTRY_AT(fifo, index) entry_t'(fifo.entries[index] >> (fifo.WIDTH - $bits(entry_t)))
+`define IN_USE(fifo, index) \
+  (index < fifo.DEPTH && ((32'(index) - 32'(fifo.head)) & (fifo.DEPTH - 1)) < 32'(fifo.level_o))
+`define ENTRY_AT(fifo, index) \
+  entry_t'(fifo.entries[32'(index) % fifo.DEPTH] >> (fifo.WIDTH - $bits(entry_t)))
 `define COUNT_ENTRIES(counts, fifo) \
   always_comb begin \
     counts = '0; \
@@ -143,7 +145,8 @@ assign client_has_job = !`READER.for_rings && !(client_errand inside {WIPE_CORE,
        `READER.part == (client_is_first ? PART_FIRST : `READER.parts[`READER.client]) &&
        `READER.replays == (client_is_first && client_errand < READ_HEADER)))
 `PROVE(reader_locates, !reader_located || (`READER.left == `READER.length - `READER.offset &&
-       (!`READER.for_rings || `READER.address == `READER.descriptor_address_i) &&
+       (!`READER.for_rings || `READER.address == {`READER.submission_page_i, 9'd0} +
+        61'(`READER.descriptor_offset_i)) &&
        (!client_has_job || `READER.address == `READER.base + 61'(`READER.reach))))
 `PROVE(reader_measures, !reader_measured || (
        `READER.ends_part == (`READER.left <= 29'(`READER.longest)) &&

@@ -24,7 +24,7 @@ function automatic ring_count_t lead(ring_count_t count);
 endfunction
 
 function automatic logic [63:0] ring_place(page_t page, ring_count_t count, int unsigned log_bytes);
-  return {page, 12'(index_t'(count)) << log_bytes};
+  return {page, 12'd0} + (64'(index_t'(count)) << log_bytes);
 endfunction
 
 `PROVE(counts_follow_each_other, lead(`RINGS.posted) <= lead(`RINGS.finished) &&

@@ -7,7 +7,9 @@ module falcon_accel
     parameter int unsigned KEYGENS = falcon_profile_pkg::KEYGENS,
     parameter int unsigned VERIFIERS = falcon_profile_pkg::VERIFIERS,
     parameter int unsigned QUEUE_DEPTH = 16,
-    parameter int unsigned RING_DEPTH = 128,
+    // Room for two jobs at each context.
+    parameter int unsigned RING_DEPTH =
+        SIGNERS * falcon_profile_pkg::SIGN_CONTEXTS > 48 ? 256 : 128,
     parameter bit RESET_AFTER_ZEROIZE = falcon_profile_pkg::RESET_AFTER_ZEROIZE
 ) (
     input  logic aclk,
@@ -80,9 +82,9 @@ module falcon_accel
   begin : bad_queue_depth
     $error("falcon_accel: QUEUE_DEPTH must be 2, 4, 8, 16, 32 or 64");
   end
-  if (RING_DEPTH < 2 || RING_DEPTH > 128 || 2 ** $clog2(RING_DEPTH) != RING_DEPTH)
+  if (RING_DEPTH < 2 || RING_DEPTH > 256 || 2 ** $clog2(RING_DEPTH) != RING_DEPTH)
   begin : bad_ring_depth
-    $error("falcon_accel: RING_DEPTH must be a power of two from 2 to 128");
+    $error("falcon_accel: RING_DEPTH must be a power of two from 2 to 256");
   end
 
   // The job table. The doorbell's share of it is QUEUE_DEPTH, and the rings have the rest.

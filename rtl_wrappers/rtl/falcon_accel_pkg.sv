@@ -10,6 +10,7 @@ package falcon_accel_pkg;
   typedef logic [7:0] status_t;
   typedef logic [15:0] tag_t;
   typedef logic [15:0] ring_count_t;  // wraps around
+  typedef logic [9:0] descriptor_offset_t;  // from the ring's start; 256 descriptors fill two pages
 
   // Bursts stay inside aligned blocks of this many words, so none crosses a 4 KB boundary.
   localparam int unsigned BURST_WORDS = 16;

@@ -18,6 +18,7 @@ module falcon_core_port
   import falcon_job_pkg::*;
 #(
     parameter  int unsigned ENTRIES = 128,
+    parameter  int unsigned CORE_JOBS = 128,       // the most that the core is given; a power of two
     parameter  bit          HOLDS_SECRETS = 1'b1,
     parameter  bit          RESETS_CORE = 1'b0,    // after each ZEROIZE of everything
     parameter  bit          VERIFIES = 1'b0,
@@ -70,7 +71,7 @@ module falcon_core_port
 
   // Wraps around. The words granted lead those wiped by up to twice the buffer's size.
   typedef logic [$clog2(BUFFER_WORDS)+1:0] word_count_t;
-  typedef logic [ENTRY_BITS:0] job_count_t;
+  typedef logic [$clog2(CORE_JOBS):0] job_count_t;
 
   // Of the oldest job.
   typedef enum logic [2:0] {
@@ -104,7 +105,7 @@ module falcon_core_port
 
   falcon_fifo #(
       .WIDTH(ENTRY_BITS + 1),
-      .DEPTH(ENTRIES)
+      .DEPTH(CORE_JOBS)
   ) in_core (
       .clk_i,
       .rst_ni,
@@ -155,7 +156,7 @@ module falcon_core_port
 
   falcon_fifo #(
       .WIDTH($bits(word_count_t)),
-      .DEPTH(ENTRIES)
+      .DEPTH(CORE_JOBS)
   ) ends (
       .clk_i,
       .rst_ni,
@@ -170,6 +171,7 @@ module falcon_core_port
   // The youngest job, which is the oldest too when it is alone.
 
   logic own_job, read_failed, damaged, write_failed, blocks, alone, resets_core, refused, ends_job;
+  logic is_full;
   status_t written_status;
 
   assign own_job = errand_o inside {WIPE_CORE, WIPE_KEY};
@@ -178,7 +180,9 @@ module falcon_core_port
   // GUARD: load_runs_alone, read_error_runs_alone
   assign blocks = effects.loads_key || read_failed || damaged || resets_core || own_job ||
       state == RESET;
-  assign starts_job = queued && !fetching && received == granted && !blocks;
+  assign is_full = running_count[$clog2(CORE_JOBS)];
+  // GUARD: core_is_full
+  assign starts_job = queued && !is_full && !fetching && received == granted && !blocks;
   assign starts_check = VERIFIES && next_effects.is_check;
   assign is_check = VERIFIES && marked_check;
 
@@ -208,7 +212,8 @@ module falcon_core_port
 
   if (VERIFIES) begin : checks
     falcon_witness #(
-        .ENTRIES(ENTRIES)
+        .ENTRIES  (ENTRIES),
+        .CORE_JOBS(CORE_JOBS)
     ) witness (
         .fed_i      (grant_i && grant_last_i),
         .fed_check_i(effects.is_check),

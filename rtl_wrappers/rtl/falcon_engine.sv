@@ -87,7 +87,9 @@ module falcon_engine
   logic doorbell_admits, ring_offers, ring_admits, bad_descriptor, descriptor_parity;
   logic doorbell_done, ring_done;
   request_t ring_request;
-  word_address_t descriptor_address, completion_address;
+  word_address_t completion_address;
+  page_t submission_page;
+  descriptor_offset_t descriptor_offset;
   done_t done;
 
   assign ring_admits = ring_offers && !rung_i;
@@ -121,7 +123,8 @@ module falcon_engine
       .status_o            (ring_status_o),
       .idle_o              (rings_idle),
       .want_o              (want[RING_READS]),
-      .descriptor_address_o(descriptor_address),
+      .submission_page_o   (submission_page),
+      .descriptor_offset_o (descriptor_offset),
       .grant_i             (grant[RING_READS]),
       .beat_i              (beat[RING_READS]),
       .beat_data_i         (beat_data),
@@ -244,7 +247,8 @@ module falcon_engine
       .first_i             (first),
       .errand_i            (errand),
       .entry_i             (read_entry),
-      .descriptor_address_i(descriptor_address),
+      .submission_page_i   (submission_page),
+      .descriptor_offset_i (descriptor_offset),
       .grant_o             (grant),
       .grant_beats_o       (grant_beats),
       .grant_last_o        (grant_last),
@@ -263,9 +267,14 @@ module falcon_engine
   logic [PORTS-1:0] job_valid, job_ready, reset_core;
   word_t [PORTS-1:0] job_data;
 
+  // Only a signer works on many jobs at once, so the other ports keep shorter lists.
+  localparam int unsigned SIGNER_JOBS = ENTRIES < 128 ? ENTRIES : 128;
+  localparam int unsigned OTHER_JOBS = ENTRIES < 64 ? ENTRIES / 2 : 32;
+
   for (genvar i = 0; i < PORTS; i++) begin : ports
     falcon_core_port #(
         .ENTRIES      (ENTRIES),
+        .CORE_JOBS    (i != 0 && i <= SIGNERS ? SIGNER_JOBS : OTHER_JOBS),
         .HOLDS_SECRETS(i != 0),
         .RESETS_CORE  (i != 0 && RESET_AFTER_ZEROIZE),
         .VERIFIES     (i > SIGNERS + KEYGENS)

@@ -29,7 +29,8 @@ module falcon_reader
     input  logic    [CLIENTS-1:0]                 first_i,
     input  errand_t [CLIENTS-1:0]                 errand_i,
     input  logic    [CLIENTS-1:0][ENTRY_BITS-1:0] entry_i,
-    input  word_address_t                         descriptor_address_i,
+    input  page_t                                 submission_page_i,
+    input  descriptor_offset_t                    descriptor_offset_i,
     output logic    [CLIENTS-1:0]                 grant_o,
     output beats_t                                grant_beats_o,
     output logic                                  grant_last_o,
@@ -90,7 +91,7 @@ module falcon_reader
   job_words_t offsets[2**CLIENT_BITS];
   part_t part, next_part;  // PART_FIRST follows the last
   job_words_t offset, part_words, length, left;
-  logic signed [30:0] reach;  // from the job's address, or the result's, to the burst's
+  logic signed [30:0] reach;  // from the job's, the result's or the ring's address to the burst's
   word_address_t base, address;
   errand_t errand;
   logic [ENTRY_BITS-1:0] entry;
@@ -115,7 +116,7 @@ module falcon_reader
       .next_o (selected_next)
   );
 
-  assign base = for_rings ? descriptor_address_i :
+  assign base = for_rings ? {submission_page_i, 9'd0} :
       part inside {PART_RESULT_HEADER, PART_SIGNATURE} ? record_i.result.address :
       record_i.job.address;
   assign length = !for_rings && part == PART_FIRST && errand == READ_JOB ? record_i.job.words :
@@ -144,7 +145,8 @@ module falcon_reader
       RECALL: begin
         {entry, errand} <= {entry_i[client], errand_i[client]};
         offset <= first_i[client] ? '0 : offsets[client];
-        reach <= first_i[client] ? '0 : 31'(offsets[client]);
+        reach <= client == CLIENT_BITS'(RINGS) ? 31'(descriptor_offset_i) :
+            first_i[client] ? '0 : 31'(offsets[client]);
         part <= first_i[client] ? PART_FIRST : parts[client];
         part_words <= job_words_t'(client == CLIENT_BITS'(RINGS) ? JOB_DESCRIPTOR_WORDS :
                                    JOB_HEADER_WORDS);

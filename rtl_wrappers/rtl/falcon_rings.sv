@@ -20,13 +20,14 @@ module falcon_rings
     output logic          idle_o,
 
     // As a client of the reader. A descriptor is aligned, so it is one burst.
-    output logic          want_o,
-    output word_address_t descriptor_address_o,
-    input  logic          grant_i,
-    input  logic          beat_i,
-    input  word_t         beat_data_i,
-    input  logic          beat_parity_i,
-    input  logic          beat_failed_i,
+    output logic               want_o,
+    output page_t              submission_page_o,
+    output descriptor_offset_t descriptor_offset_o,
+    input  logic               grant_i,
+    input  logic               beat_i,
+    input  word_t              beat_data_i,
+    input  logic               beat_parity_i,
+    input  logic               beat_failed_i,
 
     output logic     offer_o,
     output logic     bad_descriptor_o,
@@ -81,9 +82,8 @@ module falcon_rings
   assign held = $bits(held)'(fetched - finished);
   // GUARD: ring_window
   assign starts_fetch = !fetching && fetched != submitted && held < $bits(held)'(WINDOW);
-  assign descriptor_address_o = {
-    control_i.submission_page, 9'({fetched[INDEX_BITS-1:0], $bits(word_index)'(0)})
-  };
+  assign submission_page_o = control_i.submission_page;
+  assign descriptor_offset_o = descriptor_offset_t'(fetched[INDEX_BITS-1:0]) << $bits(word_index);
   assign request_o = '{
           job_address: descriptor.job_address,
           job_bytes: descriptor.job_bytes,

@@ -8,6 +8,7 @@ module falcon_witness
   import falcon_accel_pkg::*;
 #(
     parameter  int unsigned ENTRIES = 128,
+    parameter  int unsigned CORE_JOBS = 32,
     localparam int unsigned ENTRY_BITS = $clog2(ENTRIES)
 ) (
     input logic clk_i,
@@ -33,7 +34,7 @@ module falcon_witness
 
   falcon_fifo #(
       .WIDTH(ENTRY_BITS + 1),
-      .DEPTH(ENTRIES)
+      .DEPTH(CORE_JOBS)
   ) fed (
       .clk_i,
       .rst_ni,

@@ -1,6 +1,6 @@
 # The simulator behind the `rtl` transport: build/sim/libfalcon_sim_s1k1v1.so and its like, where the
 # digits count signers, key generators and verifiers. libfalcon_toy_*.so has the tests' toy cores.
-# A final r, as in s1k1v2r, sets RESET_AFTER_ZEROIZE.
+# A final r, as in s1k1v2r, sets RESET_AFTER_ZEROIZE, and a d the deepest rings.
 
 SIM_FOLDER := rtl_wrappers/sim
 CORE_PROXIES := $(SIM_FOLDER)/core_proxies.sv
@@ -27,7 +27,7 @@ endef
 build/sim/wrapper_%/model.h: $(WRAPPER_RTL) $(CORE_PROXIES) $(SIM_FOLDER)/bundle_model.py
 	$(call sim_verilate,Vwrapper,falcon_accel,-GSIGNERS=$(call sim_count,s,$*) \
 	  -GKEYGENS=$(call sim_count,k,$*) -GVERIFIERS=$(call sim_count,v,$*) \
-	  $(if $(findstring r,$*),"-GRESET_AFTER_ZEROIZE=1'b1"))
+	  $(if $(findstring r,$*),"-GRESET_AFTER_ZEROIZE=1'b1") $(if $(findstring d,$*),-GRING_DEPTH=256))
 
 build/sim/core_%/model.h: $(OPERATOR_RTL) build/rtl/falcon_%.v \
     $(SIM_FOLDER)/bundle_model.py
@@ -73,7 +73,7 @@ build/sim/libfalcon_toy_%.so: $$(call sim_objects,$$*,toy)
 .PRECIOUS: build/sim/wrapper_%/model.h build/sim/core_%/model.h build/sim/toy_%/model.h \
   build/sim/%/fast.o build/sim/%/slow.o build/sim/%/core_model.o build/sim/%/falcon_sim.o
 
-TEST_NEEDS += build/sim/libfalcon_toy_s3k1v1.so build/sim/libfalcon_toy_s1k1v2r.so
+TEST_NEEDS += $(patsubst %,build/sim/libfalcon_toy_%.so,s3k1v1 s1k1v2r s2k1v2d)
 
 LINTS += lint-sim
 .PHONY: lint-sim
