@@ -70,10 +70,13 @@ include host_tests/independent/rules.mk
 # A design that only keeps the pace, and the program whose instructions are counted on it.
 PACED_DESIGN := build/sim/libfalcon_sim_paced.so
 PACED_TWO := build/sim/libfalcon_sim_paced_two.so
-$(PACED_DESIGN) $(PACED_TWO): host_tests/driver/paced_design.cpp host_tests/driver/paced_cores.h \
+PACED_LARGE := build/sim/libfalcon_sim_paced_large.so
+$(PACED_TWO): private PACE := -DPACED_SIGNERS=2 -DPACED_LANES=2
+$(PACED_LARGE): private PACE := -DPACED_SIGNERS=2 -DPACED_LANES=6
+$(PACED_DESIGN) $(PACED_TWO) $(PACED_LARGE): host_tests/driver/paced_design.cpp host_tests/driver/paced_cores.h \
     build/driver/objects/sw_driver/src/local/known_answers.c.o | $(DRIVER_LIB)
 	@mkdir -p $(@D)
-	@$(CXX) -std=c++17 $(DRIVER_FLAGS) $(if $(filter $(PACED_TWO),$@),-DPACED_TWO) -O2 -fPIC \
+	@$(CXX) -std=c++17 $(DRIVER_FLAGS) $(PACE) -O2 -fPIC \
 	  -fvisibility=hidden -shared $(filter-out %.h,$^) -L$(dir $(DRIVER_LIB)) -lfalcon_fpga \
 	  -Wl,-rpath,'$$ORIGIN/../driver' -o $@
 
@@ -90,7 +93,7 @@ BACKEND ?= rtl
 rates: $(DRIVER_LIB) $(if $(filter rtl,$(BACKEND)),$(RTL_BACKEND)) $(VECTOR_FILES) ## Rates and latencies through the driver (BACKEND=rtl:library=PATH)
 	@$(PYTHON) -m scripts.reports.rates '$(BACKEND)'
 
-TEST_NEEDS += $(PACED_DESIGN) $(PACED_TWO)
+TEST_NEEDS += $(PACED_DESIGN) $(PACED_TWO) $(PACED_LARGE)
 SYSTEM_TEST_NEEDS += build/driver/host_cost
 
 include host_tests/boards/rules.mk

@@ -13,6 +13,11 @@
 #include "falcon_registers.h"
 #include "local/known_answers.h"
 
+#ifndef PACED_SIGNERS
+#define PACED_SIGNERS 1
+#define PACED_LANES 6
+#endif
+
 namespace paced {
 
 // In cycles, of which the rtl backend counts 200 to the microsecond.
@@ -22,13 +27,14 @@ struct Pace {
   uint64_t crowding = 0;  // what each job that is in the core adds to the latency of the next
 };
 
-#ifdef PACED_TWO
-constexpr unsigned kSigners = 2, kVerifiers = 2, kContexts = 16, kLanes = 2;
+// A signer reaches its rate only with kFullJobs inside.
+constexpr unsigned kSigners = PACED_SIGNERS, kVerifiers = kSigners;
+#if PACED_LANES == 2
+constexpr unsigned kContexts = 8, kLanes = 2, kFullJobs = 6;
 constexpr Pace kSigning{36000, 6600}, kVerifying{1600, 880};
 #else
-// The signer reaches its rate only when all its contexts are busy.
-constexpr unsigned kSigners = 1, kVerifiers = 1, kContexts = 72, kLanes = 6;
-constexpr Pace kSigning{37000, 1000, (kContexts * 1000 - 37000) / (kContexts - 1)},
+constexpr unsigned kContexts = 48, kLanes = 6, kFullJobs = 72;
+constexpr Pace kSigning{37000, 1000, (kFullJobs * 1000 - 37000) / (kFullJobs - 1)},
     kVerifying{1400, 606};
 #endif
 constexpr Pace kLoading{27000, 27000}, kWiping{5000, 5000}, kLoopback{200, 200};
@@ -116,7 +122,7 @@ class Core {
   uint64_t admit(Pace pace, uint64_t message_bytes, uint64_t now) {
     const uint64_t start = std::max(now, open_from_);
     while (!due_.empty() && due_.front() <= start) due_.pop_front();
-    const uint64_t company = std::min<size_t>(due_.size(), kContexts - 1);
+    const uint64_t company = std::min<size_t>(due_.size(), kFullJobs - 1);
     last_result_ =
         std::max(start + pace.latency + company * pace.crowding, last_result_ + pace.interval) +
         message_bytes / kMessageBytesPerCycle;

@@ -1,6 +1,7 @@
 // A design that keeps the pace of 200,000 signatures and 330,000 verifications a second and
 // computes nothing, as a library for the rtl backend. It lets the scheduler be tested and counted
-// over 100,000 jobs in a second. With PACED_TWO it has two slower signers and two verifiers.
+// over 100,000 jobs in a second. PACED_SIGNERS gives it more signers, each with a verifier, and
+// PACED_LANES = 2 slower ones.
 //
 // This file is its wrapper: the rings, the window, checks and the interrupt. It stores the idle
 // timer and the memory lease, but neither acts. A job that the real wrapper would refuse is a
@@ -14,7 +15,7 @@ using namespace paced;
 
 namespace {
 
-constexpr unsigned kDepth = 128, kWindow = 112;
+constexpr unsigned kDepth = kSigners * kContexts > 48 ? 256 : 128, kWindow = kDepth - 16;
 constexpr uint64_t kAccessCycles = 4;
 
 // A job between its descriptor and its completion.

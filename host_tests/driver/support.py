@@ -14,7 +14,6 @@ from kat.vectors import nist_vectors
 from scripts.generators.job_format import COMPLETION, DESCRIPTOR
 
 FORMATS = ("compressed", "padded", "ct")
-RING_DEPTH = 128
 # A design that keeps the pace and computes nothing: paced_design.cpp
 PACED = f"rtl:library={ROOT}/build/sim/libfalcon_sim_paced.so"
 
@@ -61,6 +60,7 @@ class Observed(Simulator):
         self.on_doorbell = self.after_doorbell = self.on_done = lambda job: None
         self._written, self._by_tag, self._woke_at = {}, {}, 0
         self._submitted = self._completed = 0
+        self._depth = super().read32(Reg.RING_CAPABILITIES) & 0xFFFF
 
     def opcodes(self):
         """Those since the last call."""
@@ -83,7 +83,7 @@ class Observed(Simulator):
 
     def _new_descriptors(self, submitted):
         while self._submitted != submitted:
-            start = self._offset(Reg.SUBMISSION_ADDRESS_LOW) + self._submitted % RING_DEPTH * 32
+            start = self._offset(Reg.SUBMISSION_ADDRESS_LOW) + self._submitted % self._depth * 32
             self._submitted = (self._submitted + 1) % 2**16
             yield DESCRIPTOR.unpack(self.memory[start : start + 32])
 
@@ -117,9 +117,9 @@ class Observed(Simulator):
     def sync_for_cpu(self, offset, size):
         """The driver calls this before it looks into the completion ring."""
         while Reg.RING_CONTROL in self._written and self._completed != self._submitted:
-            start = self._offset(Reg.COMPLETION_ADDRESS_LOW) + self._completed % RING_DEPTH * 8
+            start = self._offset(Reg.COMPLETION_ADDRESS_LOW) + self._completed % self._depth * 8
             fields = COMPLETION.unpack(self.memory[start : start + 8])
-            if fields["phase"] == self._completed // RING_DEPTH % 2:
+            if fields["phase"] == self._completed // self._depth % 2:
                 break
             self._completed = (self._completed + 1) % 2**16
             self._end(fields["tag"], start)
@@ -142,7 +142,7 @@ class Observed(Simulator):
         """But for the rings, which hold only addresses, lengths, statuses and cycles, and for what
         is left of these public keys and signatures."""
         words = {each[i : i + 8].ljust(8, b"\0") for each in public for i in range(0, len(each), 8)}
-        left = self.memory[2 * 4096 :]
+        left = self.memory[32 * self._depth + 4096 :]
         headers = {struct.pack("<II", 0, len(each)) for each in public}
         return {left[i : i + 8] for i in range(0, len(left), 8)} <= {bytes(8), *words, *headers}
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import statistics
 import threading
 
 import pytest
@@ -23,15 +24,19 @@ def in_a_batch(sim, hw, signers):
 def singly(sim, hw, signers):
     """Enough calls at once to keep the cores full: time stands still until all have been made."""
     all_made, wait = threading.Event(), sim.wait
-    sim.wait = lambda seconds: all_made.wait() and wait(seconds)
+
+    def first_wait(seconds):
+        all_made.wait()
+        sim.wait = wait
+        return False
+
+    sim.wait = first_wait
 
     async def call():
         asyncio.get_running_loop().call_soon(asyncio.get_running_loop().call_soon, all_made.set)
         return await asyncio.gather(*(signer.sign_async(b"") for signer in signers))
 
-    signatures = asyncio.run(call())
-    sim.wait = wait
-    return signatures
+    return asyncio.run(call())
 
 
 def in_turn(signers, count):
@@ -64,6 +69,51 @@ def test_known_answers_take_under_one_percent_of_the_hardwares_time(slots, keys,
     assert 0 < cost < 0.01
 
 
+@pytest.mark.parametrize(("lifetime", "most"), [(2500, 0.055), (10_000, 0.035), (30_000, 0.02)])
+@pytest.mark.parametrize("replaced", [1, 4])
+def test_keys_that_fill_the_slots_and_are_soon_closed_cost_two_loads_in_a_bound(
+    lifetime, most, replaced
+):
+    """Each turn replaces the oldest keys, and signs with all four."""
+    count, cycles_each, short = lifetime * replaced // 4, 1000, 400
+
+    def turn(count):
+        start = sim.sim("edges")
+        for signer in signers[:replaced]:
+            signer.close()
+        signers[:] = signers[replaced:] + [hw.load_key(key) for _ in range(replaced)]
+        in_a_batch(sim, hw, in_turn(signers, count))
+        return sim.sim("edges") - start
+
+    with Simulator("paced") as sim, Accelerator(sim) as hw:
+        key = vector().private_key
+        signers = [hw.load_key(key) for _ in range(4)]
+        # These come before the first known answers, so they show what the program itself takes.
+        own = [turn(short) for _ in range(2)][-1] + (count - short) * cycles_each
+        cost = statistics.fmean(turn(count) for _ in range(60_000 // count)) / own - 1
+    print(f"keys that last for {lifetime} signatures, replaced {replaced} at a time: {cost:.2%}")
+    assert 0 < cost < most
+
+
+def assert_four_answers_in_each(bound, lanes):
+    for numbers in lanes.numbers.values():
+        asked = [(i, number) for i, number in enumerate(numbers) if number is not None]
+        asked = [(place - before, number) for before, (place, number) in enumerate(asked)]
+        for start in range(0, len(numbers) - len(asked) - bound, 20):
+            assert len({number for at, number in asked if start < at <= start + bound}) >= 4
+
+
+def test_the_bound_holds_while_keys_come_and_go():
+    with observed("paced") as (sim, hw):
+        lanes, signers = Lanes(sim, 6), [hw.load_key(vector().private_key) for _ in range(4)]
+        for count in (300, 2000, 5000, 700, 100, 4000, 1500, 900):
+            signers.pop(0).close()
+            signers.append(hw.load_key(vector().private_key))
+            in_a_batch(sim, hw, in_turn(signers, count))
+    assert len(lanes.numbers) == 6
+    assert_four_answers_in_each(500, lanes)
+
+
 @pytest.mark.parametrize(
     ("design", "slots", "keys"),
     [("paced", 4, 4), (DESIGN, 4, 1), (DESIGN, 2, 5), (DESIGN, 1, 1)],
@@ -78,11 +128,7 @@ def test_each_lane_gives_four_different_answers_within_its_bound(design, slots, 
             signers.append(hw.load_key(vector().private_key))
             in_a_batch(sim, hw, in_turn(signers, (1 + 3 // keys) * bound * cores * count))
     assert len(lanes.numbers) == cores * count
-    for numbers in lanes.numbers.values():
-        asked = [(i, number) for i, number in enumerate(numbers) if number is not None]
-        asked = [(place - before, number) for before, (place, number) in enumerate(asked)]
-        for start in range(0, len(numbers) - len(asked) - bound, 20):
-            assert len({number for at, number in asked if start < at <= start + bound}) >= 4
+    assert_four_answers_in_each(bound, lanes)
 
 
 def test_the_pieces_of_a_long_message_take_turns_and_so_bring_known_answers_nearer():

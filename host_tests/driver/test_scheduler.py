@@ -1,6 +1,7 @@
 """Where and when jobs run, on a design that has two signers, keeps a pace and computes nothing."""
 
 import asyncio
+import contextlib
 import random
 import threading
 from collections import Counter
@@ -8,14 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from falcon_fpga import Accelerator, ClosedError
+from falcon_fpga import Accelerator, BusError, ClosedError
 
 from host_tests.driver.support import PACED, observed, vector
+from host_tests.support.raw_jobs import JOB
 from host_tests.wrapper.jobs import Op
 from kat.vectors import rare_paths
 
 # As in paced_cores.h.
-SIGNERS, CONTEXTS, SLOTS, BEST_CYCLES = 2, 16, 4, 3300
+SIGNERS, SLOTS, BEST_CYCLES = 2, 4, 3300
 MILLISECOND = 200_000
 
 
@@ -41,12 +43,72 @@ def cycles_each(sim, hw, signers, count):
 
 
 @pytest.mark.parametrize(
-    ("keys", "most_loads", "slack"), [(1, 1, 1.03), (8, 2, 1.05), (32, 36, 1.3)]
+    ("keys", "most_loads", "slack"), [(1, 0, 1.03), (8, 2, 1.05), (32, 36, 1.3)]
 )
 def test_a_batch_keeps_every_signer_full(bench, keys, most_loads, slack):
     sim, hw = bench
     assert cycles_each(sim, hw, load(hw, keys), 1024) < slack * BEST_CYCLES
     assert Counter(job.opcode for job in sim.jobs)[Op.LOAD_KEY] <= most_loads
+
+
+@pytest.mark.parametrize(("design", "signers"), [("paced", 1), ("paced_large", 2)])
+def test_six_lanes_lose_only_one_filling_of_their_pipeline_in_a_batch(design, signers):
+    interval, latency, count = 1016, 38_500, 2048  # with 50 bytes to hash, and a check
+    with observed(design) as (sim, hw):
+        assert cycles_each(sim, hw, load(hw, 1), count) < interval / signers + latency / count
+        shares = dict.fromkeys(range(signers), count // signers)
+        signatures = [job for job in sim.jobs if job.opcode == Op.SIGN]
+        assert Counter(job.core for job in signatures) == shares
+        assert Counter(job.checker for job in signatures) == shares
+
+
+def test_eight_keys_on_four_slots_are_loaded_once_each():
+    with observed("paced") as (sim, hw):
+        assert cycles_each(sim, hw, load(hw, 8), 2048) < 1150
+        assert sim.opcodes().count(Op.LOAD_KEY) == 4
+
+
+def test_a_long_message_finds_room_beside_two_full_signers_and_verifiers():
+    async def main():
+        request = signer.public_key, b"", vector().signature
+        await asyncio.gather(
+            signer.sign_many_async([b""] * 20_000),
+            hw.verify_many_async([request] * 20_000),
+            signer.sign_async(bytes(200_000)),
+        )
+
+    with observed("paced_large") as (sim, hw):
+        (signer,) = load(hw, 1)
+        asyncio.run(main())
+    pieces = [i for i, job in enumerate(sim.jobs) if job.result_offset - job.job_offset > 60_000]
+    assert pieces and pieces[-1] < len(sim.jobs) / 2
+
+
+def test_a_load_that_fails_wipes_the_copy_that_went_beside_it(bench):
+    sim, hw = bench
+    sim.once("on_done", Op.LOAD_KEY, lambda job: sim.set_status(job, JOB.STATUS_BUS_WRITE_ERROR))
+    with pytest.raises(BusError):
+        load(hw, 1)
+    assert [(job.opcode, job.core) for job in sim.jobs] == [
+        (opcode, core) for opcode in (Op.LOAD_KEY, Op.ZEROIZE) for core in range(SIGNERS)
+    ]
+
+
+@pytest.mark.parametrize("load_fails", [False, True])
+def test_a_key_that_came_back_takes_a_full_wipe_only_if_the_load_over_it_failed(load_fails):
+    with observed("paced") as (sim, hw):
+        first, *others = load(hw, SLOTS)
+        if load_fails:
+            sim.once(
+                "on_done", Op.LOAD_KEY, lambda job: sim.set_status(job, JOB.STATUS_BUS_READ_ERROR)
+            )
+        with contextlib.suppress(BusError):
+            load(hw, 1)[0].close()
+        first.sign(b"")
+        first.close()
+        sim.jobs.clear()
+        others[0].sign(b"")
+        assert (Op.LOAD_KEY in sim.opcodes()) == load_fails
 
 
 def test_every_slot_keeps_its_key(bench):
@@ -61,14 +123,15 @@ def test_every_slot_keeps_its_key(bench):
 def test_closing_a_key_leaves_the_others_unless_it_was_displaced(bench):
     sim, hw = bench
     displaced, closed, *others = load(hw, SIGNERS * SLOTS + 1)
+    sim.jobs.clear()
     closed.close()
     for signer in others:
         signer.sign(b"")
-    assert Op.LOAD_KEY not in sim.opcodes()[SIGNERS * SLOTS + 1 :]
+    assert Op.LOAD_KEY not in sim.opcodes()
     displaced.close()
     for signer in others:
         signer.sign(b"")
-    assert sim.opcodes().count(Op.LOAD_KEY) == SLOTS
+    assert sim.opcodes().count(Op.LOAD_KEY) == len(others)
 
 
 def test_a_batch_takes_under_one_register_access_for_two_jobs(bench):

@@ -106,21 +106,24 @@ def test_three_signers_sign_nearly_three_times_as_fast():
     for cores, keys in [("s1k1v1", 1), ("s3k0v1", 3)]:
         with observed(cores) as (sim, hw):
             signers = [hw.load_key(vector(512, i).private_key) for i in range(keys)]
+            sim.jobs.clear()
             start = sim.sim("edges")
             # The sampler's rejections make a signature's cycles vary with its seed.
             sign_and_check(hw, signers, 6 * keys, seeded=True)
             cycles_each.append((sim.sim("edges") - start) / (6 * keys))
-            assert sim.opcodes().count(Op.LOAD_KEY) == keys
+            assert Op.LOAD_KEY not in sim.opcodes()
     print(f"cycles a signature: {cycles_each}; ratio {cycles_each[0] / cycles_each[1]:.3f}")
     assert cycles_each[0] / cycles_each[1] >= 2.8
 
 
-def test_one_key_spreads_to_idle_signers_only_for_a_batch():
+def test_a_key_spreads_to_signers_that_hold_others_only_for_a_batch():
     with observed("s3k0v1") as (sim, hw):
+        _others = [hw.load_key(vector(512, 1).private_key) for _ in range(3)]
+        sim.jobs.clear()
         signer = hw.load_key(vector().private_key)
         sign_and_check(hw, [signer], 1)
         assert sim.opcodes() == [Op.LOAD_KEY, Op.SIGN]
-        sign_and_check(hw, [signer], 3 * hw.info.sign_contexts + 2)
+        sign_and_check(hw, [signer], 4 * hw.info.sign_contexts + 2)
         assert {job.core for job in sim.jobs if job.opcode == Op.SIGN} == {0, 1, 2}
         assert sim.opcodes().count(Op.LOAD_KEY) == 2
         signer.close()

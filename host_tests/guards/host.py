@@ -19,7 +19,9 @@ LOST = "test_a_lost_interrupt_is_named_once_and_later_jobs_are_polled"
 # fmt: off
 GUARDS = {
     "zeroize_on_close": Guard(value("FALCON_FPGA_OK"), ["test_which_calls_zeroize", no_trace("close_signer")]),
-    "track_copies": Guard(instead("move.key->loaded_at[0] = self->clock"), ["test_one_key_spreads_to_idle_signers_only_for_a_batch"]),
+    "track_copies": Guard(instead("move.key->loaded_at[0] = self->clock"), ["test_a_key_spreads_to_signers_that_hold_others_only_for_a_batch"]),
+    "wipe_spare_copy": Guard(term("was_copied", False), ["test_a_load_that_fails_wipes_the_copy_that_went_beside_it"]),
+    "stray_key_takes_full_wipe": Guard(condition(False), ["test_a_key_that_came_back_takes_a_full_wipe_only_if_the_load_over_it_failed[True]"]),
     "flush_verifiers": Guard(condition(False), [no_trace("close_signer"), no_trace("zeroize_at_degree_1024")]),
     "abort_failed_zeroize": Guard(condition(False), [no_trace("close_signer_over_a_faulty_bus")]),
     "wipe_job": Guard(value("((void)public_bytes, area->result)"), ["test_no_message_or_hash_state_stays_in_the_dma_buffer", "test_the_dma_buffer_holds_a_key_only_during_its_job", "test_an_error_on_any_beat"]),

@@ -21,7 +21,7 @@ GUARDS = {
 }
 
 DRIVER = "build/driver/libfalcon_fpga.so"
-PACED = [f"build/sim/libfalcon_sim_{name}.so" for name in ("paced", "paced_two")]
+PACED = [f"build/sim/libfalcon_sim_{name}.so" for name in ("paced", "paced_two", "paced_large")]
 SIMULATORS = [f"build/sim/libfalcon_sim_{cores}.so" for cores in ("s1k1v1", "s0k0v0", "s3k0v1")]
 # What to build for a test, by the start of its pytest ID; the first match counts. Building all that
 # `make test` needs would take minutes for each guard.
@@ -54,7 +54,9 @@ NEEDS = {
     ],
     "wrapper/test_wrapper_proof": ["build/rtl/wrapper.f"],
     "wrapper/test_simulated_cores": [DRIVER, SIMULATORS[0]],
-    "wrapper/": [f"build/sim/libfalcon_toy_{cores}.so" for cores in ("s3k1v1", "s1k1v2r")],
+    "wrapper/": [
+        f"build/sim/libfalcon_toy_{cores}.so" for cores in ("s3k1v1", "s1k1v2r", "s2k1v2d")
+    ],
     "driver/test_library": [f"build/driver/{name}_test" for name in ("api", "lifetime", "threads")],
     **{
         f"driver/test_{name}": [DRIVER, *PACED]

@@ -138,7 +138,7 @@ typedef struct falcon_fpga_info {
   uint32_t verifies_after_sign;
   uint32_t piece_bytes;     /* a longer message goes to the hardware in several jobs */
   uint32_t schemes;         /* the sum of the falcon_fpga_scheme values that the design has */
-  uint32_t sign_contexts;   /* signatures that each signing core works on at once */
+  uint32_t sign_contexts;   /* signatures that a signing core works on at once; twice that at 512 */
   uint32_t key_slots;       /* keys that each signing core holds */
   uint32_t uses_rings;      /* always 1 */
   uint32_t retired_signers; /* signing cores that are out of use after a wrong known answer */

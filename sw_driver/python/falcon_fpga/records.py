@@ -26,7 +26,7 @@ class Info:
     piece_bytes: int  # a longer message goes to the hardware in several jobs
     schemes: tuple[str, ...] = ("falcon",)
     degrees: tuple[int, ...] = (512, 1024)
-    sign_contexts: int = 1  # signatures that each signing core works on at once
+    sign_contexts: int = 1  # signatures that a signing core works on at once; twice that at 512
     key_slots: int = 1  # keys that each signing core holds
     uses_rings: bool = False
 

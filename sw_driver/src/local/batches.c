@@ -93,7 +93,7 @@ static falcon_fpga_status sort_into_groups(batch_call* self) {
 
 /* Jobs come and go in greater bursts than malloc keeps at hand, so they are used again. */
 void make_spare_jobs(accelerator* self) {
-  for (unsigned i = 0; i < MAX_FLIGHTS; i++) {
+  for (unsigned i = 0; i < MOST_IN_FLIGHT; i++) {
     job* const spare = malloc(sizeof(request_job));
     if (spare) append_job(&self->spare_jobs, spare);
   }

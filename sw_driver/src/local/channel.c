@@ -34,7 +34,7 @@ static falcon_fpga_status lay_out_rings(channel* channel) {
   channel->rings = (falcon_rings){.submissions = start, .completions = middle, .depth = depth};
   channel->first_block = middle + rounded_up(depth * 8, FALCON_RING_ALIGNMENT);
   /* Within the window, no job waits behind one for another core. */
-  channel->capacity = smaller(smaller(window, depth), MAX_FLIGHTS);
+  channel->capacity = smaller(smaller(window, depth), MOST_IN_FLIGHT);
   for (unsigned i = 0; i < channel->capacity; i++) {
     channel->flights[i].tag = channel->free_flights[i] = (uint8_t)i;
   }

@@ -8,7 +8,8 @@
 #include "local/port.h"
 
 enum {
-  MAX_FLIGHTS = 128,
+  MAX_FLIGHTS = 256,
+  MOST_IN_FLIGHT = 224, /* which leaves a buffer of 1 MiB room for a long message's piece */
   /* The DMA buffer is given out in blocks, from up to four zones of 64. */
   BLOCK_BYTES = 4096,
   ZONES = 4,

@@ -83,6 +83,7 @@ static void end_reload(accelerator* self, job* done, falcon_fpga_status status) 
   key* const key = done->key;
   core* const core = &self->first_core[KIND_SIGNER][done->wire.core];
   const span expected = key->public_key;
+  key->was_copied |= !status || status == FALCON_FPGA_ERROR_INTEGRITY;
   /* These bytes have loaded before, so the fault is not the caller's. */
   if (status == FALCON_FPGA_ERROR_KEY) {
     status = fail(FALCON_FPGA_ERROR_INTEGRITY,
@@ -92,7 +93,7 @@ static void end_reload(accelerator* self, job* done, falcon_fpga_status status) 
   if (!status && memcmp(((reload*)done)->public_key, expected.data, expected.bytes) != 0) {
     status = fail(FALCON_FPGA_ERROR_INTEGRITY, "a reloaded key gave another public key");
     key_slot* const slot = slot_of(&self->placement, core, key);
-    if (slot) vacate(&self->placement, core, slot);
+    if (slot) vacate(&self->placement, core, slot, false);
   }
   job* const pinned = core->pinned.first;
   job* const victim = done->is_pinned ? pinned : peek_job(&key->waiting);
@@ -110,7 +111,7 @@ static void end_reload(accelerator* self, job* done, falcon_fpga_status status) 
 /* Loads the key for `needy`, which is either the key's first LOAD_KEY or a job that signs. */
 static bool start_load(accelerator* self, move move, job* needy) {
   static const job_steps reloading = {.ended = end_reload};
-  const bool is_first = needy->wire.opcode == FALCON_OP_LOAD_KEY;
+  const bool is_first = needy->wire.opcode == FALCON_OP_LOAD_KEY && !move.key->copies;
   job* load = needy;
   if (!is_first) {
     reload* const again = &self->reloads[move.core->index];
@@ -130,22 +131,28 @@ static bool start_load(accelerator* self, move move, job* needy) {
     adopt_job(needy->call, load);
   }
   name_slot(&load->wire, move.core, move.slot);
-  if (launch(self, move.core, load, flight)) {
-    occupy(&self->placement, move);
-    move.core->load = load;
-    move.core->loading = move.slot;
-  }
+  if (!launch(self, move.core, load, flight)) return true;
+  occupy(&self->placement, move);
+  move.slot->is_spare = !is_first && !signs_with_key(needy);
+  move.core->load = load;
   return true;
 }
 
-static bool start_move(accelerator* self, move move) {
-  return move.core && start_load(self, move, peek_job(&move.key->waiting));
+/* Idle signers load a new key side by side, so that its first batch finds it on all of them. */
+static bool start_move(accelerator* self, move next) {
+  job* const needy = next.core ? peek_job(&next.key->waiting) : NULL;
+  if (!needy || !start_load(self, next, needy)) return false;
+  for (unsigned i = 0; next.core->load == needy && i < self->placement.signer_count; i++) {
+    key_slot* const slot = spare_slot(&self->placement, &self->placement.signers[i]);
+    if (slot) start_load(self, (move){&self->placement.signers[i], slot, next.key}, needy);
+  }
+  return true;
 }
 
 static void use_slot(accelerator* self, const core* core, key_slot* slot, job* job) {
   name_slot(&job->wire, core, slot);
   slot->used_at = self->placement.clock;
-  slot->is_unused = false;
+  slot->is_unused = slot->is_spare = false;
 }
 
 /* Fits a ZEROIZE to where its key has been. False if the key has left no trace on this core. */
@@ -153,11 +160,11 @@ static bool aim_wipe(placement* placement, core* core, job* wipe) {
   const key* const key = wipe->key;
   if (key && key->loaded_at[core->index] <= core->wiped_at) return false;
   key_slot* const slot = key ? slot_of(placement, core, key) : NULL;
-  /* Another key does not overwrite all of one that it displaces, so that takes a full wipe. */
-  if (slot && placement->slot_count > 1 && key->displaced_at[core->index] <= core->wiped_at) {
+  /* A load wipes its slot first, so slots that the key was in before need nothing more. */
+  if (slot && placement->slot_count > 1 && core->strayed_at <= core->wiped_at) {
     wipe->wire.key_handle = key->handle;
     name_slot(&wipe->wire, core, slot);
-    vacate(placement, core, slot);
+    vacate(placement, core, slot, true);
   } else {
     wipe->wire.key_handle = wipe->wire.flags = 0;
     vacate_all(placement, core);
@@ -264,10 +271,12 @@ static bool has_work(const accelerator* self, core_kind kind) {
  * signer needs most of its jobs to fill its contexts. */
 static unsigned company_for(const accelerator* self) {
   const unsigned all = self->channel.in_flight;
-  unsigned verifying = 0;
-  for (unsigned i = 0; i < self->counts[KIND_VERIFIER]; i++) {
-    verifying += self->first_core[KIND_VERIFIER][i].in_flight;
+  unsigned verifying = 0, lone_loads = 0;
+  for (const core* each = self->cores; each < self->cores + self->core_count; each++) {
+    lone_loads += each->load && each->in_flight == 1;
+    if (each->kind == KIND_VERIFIER) verifying += each->in_flight;
   }
+  if (lone_loads) return lone_loads; /* their cores get no jobs until these are collected */
   const unsigned spare = (all + verifying / 2) / 16 * 4;
   return all < 6 ? 1 : spare < 4 ? 4 : spare > MOST_COMPANY ? MOST_COMPANY : spare;
 }

@@ -225,11 +225,8 @@ static key* key_at_hand(accelerator* self, core* signer, unsigned set) {
 }
 
 /* A core answers in order, so by the time that the record is used, the known answers behind it have
- * passed or have voided it. A key that is soon gone would not repay it, so each waits one turn. */
-static void record_if_lasting(accelerator* self, sitting at, key* key) {
-  const bool is_lasting = key->has_met_test;
-  key->has_met_test = true;
-  if (!is_lasting || !cheapest_slot(&self->placement, at.core)->key) return;
+ * passed or have voided it. */
+static void record_answers(accelerator* self, sitting at, key* key) {
   record* const made = &key->records[at.core->index];
   made->valid_until_lapse = at.core->rotations[at.set].lapses + 1;
   for (unsigned i = 0; i < KNOWN_SIGNATURES; i++) ask(self, at, key, i, &made->digests[i]);
@@ -251,15 +248,18 @@ void ask_if_due(accelerator* self, core* core, const job* job) {
   rotation->is_steady = at_hand;
   if (at_hand) return ask_rounds(self, at, at_hand, rounds);
   /* A load makes the core drain, so a whole bound's answers are asked with it. */
-  record_if_lasting(self, at, job->key);
+  if (cheapest_slot(&self->placement, at.core)->key) record_answers(self, at, job->key);
   ask_rounds(self, at, &self->known_keys[set], ROUNDS_IN_A_BOUND);
 }
 
 static void begin_exam(accelerator* self, call* begun) {
   exam* const asked = (exam*)begun;
+  /* A signer's jobs go round two seats for each context, and the sets together reach them all. */
+  const unsigned for_a_signer =
+      self->placement.contexts * (asked->sets & (asked->sets - 1) ? 1 : 2);
   for (core* each = self->cores; each < self->cores + self->core_count; each++) {
-    const unsigned contexts = each->kind == KIND_SIGNER ? self->placement.contexts : 1;
-    const unsigned rounds = each->kind == KIND_VERIFIER ? 2 : contexts / each->lanes;
+    const unsigned answers = each->kind == KIND_SIGNER ? for_a_signer : 1;
+    const unsigned rounds = each->kind == KIND_VERIFIER ? 2 : answers / each->lanes;
     for (unsigned set = 0; set < PARAMETER_SETS; set++) {
       if (asked->kinds >> each->kind & asked->sets >> set & 1) {
         const sitting at = {begun, asked, each, set, .has_second_chance = false};

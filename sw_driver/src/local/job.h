@@ -141,10 +141,8 @@ struct key {
   unsigned copies;           /* in slots of the signing cores */
   struct key_list* waits_in; /* the list of keys without a copy that it is in, or NULL */
   TAILQ_ENTRY(key) links;
-  /* When each signing core last took the key, and last lost it without a full wipe. */
-  uint64_t loaded_at[MAX_CORES_OF_A_KIND], displaced_at[MAX_CORES_OF_A_KIND];
-  bool was_seen_by_verifier;
-  bool has_met_test; /* it was signing when the test key had to be loaded */
+  uint64_t loaded_at[MAX_CORES_OF_A_KIND]; /* when each signing core last took the key */
+  bool was_seen_by_verifier, was_copied;
   record records[MAX_CORES_OF_A_KIND];
   atomic_bool is_wiped;
 };

@@ -28,7 +28,9 @@ static falcon_fpga_status load(accelerator* self, key* key, void* public_key) {
   job job = {.wire = load_key_job(key, public_key), .key = key};
   const falcon_fpga_status status = run_job(self, &job);
   /* The hardware wipes a core after any load that fails there, but not after a damaged result. */
-  return status == FALCON_FPGA_ERROR_INTEGRITY ? wipe_after(self, key, status) : status;
+  /* GUARD: wipe_spare_copy */
+  const bool is_on_a_core = status == FALCON_FPGA_ERROR_INTEGRITY || key->was_copied;
+  return status && is_on_a_core ? wipe_after(self, key, status) : status;
 }
 
 falcon_fpga_status local_load_key(void* backend, signing_key* given) {

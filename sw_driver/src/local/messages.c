@@ -13,9 +13,8 @@ _Static_assert((int)FALCON_FPGA_FORMAT_ANY == FALCON_FORMAT_ANY &&
 
 /* The verifier hashes a signature's last piece after the signer, and any other beside it. */
 enum {
-  LONGEST_CHECKED_WHOLE =
-      32768,           /* pieces would cost the host a second copy, to save under a fifth */
-  LONGEST_TAIL = 2048, /* hashed in about the time that one more piece takes */
+  LONGEST_CHECKED_WHOLE = 32768, /* pieces would cost a second copy, to save under a fifth */
+  LONGEST_TAIL = 2048,           /* hashed in about the time that one more piece takes */
 };
 
 falcon_fpga_status require_core(const accelerator* self, core_kind kind) {

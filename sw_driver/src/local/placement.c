@@ -52,7 +52,7 @@ void take_waiting_jobs(placement* self, job_list* list) {
 }
 
 static slot_state state_of(const key_slot* slot) {
-  if (!slot->key) return EMPTY;
+  if (!slot->key || slot->is_spare) return EMPTY;
   if (!peek_job(&slot->key->waiting)) return RESTING;
   return slot->is_unused ? UNTOUCHABLE : BUSY;
 }
@@ -75,7 +75,8 @@ static bool can_load(const core* core) {
 
 /* Empty slots go first, on the core with the least work and then the fewest keys. */
 static uint64_t cost_within_state(const core* core, const key_slot* slot) {
-  return slot->key ? slot->used_at : core->in_flight * MAX_KEY_SLOTS + (size_t)(slot - core->slots);
+  if (state_of(slot) != EMPTY) return slot->used_at;
+  return core->in_flight * MAX_KEY_SLOTS + (size_t)(slot - core->slots);
 }
 
 static move find_slot(const placement* self, key* key, slot_state worst) {
@@ -135,10 +136,18 @@ move next_copy(const placement* self, core* idle) {
   return best;
 }
 
+key_slot* spare_slot(const placement* self, core* core) {
+  for (key_slot* slot = core->slots; slot < core->slots + self->slot_count; slot++) {
+    if (slot->key && !slot->key->is_known) return NULL;
+  }
+  return can_load(core) && !core->in_flight ? cheapest_slot(self, core) : NULL;
+}
+
 key_slot* ready_slot(const placement* self, core* core) {
+  const key* const loading = core->load ? core->load->key : NULL;
   key_slot* best = NULL;
   for (key_slot* slot = core->slots; slot < core->slots + self->slot_count; slot++) {
-    if (!slot->key || slot == core->loading || !peek_job(&slot->key->waiting)) continue;
+    if (!slot->key || slot->key == loading || !peek_job(&slot->key->waiting)) continue;
     if (!best || slot->is_unused > best->is_unused ||
         (slot->is_unused == best->is_unused && slot->used_at < best->used_at)) {
       best = slot;
@@ -147,22 +156,23 @@ key_slot* ready_slot(const placement* self, core* core) {
   return best;
 }
 
-void vacate(placement* self, core* core, key_slot* slot) {
+void vacate(placement* self, core* core, key_slot* slot, bool is_overwritten) {
   key* const leaving = slot->key;
   if (!leaving) return;
   slot->key = NULL;
-  leaving->displaced_at[core->index] = self->clock;
+  /* GUARD: stray_key_takes_full_wipe */
+  if (!is_overwritten) core->strayed_at = self->clock;
   leaving->copies--;
   file_key(self, leaving);
 }
 
 void vacate_all(placement* self, core* core) {
-  for (unsigned i = 0; i < self->slot_count; i++) vacate(self, core, &core->slots[i]);
+  for (unsigned i = 0; i < self->slot_count; i++) vacate(self, core, &core->slots[i], false);
 }
 
 void occupy(placement* self, move move) {
   if (move.key->waits_in == &self->heavy) self->heavy_waits_since = self->clock;
-  vacate(self, move.core, move.slot);
+  vacate(self, move.core, move.slot, true);
   *move.slot = (key_slot){.key = move.key, .used_at = self->clock, .is_unused = true};
   /* GUARD: track_copies */
   move.key->loaded_at[move.core->index] = self->clock;

@@ -13,6 +13,7 @@ typedef struct {
   key* key;
   uint64_t used_at;
   bool is_unused; /* since it was loaded, so not yet to be displaced from work that waits */
+  bool is_spare;  /* a copy that no job has needed yet, so the slot counts as empty */
 } key_slot;
 
 /* Of one core and one parameter set. */
@@ -35,9 +36,9 @@ typedef struct {
 
   /* Of a signing core. */
   key_slot slots[MAX_KEY_SLOTS];
-  const job* load; /* in flight */
-  key_slot* loading;
-  uint64_t wiped_at; /* no job that started before then has left a trace */
+  const job* load;     /* in flight */
+  uint64_t wiped_at;   /* no job that started before then has left a trace */
+  uint64_t strayed_at; /* when it last lost track of a key that may still be in its slot */
   bool piece_went_last;
 } core;
 
@@ -75,9 +76,11 @@ key_slot* ready_slot(const placement* placement, core* core);
 
 key_slot* slot_of(const placement* placement, core* core, const key* key); /* or NULL */
 key_slot* cheapest_slot(const placement* placement, core* core);
+key_slot* spare_slot(const placement* placement, core* core); /* if idle, and with no user's key */
 
 void occupy(placement* placement, move move);
-void vacate(placement* placement, core* core, key_slot* slot);
+/* `is_overwritten`: by a load or a wipe of just that slot. */
+void vacate(placement* placement, core* core, key_slot* slot, bool is_overwritten);
 void vacate_all(placement* placement, core* core);
 
 #endif /* FALCON_DRIVER_LOCAL_PLACEMENT_H_ */

@@ -37,8 +37,7 @@ void end_job(accelerator* accelerator, job* job, falcon_fpga_status status);
  * calls soon find an idle core. */
 void work_one_round(accelerator* accelerator, call* own, bool is_contended);
 
-/* Aborts all jobs. Those that are still wanted wait again, and the next round restarts the device.
- */
+/* Aborts all jobs. Those still wanted wait again, and the next round restarts the device. */
 void abort_jobs(accelerator* accelerator);
 
 #endif /* FALCON_DRIVER_LOCAL_PUMP_H_ */

@@ -99,7 +99,6 @@ void take_back_jobs(accelerator* self) {
   for (core* each = self->cores; each < self->cores + self->core_count; each++) {
     each->in_flight = 0;
     each->load = NULL;
-    each->loading = NULL;
     vacate_all(&self->placement, each);
   }
   for (job* each; (each = take_first_job(&lost));) send_again(self, each);
@@ -116,18 +115,14 @@ void set_retired(accelerator* self, core* core, bool is_retired) {
 /* Forgets the key, unless it has been loaded again since the job started. */
 static void distrust_copy(accelerator* self, core* core, const job* job) {
   key_slot* const slot = job->key ? slot_of(&self->placement, core, job->key) : NULL;
-  if (slot && job->key->loaded_at[core->index] <= job->started_at) {
-    vacate(&self->placement, core, slot);
-  }
+  if (!slot || job->key->loaded_at[core->index] > job->started_at) return;
+  vacate(&self->placement, core, slot, false);
 }
 
 /* Brings the record of a signing core up to date. True if the job must be sent again. */
 static bool note_signers_answer(accelerator* self, core* core, job* job, uint8_t fate,
                                 bool has_failed) {
-  if (core->load == job) {
-    core->load = NULL;
-    core->loading = NULL;
-  }
+  if (core->load == job) core->load = NULL;
   if (job->wire.opcode == FALCON_OP_ZEROIZE && !job->wire.key_handle && !job->wire.raw.data) {
     core->wiped_at = job->started_at;
   }
