@@ -64,13 +64,17 @@ inline Measures send_to_writer(Ring& ring, ResidueStream& points, CoefficientStr
                                Key key, Unsigned<1> polynomial, bool is_signature, bool negates) {
 #pragma HLS INLINE off
   Measures total = {0, true, 0};
+  Unsigned<9> j = 0;
+  bool is_done = false;
 send_to_writer:
-  for (Unsigned<10> j = 0; j != key.degree() / kResidueGroup; ++j) {
+  do {
 #pragma HLS PIPELINE II = 1 style = flp
+    // An iteration that lacks its part of c does nothing, so that the loop waits in one stage only.
+    const bool moves = has_word_for(is_signature, points);
     CheckedResidues c = unspecified<CheckedResidues>();
-    if (is_signature) c = points.read();
+    if (is_signature && moves) c = read_at_once(points);
     // GUARD: parity_of_points
-    ring.note_damage(is_signature && c.is_damaged());
+    ring.note_damage(is_signature && moves && c.is_damaged());
 
     Coefficients group;
     Unsigned<29> squares = 0;
@@ -86,11 +90,15 @@ send_to_writer:
       fits &= s2 >= -kMaxSignatureCoefficient && s2 <= kMaxSignatureCoefficient;
       group.at[i] = is_signature ? (negates ? -s2 : s2) : +both.at[0];
     }
-    total.squared_norm += squares;
-    total.compressed_bits += bits;
-    total.can_be_encoded &= fits;
-    coefficients.write(group);
-  }
+    if (moves) {
+      total.squared_norm += squares;
+      total.compressed_bits += bits;
+      total.can_be_encoded &= fits;
+      coefficients.write(group);
+    }
+    is_done = moves && j == key.degree() / kResidueGroup - 1;
+    if (moves) j = Unsigned<9>::wrap(j + 1);
+  } while (!is_done);
   return total;
 }
 
