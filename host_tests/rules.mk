@@ -71,14 +71,21 @@ include host_tests/independent/rules.mk
 PACED_DESIGN := build/sim/libfalcon_sim_paced.so
 PACED_TWO := build/sim/libfalcon_sim_paced_two.so
 PACED_LARGE := build/sim/libfalcon_sim_paced_large.so
+PACED_SIGNATURES := build/generated/paced_signatures.inc
+
+$(PACED_SIGNATURES): $(addprefix host_tests/driver/,paced_signatures.py known_answers.py) \
+    build/kat/libreference.so | $(TOOLCHAIN) $(DRIVER_LIB)
+	@mkdir -p $(@D)
+	@$(PYTHON) -m host_tests.driver.paced_signatures > $@
+
+build/driver/tidy/host_tests/driver/paced_design.cpp.ok: $(PACED_SIGNATURES)
 $(PACED_TWO): private PACE := -DPACED_SIGNERS=2 -DPACED_LANES=2
 $(PACED_LARGE): private PACE := -DPACED_SIGNERS=2 -DPACED_LANES=6
 $(PACED_DESIGN) $(PACED_TWO) $(PACED_LARGE): host_tests/driver/paced_design.cpp host_tests/driver/paced_cores.h \
-    build/driver/objects/sw_driver/src/local/known_answers.c.o | $(DRIVER_LIB)
+    $(PACED_SIGNATURES) build/driver/objects/sw_driver/src/local/known_answers.c.o | $(DRIVER_LIB)
 	@mkdir -p $(@D)
 	@$(CXX) -std=c++17 $(DRIVER_FLAGS) $(PACE) -O2 -fPIC \
-	  -fvisibility=hidden -shared $(filter-out %.h,$^) -L$(dir $(DRIVER_LIB)) -lfalcon_fpga \
-	  -Wl,-rpath,'$$ORIGIN/../driver' -o $@
+	  -fvisibility=hidden -shared $(filter %.cpp %.o,$^) -o $@
 
 build/driver/host_cost: build/driver/objects/host_tests/driver/host_cost.c.o | $(DRIVER_LIB) $(PACED_DESIGN)
 	@$(CC) $^ -L$(dir $(DRIVER_LIB)) -lfalcon_fpga -L$(dir $(PACED_DESIGN)) -lfalcon_sim_paced \

@@ -46,37 +46,17 @@ inline const known_answers& kKnown = known_sets[0];  // Falcon-512's
 
 using Bytes = std::vector<uint8_t>;
 
-inline const std::vector<Bytes>& known_signatures() {
-  static const std::vector<Bytes> signatures = [] {
-    std::vector<Bytes> made(KNOWN_SIGNATURES, Bytes(kSignatureBytes));
-    falcon_fpga_device* model;
-    falcon_fpga_signer* signer;
-    const span key = kKnown.private_key;
-    if (falcon_fpga_open("model", nullptr, &model) ||
-        falcon_fpga_load_key(model, key.data, key.bytes, &signer)) {
-      abort();
-    }
-    for (uint8_t seed = 0; seed < KNOWN_SIGNATURES; seed++) {
-      size_t bytes = kSignatureBytes;
-      if (falcon_fpga_sign_seeded(signer, FALCON_FPGA_FORMAT_PADDED, KNOWN_MESSAGE,
-                                  strlen(KNOWN_MESSAGE), &seed, 1, nullptr, made[seed].data(),
-                                  &bytes)) {
-        abort();
-      }
-    }
-    falcon_fpga_close(model);
-    return made;
-  }();
-  return signatures;
-}
+constexpr uint8_t kKnownSignatures[KNOWN_SIGNATURES][kSignatureBytes] = {
+#include "paced_signatures.inc"
+};
 
 inline bool equal(span a, span b) { return a.bytes == b.bytes && !memcmp(a.data, b.data, a.bytes); }
 
 inline bool verifies(span key, span signature, span message) {
   if (!equal(key, kKnown.public_key)) return true;
   return equal(message, SPAN_OF_TEXT(KNOWN_MESSAGE)) &&
-         std::any_of(known_signatures().begin(), known_signatures().end(), [&](const Bytes& known) {
-           return equal(signature, {known.data(), known.size()});
+         std::any_of(kKnownSignatures, std::end(kKnownSignatures), [&](const uint8_t* known) {
+           return equal(signature, {known, kSignatureBytes});
          });
 }
 
@@ -172,7 +152,8 @@ class Core {
   static Result sign(Job job, const Slot& slot) {
     const auto* const nonce = reinterpret_cast<const uint8_t*>(job.words + FALCON_JOB_HEADER_WORDS);
     if (slot.holds_known_key)
-      return {FALCON_STATUS_OK, known_signatures()[*nonce % KNOWN_SIGNATURES]};
+      return {FALCON_STATUS_OK,
+              bytes_of({kKnownSignatures[*nonce % KNOWN_SIGNATURES], kSignatureBytes})};
     Bytes signature(kSignatureBytes);
     signature[0] = 0x39;
     std::copy_n(nonce, FALCON_JOB_NONCE_BYTES, signature.begin() + 1);

@@ -165,7 +165,6 @@ struct falcon_sim {
 };
 
 falcon_sim* falcon_sim_create(const falcon_sim_config* config) {
-  known_signatures();
   auto* const sim = new falcon_sim;
   sim->config = *config;
   sim->reg(REGISTER(id)) = RESET_VALUE(ID__MAGIC);
