@@ -14,6 +14,7 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -45,7 +46,8 @@ bool deliver_interrupt(void) {
   if (uio < 0 || is_masked || !is_raised || board.loses_interrupts) return false;
   is_masked = true;
   board.interrupts++;
-  return eventfd_write(uio, 1) == 0;
+  /* Callgrind would count the system call of eventfd_write against the driver. */
+  return syscall(SYS_write, uio, &(uint64_t){1}, 8) == 8;
 }
 
 static void enter_kernel(void) {

@@ -15,10 +15,12 @@ JUDGES = {
 KINDS = [(scheme, degree) for scheme in JUDGES for degree in (512, 1024)]
 
 
-def fnv1a(data):
-    digest = 0xCBF29CE484222325
-    for byte in data:
-        digest = (digest ^ byte) * 0x100000001B3 % 2**64
+def digest_of(data):
+    digest = len(data)
+    for start in range(0, len(data) + 1, 8):
+        word = int.from_bytes(data[start : start + 8], "little")
+        digest = (digest ^ word) * 0x9E3779B97F4A7C15 % 2**64
+        digest ^= digest >> 32
     return digest
 
 
@@ -26,7 +28,7 @@ def content(scheme, degree):
     generate_keypair, sign = JUDGES[scheme]
     private_key, public_key = generate_keypair(degree, SEED)
     signatures = [sign(private_key, MESSAGE, bytes([number])) for number in range(SIGNATURES)]
-    digests = b"".join(fnv1a(signature).to_bytes(8, "little") for signature in signatures)
+    digests = b"".join(digest_of(signature).to_bytes(8, "little") for signature in signatures)
     return digests + private_key + public_key + signatures[0]
 
 

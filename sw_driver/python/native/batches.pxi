@@ -154,7 +154,8 @@ cdef class Batch:
             if self.c.sign_requests:
                 status = self.c.sign_requests[index].status
                 if not status:
-                    shorten(self.results[index], self.c.sign_requests[index].signature_bytes)
+                    signature = PyList_GetItem(self.results, index)
+                    shorten(signature, self.c.sign_requests[index].signature_bytes)
             else:
                 status = self.c.verify_requests[index].status
             if status == FALCON_FPGA_INVALID_SIGNATURE and self.c.verify_requests:

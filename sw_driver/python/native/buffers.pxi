@@ -9,7 +9,8 @@ cdef extern from "support.h":
     bint PyBuffer_IsContiguous(Py_buffer*, char)
     bint PyBytes_Check(object)
     void PyBuffer_Release(Py_buffer*)
-    void shorten(object, size_t)
+    void shorten(void*, size_t)
+    void* PyList_GetItem(object, Py_ssize_t)  # borrowed, which saves counting the reference
     char* PyBytes_AsString(object)
     Py_ssize_t Py_SIZE(object)
     object PyBytes_FromStringAndSize(char*, Py_ssize_t)

@@ -113,7 +113,7 @@ cdef class Device:
         cdef uint8_t* out = start(result := SecretBytes(size))
         with nogil: status = heard(falcon_fpga_run_job(self.c, given.data, given.size, out, &size))
         self.check(status, True)
-        shorten(result, size)
+        shorten(<void*>result, size)
         return result
 
     def create_key(self, const char* name, int scheme, int degree):

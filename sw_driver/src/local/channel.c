@@ -219,16 +219,17 @@ falcon_fpga_status poll_completions(channel* channel, uint64_t now, bool* due) {
   return FALCON_FPGA_OK;
 }
 
-static inline uint64_t mixed(uint64_t digest, uint64_t word, size_t bytes) {
-  for (; bytes--; word >>= 8) digest = (digest ^ (uint8_t)word) * UINT64_C(0x100000001B3);
-  return digest;
+/* Each step can be undone, so no change within one word is missed. */
+static inline uint64_t mixed(uint64_t digest, uint64_t word) {
+  digest = (digest ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+  return digest ^ digest >> 32;
 }
 
-/* FNV-1a. A word at a time, so that no vector register holds the bytes. */
+/* A word at a time, so that no vector register holds the bytes. */
 static uint64_t digest_of(const falcon_dma_word* words, size_t bytes) {
-  uint64_t digest = UINT64_C(0xCBF29CE484222325);
-  for (size_t i = 0; i < bytes / 8; i++) digest = mixed(digest, words[i], 8);
-  return mixed(digest, words[bytes / 8], bytes % 8);
+  uint64_t digest = bytes;
+  for (size_t i = 0; i < bytes / 8; i++) digest = mixed(digest, words[i]);
+  return mixed(digest, words[bytes / 8] & ((UINT64_C(1) << bytes % 8 * 8) - 1));
 }
 
 /* Straight into the caller's buffer, so the host touches a signature once. */

@@ -25,7 +25,7 @@ typedef struct {
   /* Signature i is of KNOWN_MESSAGE, with the single byte i as the seed that also gives the nonce.
    * Only the first is kept whole. */
   span first_signature;
-  const uint64_t* digests; /* 64-bit FNV-1a, of all KNOWN_SIGNATURES */
+  const uint64_t* digests; /* of all KNOWN_SIGNATURES, by channel.c's digest_of */
 } known_answers;
 
 /* Falcon-512, Falcon-1024, SOLMAE-512, SOLMAE-1024: the order of their bits in a choice of sets. */
