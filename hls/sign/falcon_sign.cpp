@@ -6,7 +6,7 @@
 #include "sign/divider/divider.h"
 #include "sign/walker/walker.h"
 
-// A second scheme joins the signer here, and nowhere else. It brings streams and two units of its
+// A second scheme joins the signer here, and nowhere else. It brings streams and units of its
 // own, and its steps in four of Falcon's units (scheme.h).
 #if FALCON_SCHEMES & 2
 #include "solmae/units.h"
@@ -26,7 +26,8 @@ using namespace falcon::signer;
     constexpr unsigned at = (lane) % kSignLanes;                                                   \
     walkers[at](chosen::walker_unit<(lane) == 0>, replies[at], issued[at], starts[at], chores[at], \
                 short_passes[at], long_passes[at],                                                 \
-                notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[at]));                   \
+                notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[2 * at],                 \
+                                               unsampled[2 * at + 1]));                            \
     collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at], collected[at]);    \
   }
 
@@ -41,6 +42,17 @@ using namespace falcon::signer;
         FALCON_ALL_LANES(replies), FALCON_ALL_LANES(samples), refills[at], random_words[at],      \
         doubts[at],                                                                               \
         rulings[at] FALCON_AND_SOLMAES(FALCON_ALL_LANES(centres), FALCON_ALL_LANES(rounded)));    \
+  }
+
+// And SOLMAE's, for each group.
+#define FALCON_START_PERTURBING(group)                                                          \
+  if (kGroups > (group)) {                                                                      \
+    constexpr unsigned at = (group) % kGroups;                                                  \
+    key_streamers[at](solmae::key_stream_unit, perturbation_orders[at], perturbation_seeds[at], \
+                      key_stream_orders[at], key_stream[at]);                                   \
+    perturbers[at](solmae::perturbation_unit<at>, key_stream_orders[at], key_stream[at],        \
+                   FALCON_ALL_LANES(ready), FALCON_ALL_LANES(perturbations),                    \
+                   FALCON_ALL_LANES(perturbable));                                              \
   }
 
 #define FALCON_BUTTERFLY_STREAMS                                                               \
@@ -109,14 +121,16 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local RulingStreams rulings;
 
 #if FALCON_SCHEMES & 2
-  hls_thread_local hls::stream<solmae::PerturbationOrder, kContexts + 1> perturbation_orders;
-  hls_thread_local hls::stream<CheckedWord, kContexts * kSeedWords> perturbation_seeds;
-  hls_thread_local hls::stream<solmae::PerturbationOrder, 2> key_stream_orders;
-  hls_thread_local hls::stream<CheckedWord, 16> key_stream;
+  hls_thread_local hls::stream<solmae::PerturbationOrder, 2> undealt_orders;
+  hls_thread_local hls::stream<CheckedWord, 2> undealt_seeds;
+  hls_thread_local solmae::DealtOrders perturbation_orders;
+  hls_thread_local solmae::DealtSeeds perturbation_seeds;
+  hls_thread_local hls::stream<solmae::PerturbationOrder, 2> key_stream_orders[kGroups];
+  hls_thread_local hls::stream<CheckedWord, 16> key_stream[kGroups];
   hls_thread_local solmae::PerturbationStreams perturbations;
   hls_thread_local solmae::ReadyStreams ready;
   hls_thread_local solmae::PerturbStreams perturbable;
-  hls_thread_local TicketStreams unsampled;
+  hls_thread_local solmae::UnsampledStreams unsampled;
   hls_thread_local solmae::CentreStreams centres;
   hls_thread_local solmae::RoundedStreams rounded;
 #endif
@@ -128,7 +142,7 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
       chosen::clerk_unit, orders, residues, words, alarms, FALCON_ALL_LANES(starts),
       FALCON_ALL_LANES(chores), FALCON_ALL_LANES(integers), FALCON_ALL_LANES(seeds),
       FALCON_ALL_LANES(progress), FALCON_ALL_LANES(reports), errands, points, basis, outcomes,
-      instructions, to_writer FALCON_AND_SOLMAES(perturbation_orders, perturbation_seeds));
+      instructions, to_writer FALCON_AND_SOLMAES(undealt_orders, undealt_seeds));
   hls_thread_local hls::task finisher(finisher_unit, errands, points, decoded,
                                       FALCON_ALL_LANES(wishes), FALCON_ALL_LANES(collected), basis,
                                       coefficients, outcomes);
@@ -162,10 +176,12 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
 #endif
 
 #if FALCON_SCHEMES & 2
-  hls_thread_local hls::task key_streamer(solmae::key_stream_unit, perturbation_orders,
-                                          perturbation_seeds, key_stream_orders, key_stream);
-  hls_thread_local hls::task perturber(solmae::perturbation_unit, key_stream_orders, key_stream,
-                                       FALCON_ALL_LANES(ready), FALCON_ALL_LANES(perturbations),
-                                       FALCON_ALL_LANES(perturbable));
+  hls_thread_local hls::task dealer(solmae::dealer_unit, undealt_orders, undealt_seeds,
+                                    FALCON_ALL_LANES(perturbation_orders),
+                                    FALCON_ALL_LANES(perturbation_seeds));
+  hls_thread_local hls::task key_streamers[kGroups];
+  hls_thread_local hls::task perturbers[kGroups];
+  FALCON_START_PERTURBING(0)
+  FALCON_START_PERTURBING(1)
 #endif
 }

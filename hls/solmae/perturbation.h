@@ -1,7 +1,8 @@
-// The two units that draw SOLMAE's perturbations y2 and y1, for all the lanes of a signer.
+// The units that draw SOLMAE's perturbations y2 and y1. Each group of lanes has two: one makes
+// random words, and the other turns each four into a Gaussian. A dealer hands them their attempts.
 //
 // They need neither key nor message, so they begin with the attempt, and fill a FIFO while the lane
-// transforms the point. One makes random words, and the other turns each four into a Gaussian.
+// transforms the point.
 #ifndef FALCON_SOLMAE_PERTURBATION_H_
 #define FALCON_SOLMAE_PERTURBATION_H_
 
@@ -20,6 +21,10 @@ struct PerturbationOrder {
   bool is_wipe;
 };
 
+// From the dealer to each group. They hold all its attempts, so no group holds up another.
+using DealtOrders = hls::stream<PerturbationOrder, kGroupContexts + 1>[kGroups];
+using DealtSeeds = hls::stream<CheckedWord, kGroupContexts * kSeedWords>[kGroups];
+
 // Between these units and the lanes.
 using PerturbationStreams = LaneStreams<WithParity<Complex>, kMaxDegree>;
 using ReadyStreams = LaneStreams<LaneContext, kTicketDepth>;
@@ -28,8 +33,28 @@ using PerturbStreams = LaneStreams<Ticket, 2>;
 constexpr unsigned kWordsPerRoot = 4;
 
 // This many ChaCha20 blocks go through their rounds together. Four give a root's words in 5 cycles,
-// and eight in 4, which four lanes need to sign as fast as they do with Falcon.
-constexpr unsigned kBlocksAtOnce = kSignLanes < 4 ? 4 : 8;
+// and eight in 4, which three lanes need to sign as fast as they do with Falcon.
+constexpr unsigned kBlocksAtOnce = kGroupLanes < 3 ? 4 : 8;
+
+inline void dealer_unit(hls::stream<PerturbationOrder>& orders, CheckedStream& seeds,
+                        DealtOrders dealt_orders, DealtSeeds dealt_seeds) {
+#pragma HLS INLINE recursive
+  const PerturbationOrder order = orders.read();
+  if (order.is_wipe) {
+    write_to_all_lanes<kGroups>(dealt_orders, order);
+    // GUARD: scrub_dealer
+    scrub_registers();
+    return;
+  }
+  const bool group = lane_of(order.context) >= kGroupLanes;
+  write_to_lane<kGroups>(dealt_orders, group, order);
+  fence_in_all_lanes<kGroups>(dealt_orders, seeds, dealt_seeds);
+deal_seed:
+  for (Below<kSeedWords + 1> index = 0; index != kSeedWords; ++index) {
+#pragma HLS PIPELINE II = 1 style = flp
+    write_to_lane<kGroups>(dealt_seeds, group, seeds.read());
+  }
+}
 
 // The input of block `number`: that of RFC 8439, with the seed's first 32 bytes as the key. Word 13
 // is the complement of what it is in each of the sampler's blocks, so the two streams share none.
@@ -113,31 +138,35 @@ inline void key_stream_unit(hls::stream<PerturbationOrder>& orders, CheckedStrea
 // A lane takes its perturbations in the order in which they were drawn, but its signatures may be
 // ready for them in another. Each is a bit of `ready` until its turn comes.
 using ReadyContexts = Unsigned<kLaneContexts>;
-inline void wait_until_ready(ReadyStreams arrivals, ReadyContexts (&ready)[kSignLanes],
-                             Context context) {
-  const Lane lane = kSignLanes == 1 ? 0 : +lane_of(context);
-  ReadyContexts in_lane = ready[lane];
+inline void wait_until_ready(ReadyStreams arrivals, ReadyContexts (&ready)[kGroupLanes],
+                             GroupContext owner) {
+  const unsigned member = kGroupLanes == 1 ? 0 : +owner.member;
+  ReadyContexts in_lane = ready[member];
 wait_until_ready:
-  while ((in_lane >> within_lane(context)) % 2 == 0) {
+  while ((in_lane >> owner.context) % 2 == 0) {
 #pragma HLS PIPELINE off
-    in_lane |= 1u << read_from_lane(arrivals, lane);
+    in_lane |= 1u << read_from_lane<kGroupLanes>(arrivals, member);
   }
-  ready[lane] = in_lane & ~(1u << within_lane(context));
+  ready[member] = in_lane & ~(1u << owner.context);
 }
 
 // Runs from one wipe to the next.
-inline void perturbation_unit(hls::stream<PerturbationOrder>& orders, CheckedStream& words,
-                              ReadyStreams arrivals, PerturbationStreams perturbations,
-                              PerturbStreams tickets) {
+template <unsigned kGroup>
+void perturbation_unit(hls::stream<PerturbationOrder>& orders, CheckedStream& words,
+                       ReadyStreams all_arrivals, PerturbationStreams all_perturbations,
+                       PerturbStreams all_tickets) {
 #pragma HLS INLINE recursive
-  ReadyContexts ready[kSignLanes] = {};
+  constexpr unsigned kFirst = kGroup * kGroupLanes;
+  auto* arrivals = all_arrivals + kFirst;
+  auto* tickets = all_tickets + kFirst;
+  ReadyContexts ready[kGroupLanes] = {};
 #pragma HLS ARRAY_PARTITION variable = ready complete
 attempts:
   for (;;) {
 #pragma HLS PIPELINE off
     const PerturbationOrder order = orders.read();
     if (order.is_wipe) break;
-    const Lane lane = lane_of(order.context);
+    const GroupContext owner = {lane_of(order.context) - kFirst, within_lane(order.context)};
   perturbations:
     for (Unsigned<11> root = 0; root != order.key.degree(); ++root) {
 #pragma HLS PIPELINE II = kWordsPerRoot style = flp
@@ -151,17 +180,18 @@ attempts:
       }
       // GUARD: perturbation
       const Complex y = box_muller(uniforms, order.key.logn());
-      write_to_lane(perturbations, lane, with_parity(y).spoiled_if(is_damaged));
+      write_to_lane<kGroupLanes>(all_perturbations + kFirst, owner.member,
+                                 with_parity(y).spoiled_if(is_damaged));
     }
 
-    fence_in_all_lanes(words, arrivals, tickets);
-    wait_until_ready(arrivals, ready, order.context);
-    fence_in_all_lanes(arrivals, tickets);
-    Ticket ticket = first_ticket(within_lane(order.context), order.key);
+    fence_in_all_lanes<kGroupLanes>(words, arrivals, tickets);
+    wait_until_ready(arrivals, ready, owner);
+    fence_in_all_lanes<kGroupLanes>(arrivals, tickets);
+    Ticket ticket = first_ticket(owner.context, order.key);
     ticket.step = kPerturbRight;
-    write_to_lane(tickets, lane, ticket);
+    write_to_lane<kGroupLanes>(tickets, owner.member, ticket);
     ticket.step = kPerturbLeft;
-    write_to_lane(tickets, lane, ticket);
+    write_to_lane<kGroupLanes>(tickets, owner.member, ticket);
   }
   // GUARD: scrub_perturbations
   scrub_registers();

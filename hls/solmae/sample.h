@@ -13,8 +13,12 @@
 namespace falcon {
 namespace solmae {
 
-// The sampler's FIFO holds the centres of this many polynomials. The walker lets no more begin, so
-// that the butterflies never wait for the sampler, which may be waiting for them.
+// A pair's random bytes start where those of the pair before it ended, so one polynomial cannot
+// keep the sampler busy. Each lane therefore has two queues to it, one for t0 and one for t1.
+constexpr unsigned kSides = 2;
+
+// A queue holds the centres of this many polynomials. The walker lets no more begin, so that the
+// butterflies never wait for the sampler, which may be waiting for them.
 constexpr unsigned kPolynomialsAtSampler = 2;
 
 // Undoes fft_layer(). A whole inverse FFT takes the levels from 2 up to logn.

@@ -12,35 +12,51 @@
 namespace falcon {
 namespace solmae {
 
-using CentreStreams = LaneStreams<SampleRequest, kPolynomialsAtSampler * kMaxWords>;
+// Element kSides * lane + side, where the side is is_in_z1().
+template <typename Word, int kDepth>
+using SideStreams = hls::stream<Word, kDepth>[kSides * kSignLanes];
+
+using UnsampledStreams = SideStreams<Ticket, kTicketDepth>;
+using CentreStreams = SideStreams<SampleRequest, kPolynomialsAtSampler * kMaxWords>;
 using RoundedStreams = LaneStreams<WithParity<IntegerPair>, kMaxWords>;
 
-// Tickets also come from the perturbation unit, and `unsampled` ones wait until the sampler has
-// room.
-struct InWalker {
-  hls::stream<Ticket>& perturbable;
-  hls::stream<Ticket>& unsampled;
+// The tickets of one side, which wait until its queue has room.
+struct Unsampled {
+  hls::stream<Ticket>& tickets;
   Below<kPolynomialsAtSampler + 1> room = kPolynomialsAtSampler;
 
+  bool take(Ticket& ticket) {
+    if (room == 0 || tickets.empty()) return false;
+    ticket = tickets.read();
+    --room;
+    return true;
+  }
+};
+
+// Tickets also come from the perturbation unit, and from those that wait for the sampler.
+struct InWalker {
+  hls::stream<Ticket>& perturbable;
+  Unsampled left, right;
+
+  // While a queue is full, its reply is sure to come.
   template <typename... Streams>
   void rest_with(Streams&... streams) {
-    room != 0 ? rest_while_empty(streams..., perturbable, unsampled)
-              : rest_while_empty(streams..., perturbable);
+    left.room != 0 && right.room != 0
+        ? rest_while_empty(streams..., perturbable, left.tickets, right.tickets)
+        : rest_while_empty(streams..., perturbable);
   }
 
   bool take_ticket(Ticket& ticket) {
-    if (room != 0 && !unsampled.empty()) {
-      ticket = unsampled.read();
-      --room;
-      return true;
-    }
+    if (left.take(ticket) || right.take(ticket)) return true;
     if (perturbable.empty()) return false;
     ticket = perturbable.read();
     return true;
   }
 
   void note_sampled(Ticket ticket) {
-    if (!ticket.key.is_falcon()) ++room;
+    if (ticket.key.is_falcon()) return;
+    left.room += !is_in_z1(ticket);
+    right.room += is_in_z1(ticket);
   }
 
   static void replace_pass(Ticket ticket, Pass& pass) {
@@ -57,12 +73,12 @@ struct InButterflies {
   std::decay_t<PerturbationStreams> perturbations;
   std::decay_t<RoundedStreams> rounded;
   std::decay_t<ReadyStreams> ready;
-  std::decay_t<TicketStreams> unsampled;
+  std::decay_t<UnsampledStreams> unsampled;
   std::decay_t<CentreStreams> centres;
 
   InButterflies in_lane(unsigned member) const {
-    return {perturbations + member, rounded + member, ready + member, unsampled + member,
-            centres + member};
+    return {perturbations + member, rounded + member, ready + member, unsampled + kSides * member,
+            centres + kSides * member};
   }
 
   static Needs needs_of(Operation operation) {
@@ -97,7 +113,8 @@ struct InButterflies {
   // Two steps wait for another unit first, and their tickets wait apart.
   bool divert(Ticket ticket) {
     if (ticket.step == kPerturbRight) write_at_once(*ready, ticket.context);
-    if (ticket.step == kSampleAll) write_at_once(*unsampled, ticket);
+    if (ticket.step == kSampleAll)
+      write_to_lane_at_once<kSides>(unsampled, is_in_z1(ticket), ticket);
     return ticket.step == kPerturbRight || ticket.step == kSampleAll;
   }
 
@@ -109,7 +126,7 @@ struct InButterflies {
     if (!goes_to_sampler(pass.destination)) return;
     Ticket ticket = pass.next;
     ticket.leaf = leaf_of_pair(ticket.key.is_large, is_in_z1(ticket), index);
-    write_at_once(*centres, SampleRequest::of(ticket, word, {}));
+    write_to_lane_at_once<kSides>(centres, is_in_z1(ticket), SampleRequest::of(ticket, word, {}));
   }
 };
 
@@ -124,36 +141,58 @@ struct InDivider {
   }
 };
 
-// Each pair starts where the one before it ended, so a lane's centres are taken one at a time.
+// The state of a lane's two queues. One is busy from a request until its reply.
+struct LaneQueues {
+  bool is_left_busy;
+  bool is_right_busy;
+  bool offers_left;  // as has_request() last found it
+};
+
 struct InSampler {
   std::decay_t<CentreStreams> centres;
   std::decay_t<RoundedStreams> rounded;
-  Unsigned<kGroupLanes> busy_lanes = 0;
+  LaneQueues queues[kGroupLanes] = {};
 
   template <typename... Streams>
   void rest_with(Streams&&... streams) {
-    busy_lanes == 0 ? rest_while_empty(streams..., in_all_lanes<kGroupLanes>(centres))
-                    : rest_while_empty(streams...);
+    bool is_busy = false;
+    for (unsigned member = 0; member < kGroupLanes; ++member) {
+#pragma HLS UNROLL
+      is_busy |= queues[member].is_left_busy | queues[member].is_right_busy;
+    }
+    is_busy ? rest_while_empty(streams...)
+            : rest_while_empty(streams..., in_all_lanes<kSides * kGroupLanes>(centres));
   }
 
   bool has_request(unsigned member) {
-    return !centres[member].empty() && (busy_lanes >> member) % 2 == 0;
+    LaneQueues& lane = queues[member];
+    lane.offers_left = !centres[kSides * member].empty() & !lane.is_left_busy;
+    return lane.offers_left | (!centres[kSides * member + 1].empty() & !lane.is_right_busy);
   }
 
   SampleRequest take_request(unsigned member) {
-    SampleRequest request = centres[member].read();
+    LaneQueues& lane = queues[member];
+    SampleRequest request = lane.offers_left ? read_at_once(centres[kSides * member])
+                                             : read_at_once(centres[kSides * member + 1]);
+    lane.is_left_busy |= lane.offers_left;
+    lane.is_right_busy |= !lane.offers_left;
     request.leaf = at_degree<inverse_eta>(request.ticket.key.logn());
     request.parity ^= request.ticket.key.is_large ? parity_of(at_degree<inverse_eta>(kMaxLogn))
                                                   : parity_of(at_degree<inverse_eta>(kMinLogn));
-    busy_lanes |= 1 << member;
     return request;
   }
 
   // The first polynomial is transformed again.
   void keep_samples(Member member, const SampleReply& reply) {
     if (reply.ticket.key.is_falcon()) return;
-    busy_lanes &= ~(1u << member);
-    if (is_in_z1(reply.ticket)) write_to_lane<kGroupLanes>(rounded, member, with_parity(reply.z));
+    const bool is_right = is_in_z1(reply.ticket);
+    for (unsigned each = 0; each < kGroupLanes; ++each) {
+#pragma HLS UNROLL
+      const bool is_answered = kGroupLanes == 1 || each == member;
+      queues[each].is_left_busy &= !(is_answered & !is_right);
+      queues[each].is_right_busy &= !(is_answered & is_right);
+    }
+    if (is_right) write_to_lane<kGroupLanes>(rounded, member, with_parity(reply.z));
   }
 
   static bool resumes_walk(Ticket ticket) {

@@ -18,10 +18,10 @@ void walker_unit(hls::stream<SampleReply>& sampled, hls::stream<Ticket>& issued,
                  hls::stream<Ticket>& started, hls::stream<Chore>& chores,
                  hls::stream<Pass>& short_passes, hls::stream<Pass>& long_passes,
                  hls::stream<SamplerNotice>& notices, hls::stream<Ticket>& perturbable,
-                 hls::stream<Ticket>& unsampled) {
+                 hls::stream<Ticket>& unsampled_left, hls::stream<Ticket>& unsampled_right) {
 #pragma HLS INLINE recursive
   run_walker<kExpandsKeys>(sampled, issued, started, chores, short_passes, long_passes, notices,
-                           InWalker{perturbable, unsampled});
+                           InWalker{perturbable, {unsampled_left}, {unsampled_right}});
 }
 
 inline void expanding_butterfly_unit(KeyResultStream& key_results, KeyWordStream& key_words,
@@ -29,7 +29,7 @@ inline void expanding_butterfly_unit(KeyResultStream& key_results, KeyWordStream
                                      IntegerStreams integers, TicketStreams issued,
                                      RequestStreams requests, ReportStreams reports,
                                      PerturbationStreams perturbations, RoundedStreams rounded,
-                                     ReadyStreams ready, TicketStreams unsampled,
+                                     ReadyStreams ready, UnsampledStreams unsampled,
                                      CentreStreams centres) {
 #pragma HLS INLINE recursive
   run_butterflies<0>({short_passes, long_passes, integers, issued, requests}, reports,
@@ -41,7 +41,7 @@ inline void butterfly_unit(KeyWordStream& key_words, PassStreams short_passes,
                            PassStreams long_passes, IntegerStreams integers, TicketStreams issued,
                            RequestStreams requests, ReportStreams reports,
                            PerturbationStreams perturbations, RoundedStreams rounded,
-                           ReadyStreams ready, TicketStreams unsampled, CentreStreams centres) {
+                           ReadyStreams ready, UnsampledStreams unsampled, CentreStreams centres) {
 #pragma HLS INLINE recursive
   run_butterflies<1>({short_passes, long_passes, integers, issued, requests}, reports,
                      Receiver{key_words},
@@ -59,8 +59,9 @@ void sampler_unit(NoticeStreams notices, RequestStreams requests, ReplyStreams r
                   hls::stream<RandomWords>& random_words, hls::stream<Doubt>& doubts,
                   hls::stream<Ruling>& rulings, CentreStreams centres, RoundedStreams rounded) {
 #pragma HLS INLINE recursive
-  run_sampler<kGroup>(notices, requests, replies, samples, refills, random_words, doubts, rulings,
-                      InSampler{centres + kGroup * kGroupLanes, rounded + kGroup * kGroupLanes});
+  run_sampler<kGroup>(
+      notices, requests, replies, samples, refills, random_words, doubts, rulings,
+      InSampler{centres + kSides * kGroup * kGroupLanes, rounded + kGroup * kGroupLanes});
 }
 
 inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, CheckedStream& words,

@@ -11,6 +11,7 @@ GUARDS = {
     "annulus_on_generating": Guard(instead("if (is_solmae(scheme)) return true"), ["test_every_solmae_key[512]"]),
     "solmae_pair_fits": Guard(condition("!space_.draw_solmae_pair(logn) && false"), ["test_a_pair_in_the_annulus_that_cannot_be_encoded_is_dropped"]),
     "format_of_scheme": Guard(condition(False), ["test_solmae_has_one_format[csim]"]),
+    "scrub_dealer": Guard(drop, [no_trace("close_solmae_signer")]),
     "scrub_key_stream": Guard(drop, [no_trace("close_solmae_signer")]),
     "scrub_perturbations": Guard(drop, [no_trace("close_solmae_signer")]),
 }
