@@ -2,7 +2,7 @@
 
 BOARD ?= zcu104
 CORES ?=
-BOARDS := $(basename $(notdir $(wildcard vivado/boards/*.mk)))
+BOARDS := $(sort $(basename $(notdir $(wildcard vivado/boards/*.mk))))
 # Where AMD's tools work and leave their results.
 VENDOR_BUILD ?= build
 
@@ -105,7 +105,7 @@ overlay: $(PYNQ_FILES) $(BOARD_DIR)/clock.txt ## With Vivado: only the .bit and 
 	@cat $(BOARD_DIR)/clock.txt
 	@echo "For PYNQ: $(BOARD_DIR)/pynq/"
 
-bitstream: overlay $(LINUX_FILES) ## With Vivado: BOARD=zcu104|kv260|ultra96 HLS=open|vitis [CORES=sign=2,verify] [CLOCK_MHZ=N]
+bitstream: overlay $(LINUX_FILES) ## With Vivado: BOARD=zcu104|kv260|ultra96|zcu102|zcu111 HLS=open|vitis [CORES=sign=2,verify] [CLOCK_MHZ=N]
 	@echo "For plain Linux: $(BOARD_DIR)/linux/"
 
 ip: $(IP_DIR)/falcon_accel/component.xml ## With Vivado: package the accelerator for your own block design

@@ -36,6 +36,8 @@ def properties(machine):
         ("zcu104", "xczu7ev-ffvc1156-2-e", "zcu104", False),
         ("kv260", "xck26-sfvc784-2LV-c", "kv260_som", True),
         ("ultra96", "xczu3eg-sbva484-1-i", "ultra96v2", False),
+        ("zcu102", "xczu9eg-ffvb1156-2-e", "zcu102", True),
+        ("zcu111", "xczu28dr-ffvg1517-2-e", "zcu111", True),
     ],
 )
 def test_each_board_gets_its_part_clock_cores_and_memory(
@@ -156,7 +158,7 @@ def test_the_users_own_board_folders_are_kept_beside_the_store(kv260):
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
-        ("BOARD=zcu102", "choose one of: kv260 ultra96 zcu104"),
+        ("BOARD=zcu106", "choose one of: kv260 ultra96 zcu102 zcu104 "),
         ("CLOCK_MHZ=200MHz", "give a number from 10 to 333"),
         ("CLOCK_MHZ=2000", "give a number from 10 to 333"),
         ("SCHEDULE_NS=5ns", "SCHEDULE_NS is '5ns'; give a number from 3 to 100"),

@@ -81,7 +81,10 @@ command add_files {-norecurse} {
   }
 }
 command get_board_parts {-quiet -latest_file_version} {
-  set installed {xilinx.com:zcu104:part0:1.1 xilinx.com:kv260_som:part0:1.4}
+  set installed {
+    xilinx.com:zcu102:part0:3.4 xilinx.com:zcu104:part0:1.1 xilinx.com:zcu111:part0:1.4
+    xilinx.com:kv260_som:part0:1.4
+  }
   if {$::sees_store} {
     lappend installed avnet.com:ultra96v2:part0:1.2
   }

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from host_tests.amd_tools import Workstation
-from scripts.reports import chip, estimate_design, synthesis
+from scripts.reports import chip, estimate_design, summed_design, synthesis
 
 DESIGN = {"board": "a", "part": "xczu7ev-ffvc1156-2-e", "clock_mhz": 200, "lut_percent": 70}
 DESIGN["chip"] = {"lut": 100_000, "dsp": 100, "bram36": 100, "uram": 0}
@@ -66,6 +66,39 @@ def test_make_prints_the_verdict_on_the_boards_chip(tmp_path):
     assert "70,000 of  70,560   99.2%, limit 80%" in output
     assert "DOES NOT FIT: too many LUTs.\nIt LACKS its margin at 150 MHz" in output
     assert json.loads(output.splitlines()[-1])["period_ns"] == 5
+
+
+def test_a_design_with_several_signers_is_summed_and_says_so(tmp_path):
+    machine = Workstation(tmp_path)
+    choices = "BOARD=ultra96", "CORES=sign=2,verify=3"
+    machine.succeed("design-rtl", *choices)
+    folder = machine.build / "designs/ultra96"
+    design = json.loads((folder / "design.json").read_text())
+    (machine.build / "estimates").mkdir()
+    made_up = {"sign": (10_000, 3.1), "verify": (1_000, 3.4), "wrapper": (100, 3.2)}
+    for piece in summed_design.pieces_of(design, estimate_design.sources_of(folder)):
+        luts, period = made_up[piece.name]
+        units = {"a_unit": {"copies": 2, "lut": luts - 1}, "wrapper": {"copies": 1, "lut": 1}}
+        figures = AT_THE_LIMITS | {"lut": luts, "period_ns": period, "mhz": round(1000 / period)}
+        figures |= {"units": units, "wide_nets": {}}
+        synthesis.kept_at(machine.build, piece.top, piece.sources).write_text(json.dumps(figures))
+    output = machine.succeed("estimate-design", *choices)
+    assert "not synthesized whole: 2 × sign + 3 × verify + 1 × wrapper." in output
+    figures = json.loads(output.splitlines()[-1])
+    assert (figures["lut"], figures["dsp"], figures["period_ns"]) == (23_100, 480, 3.4)
+    assert figures["units"] == {
+        "sign.a_unit": {"copies": 4, "lut": 19_998},
+        "verify.a_unit": {"copies": 6, "lut": 2_997},
+        "wrapper": {"copies": 1, "lut": 105},
+    }
+
+
+def test_half_of_a_signers_large_memories_are_ultraram(tmp_path):
+    machine = Workstation(tmp_path)
+    machine.succeed("design-rtl", "BOARD=zcu111")
+    modules = (machine.build / "designs/zcu111/falcon_sign.v").read_text().split("\nmodule ")
+    with_ultraram = [text.split()[0] for text in modules if 'ram_style = "ultra"' in text]
+    assert with_ultraram == ["falcon_sign_expanding_butterfly_unit_0"]
 
 
 WIDE_NETS = """module top(input clock, clear_n, enable, d, output reg [2000:0] q);

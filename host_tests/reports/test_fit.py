@@ -59,6 +59,12 @@ def test_a_chip_without_ultraram_gets_none(tmp_path):
     assert "ULTRARAM=0" in choose(Workstation(tmp_path), "BOARD=ultra96")[0]
 
 
+def test_two_signers_share_a_chips_ultraram(tmp_path):
+    settings, _, _ = choose(Workstation(tmp_path), "BOARD=zcu111")
+    assert settings[1].startswith("CORES=sign=2,keygen=1,")
+    assert {"SIGN_LANES=6", "ULTRARAM=half"} <= set(settings)
+
+
 def test_no_profile_that_fits_is_faster():
     model, counts = Model(list(RECORDS.values())), [[1, 2], [0], [1, 2]]
     board = {"chip": {"lut": 200_000, "dsp": 900, "bram36": 250, "uram": 64}, "lut_percent": 70}

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scripts.reports import chip, rates, synthesis
-from scripts.reports.estimate_design import sources_of
+from scripts.reports import chip, estimate_design, rates
 
 
 class Board(NamedTuple):
@@ -40,12 +39,10 @@ class Board(NamedTuple):
 def read_board(folder: Path) -> Board:
     """`folder` is build/report/BOARD. The design is in build/designs/BOARD."""
     build = folder.parents[1]
-    sources = build / "designs" / folder.name
-    design = json.loads((sources / "design.json").read_text())
-    estimate = synthesis.kept_at(build, "falcon_accel", sources_of(sources)).read_text()
+    _, fit = estimate_design.estimate(build, build / "designs" / folder.name)
     load = json.loads((folder / "load.json").read_text())
     return Board(
-        chip.Fit(design, json.loads(estimate.splitlines()[-1])),
+        fit,
         json.loads((folder / "rates.json").read_text()),
         {int(count): cycles for count, cycles in load.items()},
     )
@@ -53,7 +50,7 @@ def read_board(folder: Path) -> Board:
 
 def read_boards(report: Path) -> list[Board]:
     boards = [read_board(path.parent) for path in report.glob("*/rates.json")]
-    return sorted(boards, key=lambda board: -board.design["chip"]["lut"])
+    return sorted(boards, key=lambda board: (-board.design["chip"]["lut"], board.name))
 
 
 def margin(board: Board) -> str:
@@ -69,7 +66,8 @@ def share(board: Board, resource: str) -> str:
     return text + " TOO MANY" * (resource in fit.overfull)
 
 
-def latency(board: Board, what: str) -> str:
+def latency(board: Board, figure: str) -> str:
+    what = figure.removesuffix("-512")
     times = (board.milliseconds(board.cycles[f"{what}-{degree}"]) for degree in (512, 1024))
     return " / ".join(f"{time:#.3g}" for time in times)
 
@@ -78,29 +76,37 @@ def rows(boards: list[Board]) -> Iterator[list[str]]:
     def row(title: str, cell: Callable[..., str], *arguments: str) -> list[str]:
         return [title, *(cell(board, *arguments) for board in boards)]
 
+    def measured(title: str, figure: str, cell: Callable[[Board, str], str]) -> list[str]:
+        """Empty for a design that lacks the core which the figure is of."""
+        return [title, *(cell(board, figure) if figure in board.cycles else "" for board in boards)]
+
     def settings(board: Board, *names: str) -> str:
         return ", ".join(str(board.design[name]) for name in names)
+
+    def lanes(board: Board, _: str) -> str:
+        return settings(board, "sign_lanes", "sign_contexts")
 
     def for_each_lut(board: Board, figure: str) -> str:
         return f"{board.rate(figure) / board.fit.used('lut'):.3f}"
 
     yield row("Default design", settings, "board")
     yield row("Signers, key generators, verifiers", settings, "signers", "keygens", "verifiers")
-    yield row("A signer's lanes, contexts", settings, "sign_lanes", "sign_contexts")
+    yield measured("A signer's lanes, contexts", "sign-512", lanes)
     yield row("Clock, MHz", settings, "clock_mhz")
     for figure, title in rates.RATES.items():
-        yield row(f"{title}, a second", lambda board, name: f"{board.rate(name):,.0f}", figure)
-    yield row(f"{rates.LONG}, cycles a byte", lambda board: f"{board.cycles['long']:.3f}")
-    yield row("The same, MB a second", lambda board: f"{board.rate('long') / 1e6:,.0f}")
-    yield row("Falcon-512 keys that stay loaded", lambda board: f"{board.cycles['keys']:g}")
+        yield measured(f"{title}, a second", figure, lambda b, name: f"{b.rate(name):,.0f}")
+    yield measured(f"{rates.LONG}, cycles a byte", "long", lambda b, name: f"{b.cycles[name]:.3f}")
+    yield measured("The same, MB a second", "long", lambda b, name: f"{b.rate(name) / 1e6:,.0f}")
+    yield measured("Falcon-512 keys that stay loaded", "keys", lambda b, n: f"{b.cycles[n]:g}")
     for what, title in rates.LATENCIES.items():
-        yield row(f"{title}, ms, 512 / 1024", latency, what)
-    yield row(f"{rates.DELAY}, ms", lambda b: f"{b.milliseconds(b.cycles['delay']):.3f}")
+        yield measured(f"{title}, ms, 512 / 1024", f"{what}-512", latency)
+    yield measured(f"{rates.DELAY}, ms", "delay", lambda b, n: f"{b.milliseconds(b.cycles[n]):.3f}")
+    yield row("Synthesized", lambda b: "In parts" if "summed_from" in b.fit.estimate else "Whole")
     for resource, title in chip.RESOURCES.items():
         yield row(title, share, resource)
     yield row("Longest path at speed grade -2, ns", lambda b: f"{b.fit.estimate['period_ns']:.2f}")
     yield row("The same on the board's chip, ns", lambda board: f"{board.fit.period_ns:.2f}")
     yield row("The clock's period in hand", margin)
     yield row("Largest fan-out", lambda board: f"{board.fit.estimate['fan_out']:,}")
-    yield row("Falcon-512 signatures a second for each LUT", for_each_lut, "sign-512")
-    yield row("Falcon-512 verifications a second for each LUT", for_each_lut, "verify")
+    yield measured("Falcon-512 signatures a second for each LUT", "sign-512", for_each_lut)
+    yield measured("Falcon-512 verifications a second for each LUT", "verify", for_each_lut)

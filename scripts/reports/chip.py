@@ -89,6 +89,10 @@ class Fit:
     def lines(self) -> Iterator[str]:
         design = self.design
         yield f"Estimates for {design['board']} ({design['part']}), without placement:"
+        if pieces := self.estimate.get("summed_from"):
+            terms = " + ".join(f"{copies} × {name}" for name, copies in pieces.items())
+            yield f"  This is a sum, and was not synthesized whole: {terms}."
+            yield "  Paths end at the cores' ports."
         yield from self.area_lines()
         yield (
             f"  The longest path takes {self.estimate['period_ns']:.2f} ns, and "

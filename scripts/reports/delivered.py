@@ -9,7 +9,11 @@ from scripts.reports.boards import Board
 from scripts.reports.host_cost import Case, Cost
 
 # By host_cost.py's name of an operation: that of its figure in rates.py, and its title.
-OPERATIONS = {"sign": ("sign-512", "Signatures"), "verify": ("verify", "Verifications")}
+OPERATIONS = {
+    "sign": ("sign-512", "Signatures a second"),
+    "verify": ("verify", "Verifications a second"),
+    "sign-long": ("long", "MB a second of a long message"),
+}
 
 
 def batch_costs(costs: dict[Case, Cost], operation: str) -> dict[str, Cost]:
@@ -36,15 +40,22 @@ def fullest(board: Board) -> str:
 
 
 def rows(boards: list[Board], costs: dict[Case, Cost]) -> Iterator[list[str]]:
+    def hardware_and_hosts(title: str, operation: str, figure: str) -> Iterator[list[str]]:
+        is_long = figure == "long"  # whose host's cost is for a KiB
+        text = megabytes if is_long else "{:,.0f}".format
+        hardware = [
+            board.rate(figure) / (1024 if is_long else 1) if figure in board.cycles else 0
+            for board in boards
+        ]
+        yield [f"{title}, the hardware's", *(text(rate) if rate else "" for rate in hardware)]
+        for interface, cost in batch_costs(costs, operation).items():
+            yield [
+                f"Delivered to {interface}",
+                *(text(cost.rate(r)) if r else "" for r in hardware),
+            ]
+
     heading = f"Falcon-512, batches of {rates.MESSAGE_BYTES}-byte messages"
     yield [heading, *(board.name for board in boards)]
     for operation, (figure, title) in OPERATIONS.items():
-        hardware = [board.rate(figure) for board in boards]
-        yield [f"{title} a second, the hardware's", *(f"{rate:,.0f}" for rate in hardware)]
-        for interface, cost in batch_costs(costs, operation).items():
-            yield [f"Delivered to {interface}", *(f"{cost.rate(rate):,.0f}" for rate in hardware)]
-    kibibytes = [board.rate("long") / 1024 for board in boards]
-    yield ["MB a second of a long message, the hardware's", *map(megabytes, kibibytes)]
-    for interface, cost in batch_costs(costs, "sign-long").items():
-        yield [f"Delivered to {interface}", *(megabytes(cost.rate(rate)) for rate in kibibytes)]
+        yield from hardware_and_hosts(title, operation, figure)
     yield ["The fullest resource", *map(fullest, boards)]

@@ -1,4 +1,4 @@
-"""Synthesize a board's design whole, and say whether it fits and has its margin."""
+"""Synthesize a board's design, and say whether it fits and has its margin."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from scripts.reports import chip, synthesis
+from scripts.reports import chip, summed_design, synthesis
 
 RECORDS = Path(__file__).parents[2] / "vivado/boards"
 # What design.json says besides the logic that is synthesized.
@@ -17,6 +17,17 @@ RECORDED_CYCLES = ("sign-512", "verify")
 
 def sources_of(folder: Path) -> list[Path]:
     return [folder / name for name in (folder / "files.f").read_text().split()]
+
+
+def estimate(build: Path, folder: Path) -> tuple[list[str], chip.Fit]:
+    """The findings on the design in `folder`, and its fit. Earlier syntheses are used again."""
+    design, sources = json.loads((folder / "design.json").read_text()), sources_of(folder)
+    if summed_design.is_summed(design):
+        report = summed_design.estimate(build, design, sources)
+    else:
+        report = synthesis.estimate(build, "falcon_accel", sources)
+    *findings, figures = report.splitlines()
+    return findings, chip.Fit(design, json.loads(figures))
 
 
 def record_of(fit: chip.Fit, cycles: dict[str, float]) -> dict[str, object]:
@@ -38,10 +49,8 @@ def main() -> None:
         sys.exit(f"error: {error}")
     if not args.folder:
         return
-    report = synthesis.estimate(args.build, "falcon_accel", sources_of(args.folder))
-    *findings, figures = report.splitlines()
-    fit = chip.Fit(json.loads((args.folder / "design.json").read_text()), json.loads(figures))
-    print(*findings, *fit.lines(), figures, sep="\n")
+    findings, fit = estimate(args.build, args.folder)
+    print(*findings, *fit.lines(), json.dumps(fit.estimate), sep="\n")
     if args.record:
         record = RECORDS / f"{fit.design['board']}.json"
         cycles = json.loads(args.record.read_text())

@@ -14,6 +14,7 @@ from scripts.reports.profile_model import BUSY_SHARE, Model, Profile, read_recor
 SIGN_LANES = 1, 2, 3, 4, 6
 KEY_SLOTS = 1, 2, 4
 VERIFY_LANES = 1, 2, 4, 8, 16
+ULTRARAM = 0, 1, "half"
 MOST_OF_A_KIND = 8
 KINDS = "sign", "keygen", "verify"
 RATES = {"sign-512": "signatures", "verify": "verifications"}
@@ -21,7 +22,7 @@ RATES = {"sign-512": "signatures", "verify": "verifications"}
 
 def profiles(counts: Sequence[Sequence[int]]) -> Iterator[Profile]:
     """Every profile, for each number of signers, key generators and verifiers in `counts`."""
-    signer = itertools.product(SIGN_LANES, BUSY_SHARE, KEY_SLOTS, (0, 1))
+    signer = itertools.product(SIGN_LANES, BUSY_SHARE, KEY_SLOTS, ULTRARAM)
     signers = list(signer) if any(counts[0]) else [(1, 1, 1, 0)]
     verifiers = VERIFY_LANES if any(counts[2]) else (1,)
     for cores, own, verify_lanes in itertools.product(

@@ -14,6 +14,8 @@ from scripts.reports.rates import check, messages, signers, timed
 
 def measure(hw: Accelerator) -> dict[int, int]:
     """From one message to four times what the signers hold, at degree 512, each verified."""
+    if not hw.info.signers:
+        return {}
     most = 4 * hw.info.signers * hw.info.sign_contexts
     cycles = {}
     with signers(hw, 512, 1) as (signer,):

@@ -13,6 +13,7 @@ from scripts.reports.boards import Board
 from scripts.reports.figures import DEGREES, OURS, TITLES, Entry
 from scripts.reports.processors import Software
 from scripts.reports.profile_model import Model, Profile, read_records
+from scripts.reports.rates import NOMINAL_MHZ
 
 _OURS, _HARDWARE, _SOFTWARE = "#d1495b", "#00798c", "#8d96a3"
 
@@ -72,7 +73,7 @@ def _rate_against_area(
         axes.annotate(
             f"{name}\n{rate:,.0f}", (luts / 1000, rate), (6, -18), textcoords="offset points"
         )
-    _profiles(axes, max(board.mhz for board in boards))
+    _profiles(axes, max((board.mhz for board in boards), default=NOMINAL_MHZ))
     rate, name = max((each.rates("sign", 512)[0], each.name) for each in software)
     label = f"One core of this processor\n({name}): {rate:,.0f}"
     axes.axhline(rate, color=_SOFTWARE, linestyle="--")
@@ -98,6 +99,7 @@ def _latency_against_load(axes: Axes, boards: list[Board]) -> None:
 def plot_boards(
     boards: list[Board], signers: list[Entry], software: list[Software], path: Path
 ) -> None:
+    boards = [board for board in boards if board.design["signers"]]
     figure = Figure(figsize=(11, 4.8), layout="constrained")
     area, load = figure.subplots(1, 2)
     _rate_against_area(area, boards, [each for each in signers if each.design != OURS], software)

@@ -20,11 +20,12 @@ from scripts.reports.estimate_design import RECORDS
 Area = dict[str, float]  # by the names of chip.RESOURCES
 Record = dict[str, Any]
 
-# For one Falcon-512 signature; docs/signer.md and docs/wrapper.md say where each comes from.
-BUTTERFLIES = 7_937
-BUSY_SHARE = {1: 0.16, 2: 0.31, 4: 0.57, 8: 0.94}  # of a lane's cycles, by its contexts
+# For one Falcon-512 signature. docs/signer.md, wrapper.md and boards.md say where each comes from.
+BUTTERFLIES = 7_681
+# Of a lane's cycles, by its SIGN_CONTEXTS. The first two are estimates.
+BUSY_SHARE = {1: 0.25, 2: 0.42, 4: 0.68, 8: 0.95}
 FINISHER_CYCLES = {True: 1_233, False: 2_200}  # by has_many_lanes; the second is an estimate
-WRAPPER_CYCLES = 310
+WRAPPER_CYCLES = {"sign-512": 310, "verify": 215}
 
 # Half a BRAM36 as words and bits. The first shape has no room for two ports that both write.
 HALF_BLOCKS = (512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1)
@@ -41,7 +42,7 @@ class Profile(NamedTuple):
     sign_contexts: int
     key_slots: int
     verify_lanes: int
-    ultraram: int
+    ultraram: int | str  # 0, 1 or "half"
 
     @classmethod
     def of(cls, design: Mapping[str, Any]) -> Profile:
@@ -50,6 +51,10 @@ class Profile(NamedTuple):
     @property
     def group_lanes(self) -> int:
         return 1 if self.sign_lanes == 1 else 3 if self.sign_lanes % 3 == 0 else 2
+
+    @property
+    def groups(self) -> int:
+        return self.sign_lanes // self.group_lanes
 
     @property
     def lane_contexts(self) -> int:
@@ -66,7 +71,9 @@ class Part(NamedTuple):
     memories: Area  # of one copy
 
 
-def blocks(copies: int, words: int, bits: int, *, ultra: int = 0, two_ports: bool = False) -> Area:
+def blocks(
+    copies: int, words: int, bits: int, *, ultra: bool = False, two_ports: bool = False
+) -> Area:
     if ultra:
         return {"uram": copies * math.ceil(words / ULTRA_WORDS) * math.ceil(bits / ULTRA_BITS)}
     halves = min(math.ceil(words / w) * math.ceil(bits / b) for w, b in HALF_BLOCKS[two_ports:])
@@ -78,19 +85,26 @@ def total(areas: Iterable[Mapping[str, float]]) -> Area:
     return {name: sum(area.get(name, 0) for area in listed) for name in chip.RESOURCES}
 
 
+def group_memories(profile: Profile, *, ultra: bool) -> Area:
+    lanes, contexts = profile.group_lanes, profile.lane_contexts
+    workspaces = blocks(4 * lanes, 1024 * math.ceil(contexts / 2), 129, ultra=ultra)
+    banks = 2 if lanes == 3 else 1
+    pages = blocks(banks, 6144 * profile.key_slots // banks, 129, ultra=ultra, two_ports=True)
+    leaves = blocks(1, 1024 * profile.key_slots, 65, two_ports=True)
+    random_words = blocks(4, 128 * lanes * contexts, 33)
+    return total([workspaces, pages, leaves, random_words])
+
+
 @functools.cache
 def signer_memories(profile: Profile) -> tuple[Area, Area, Area]:
-    """Those that grow with the profile: a lane's, a group's, and those that all lanes share."""
-    ultra, lanes, contexts = profile.ultraram, profile.group_lanes, profile.lane_contexts
+    """Those that grow with the profile: a lane's, a mean group's, and those that all share."""
     columns = 2 if profile.has_many_lanes else 1
-    samples = blocks(columns, 1024 * contexts // columns, 29)
-    workspaces = blocks(4 * lanes, 1024 * math.ceil(contexts / 2), 129, ultra=ultra)
-    pages = blocks(1, 6144 * profile.key_slots, 129, ultra=ultra, two_ports=True)
-    leaves = blocks(1, 1024 * profile.key_slots, 65, two_ports=True)
-    random_words = blocks(4, 64 * lanes * contexts, 33)
-    points = blocks(2, 256 * profile.sign_contexts // columns, 28 * columns + 1)
-    jobs = blocks(1, 256 * profile.sign_contexts, 65, ultra=ultra)
-    return samples, total([workspaces, pages, leaves, random_words]), total([points, jobs])
+    samples = blocks(columns, 1024 * profile.lane_contexts // columns, 29)
+    in_ultraram = {0: 0, "half": 1, 1: profile.groups}[profile.ultraram]
+    groups = total(group_memories(profile, ultra=i < in_ultraram) for i in range(profile.groups))
+    points = blocks(4, 128 * profile.sign_contexts // columns, 28 * columns + 1)
+    jobs = blocks(1, 256 * profile.sign_contexts, 65, ultra=profile.ultraram == 1)
+    return samples, {name: n / profile.groups for name, n in groups.items()}, total([points, jobs])
 
 
 def parts_of(profile: Profile) -> dict[str, Part]:
@@ -100,7 +114,7 @@ def parts_of(profile: Profile) -> dict[str, Part]:
     banks = blocks(2 * verify_lanes * (verify_lanes < 16), 1024 // verify_lanes, 14)
     return {
         "lane": Part(signers * lanes, profile.lane_contexts, of_lane),
-        "group": Part(signers * lanes // profile.group_lanes, profile.group_lanes, of_group),
+        "group": Part(signers * profile.groups, profile.group_lanes, of_group),
         "sign": Part(signers, profile.has_many_lanes, shared),
         "keygen": Part(profile.keygens, 0, {}),
         "verify": Part(profile.verifiers, verify_lanes, banks),
@@ -143,7 +157,8 @@ class Line(NamedTuple):
 
 class Model:
     def __init__(self, records: list[Record]) -> None:
-        part_of = parts_of_kinds(max(records, key=lambda each: each["design"]["sign_lanes"]))
+        signing = [each for each in records if each["design"]["signers"]]
+        part_of = parts_of_kinds(max(signing, key=lambda each: each["design"]["sign_lanes"]))
         points: dict[tuple[str, str], list[tuple[float, float]]] = {}
         for record in records:
             units = [(part_of.get(k, k.partition(".")[0]), area) for k, area in units_of(record)]
@@ -174,11 +189,13 @@ class Model:
         cycles = {}
         if profile.verifiers:
             each = self._verify_cycles.at(1 / profile.verify_lanes)
-            cycles["verify"] = max(each / profile.verifiers, WRAPPER_CYCLES)
+            cycles["verify"] = max(each / profile.verifiers, WRAPPER_CYCLES["verify"])
         if profile.signers:
             lanes = BUTTERFLIES / (profile.sign_lanes * BUSY_SHARE[profile.lane_contexts])
             each = max(lanes, FINISHER_CYCLES[profile.has_many_lanes])
-            cycles["sign-512"] = max(each / profile.signers, cycles.get("verify", WRAPPER_CYCLES))
+            cycles["sign-512"] = max(
+                each / profile.signers, cycles.get("verify", 0), WRAPPER_CYCLES["sign-512"]
+            )
         return cycles
 
 

@@ -11,6 +11,7 @@ import contextlib
 import json
 import re
 import statistics
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -117,7 +118,7 @@ def keys_that_stay_loaded(hw: Accelerator) -> int:
 
 
 def latencies(hw: Accelerator, degree: int) -> dict[str, float]:
-    cycles: dict[str, list[int]] = {what: [] for what in LATENCIES}
+    cycles: dict[str, list[int]] = defaultdict(list)
     for vector in nist_vectors(degree)[:LATENCY_KEYS]:
         message = bytes(range(MESSAGE_BYTES))
         with hw.load_key(vector.private_key) as signer:
@@ -129,6 +130,16 @@ def latencies(hw: Accelerator, degree: int) -> dict[str, float]:
         hw.check(vector.public_key, message, signature)
         cycles["check"].append(hw.last_cycles or 0)
     return {f"{what}-{degree}": statistics.fmean(counts) for what, counts in cycles.items()}
+
+
+def key_generation(hw: Accelerator, degree: int) -> dict[str, float]:
+    """Nothing for a design without a key generator."""
+    cycles = []
+    for vector in nist_vectors(degree)[: LATENCY_KEYS if hw.info.keygens else 0]:
+        if hw.generate_keypair(degree, seed=vector.key_seed).private_key != vector.private_key:
+            raise WrongResultError(f"the key of {vector} differs from the reference's")
+        cycles.append(hw.last_cycles or 0)
+    return {f"keygen-{degree}": statistics.fmean(cycles)} if cycles else {}
 
 
 def longest_delay(hw: Accelerator) -> float:
@@ -165,6 +176,8 @@ MEASUREMENTS: dict[str, Callable[[Accelerator, int], dict[str, float]]] = {
     "mixed": lambda hw, batch: {"mixed": sign_batch(hw, 512, MIXED_KEYS, batch)},
     "latency-512": lambda hw, _: latencies(hw, 512),
     "latency-1024": lambda hw, _: latencies(hw, 1024),
+    "keygen-512": lambda hw, _: key_generation(hw, 512),
+    "keygen-1024": lambda hw, _: key_generation(hw, 1024),
     "keys": lambda hw, _: {"keys": keys_that_stay_loaded(hw)},
     "threads": lambda hw, _: {"threads": sign_from_threads(hw)},
     "delay": lambda hw, _: {"delay": longest_delay(hw)},
@@ -180,6 +193,7 @@ LATENCIES = {
     "alone": "One signature alone",
     "load": "Loading a key",
     "check": "One verification alone",
+    "keygen": "Generating a key",
 }
 LONG = "Signing 1 MiB, its verification included"
 DELAY = "Longest delay by a retry, a long message or a refused key"
@@ -210,7 +224,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backend", help="such as rtl:library=build/designs/zcu104/libfalcon_sim.so")
     parser.add_argument("--clock-mhz", type=float, help="by default the design's")
-    parser.add_argument("--only", nargs="+", choices=MEASUREMENTS, default=list(MEASUREMENTS))
+    parser.add_argument("--only", nargs="+", choices=MEASUREMENTS)
     parser.add_argument("--json", type=Path, help="write the cycles there too")
     options, figures = parser.parse_args(), {}
     design = design_of(options.backend)
@@ -220,7 +234,7 @@ def main() -> None:
         if not hw.info.counts_cycles:
             parser.error(f"{hw.backend} counts no cycles")
         print(f"At {clock_mhz:g} MHz, in batches of {batch:,}. Simulated times are estimates.")
-        for measurement in options.only:
+        for measurement in options.only or (MEASUREMENTS if hw.info.signers else ["verify"]):
             for name, figure in MEASUREMENTS[measurement](hw, batch).items():
                 figures[name] = figure
                 print(describe(name, figure, clock_mhz), flush=True)

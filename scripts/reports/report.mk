@@ -37,7 +37,7 @@ ESTIMATE_DESIGN := $(PYTHON) -m scripts.reports.estimate_design '$(PART)'
 known-part: | $(TOOLCHAIN)
 	@$(ESTIMATE_DESIGN)
 
-estimate-design: known-part design-rtl ## Synthesize BOARD's design whole, and say whether it fits and has its margin (slow)
+estimate-design: known-part design-rtl ## Synthesize BOARD's design, and say whether it fits and has its margin (slow)
 	@$(ESTIMATE_DESIGN) $(DESIGN_DIR) --build $(VENDOR_BUILD)
 
 record-design: known-part design-rtl $(BOARD_REPORT)/rates.json ## The same, and keep the figures and the rates in vivado/boards/BOARD.json

@@ -93,7 +93,7 @@ inline void generator_unit(hls::stream<BlockSet>& sets, hls::stream<RandomWords>
 #pragma HLS ARRAY_PARTITION variable = running.tweaks complete
   FinishedSet finished;
   Below<chacha::kHalfRounds> tick = chacha::kHalfRounds - 1;
-  bool changes = true, swaps = false, is_wiped = false;
+  bool changes = true, takes_set = false, swaps = false, is_wiped = false;
 chacha20:
   do {
 #pragma HLS PIPELINE II = 1 style = flp
@@ -106,19 +106,20 @@ chacha20:
     finished.step(tick, swaps, rounds.step(swaps, fresh));
 
     // With no set to finish, it stays at the last tick until one comes.
-    if (changes && running.kind == BlockSet::kNone) rest_while_empty(sets);
+    const bool stays = changes && running.kind == BlockSet::kNone && !takes_set;
+    if (stays) rest_while_empty(sets);
     const bool has_set = !sets.empty();
-    const bool stays = changes && running.kind == BlockSet::kNone && !has_set;
     if (changes) {
       finished.begin(running);
       running = unspecified<BlockSet>();
       running.kind = BlockSet::kNone;
-      if (has_set) running = sets.read();
     }
+    if (takes_set) running = read_at_once(sets);
     swaps = changes || tick < kSetBlocks - 1;
     const bool is_last_but_one = tick == chacha::kHalfRounds - 2;
     if (!stays) tick = changes ? 0 : tick + 1;
     changes = stays || is_last_but_one;
+    takes_set = changes && has_set;  // a cycle ahead, since a whole set's registers depend on it
     if (sends) words.write(outgoing);
   } while (!is_wiped);
   scrub_registers();

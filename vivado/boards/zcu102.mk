@@ -1,0 +1,20 @@
+# AMD ZCU102
+PART := xczu9eg-ffvb1156-2-e
+BOARD_FILES := xilinx.com:zcu102:part0:*
+BOARD_LUTS := 274080
+BOARD_LUT_PERCENT := 70
+BOARD_DSPS := 2520
+BOARD_BRAM36 := 912
+BOARD_URAMS := 0
+BOARD_DDR_GB := 4
+
+# The default design. The same name without BOARD_ overrides each.
+BOARD_CLOCK_MHZ := 220
+BOARD_SCHEDULE_NS := 3.3
+BOARD_CORES := sign=2,keygen,verify=2
+BOARD_SCHEMES := falcon
+BOARD_SIGN_LANES := 3
+BOARD_SIGN_CONTEXTS := 24
+BOARD_KEY_SLOTS := 2
+BOARD_VERIFY_LANES := 16
+BOARD_ULTRARAM := 0
