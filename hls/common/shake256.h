@@ -120,11 +120,13 @@ struct BlockAhead {
 // After 17 steps every word is in its place again, and the permutation runs.
 //
 // With kForMessages it reads a block ahead, and can save and restore a hash, by shifting through
-// all 25 words.
-template <bool kForMessages>
+// all 25 words. Only with kSavesApart do those go to a stream of their own.
+template <bool kForMessages, bool kSavesApart = false>
 class Shake256 {
  public:
-  // Carries out one command. `saved` may be the same stream as `output`.
+  void serve(CheckedStream& commands, CheckedStream& output) { serve(commands, output, output); }
+
+  // Carries out one command.
   void serve(CheckedStream& commands, CheckedStream& output, CheckedStream& saved) {
 #pragma HLS ARRAY_PARTITION variable = state_ complete
 #pragma HLS ARRAY_PARTITION variable = ahead_.arriving complete
@@ -140,8 +142,8 @@ class Shake256 {
     transfer.reads = is(Request::kAbsorb) || is(Request::kFinish) || restores;
     transfer.reads_ahead = kForMessages && is(Request::kAbsorb);
     transfer.pads = is(Request::kFinish);
-    transfer.writes = is(Request::kSqueeze) || is(Request::kWipe);
-    transfer.saves = saves;
+    transfer.writes = is(Request::kSqueeze) || is(Request::kWipe) || (saves && !kSavesApart);
+    transfer.saves = saves && kSavesApart;
     transfer.replaces = saves || restores;
     transfer.advances = !saves && !restores && !is(Request::kWipe);
     transfer.words = saves || restores ? kKeccakLanes
@@ -238,11 +240,9 @@ class Shake256 {
   }
 
   void send_first_word(Transfer transfer, CheckedStream& output, CheckedStream& saved) const {
-    if (transfer.saves) {
-      saved.write(with_parity(state_[0]));
-    } else if (transfer.writes) {
-      output.write(with_parity(state_[0]).spoiled_if(is_damaged_));
-    }
+    const CheckedWord word = with_parity(state_[0]).spoiled_if(is_damaged_);
+    if (transfer.saves) saved.write(word);
+    if (transfer.writes) output.write(word);
   }
 
   void shift(uint64_t word, bool whole_state) {
@@ -270,7 +270,7 @@ class Shake256 {
 static inline void shake256_unit(CheckedStream& commands, CheckedStream& output) {
 #pragma HLS INLINE recursive
   static Shake256<true> sponge;
-  sponge.serve(commands, output, output);
+  sponge.serve(commands, output);
 }
 
 }  // namespace falcon

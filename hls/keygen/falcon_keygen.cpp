@@ -20,7 +20,7 @@ void generator_unit(WordStream& job, WordStream& result, CheckedStream& to_shake
 void sponge_unit(CheckedStream& to_shake, CheckedStream& from_shake) {
 #pragma HLS INLINE recursive
   static Shake256<false> sponge;
-  sponge.serve(to_shake, from_shake, from_shake);
+  sponge.serve(to_shake, from_shake);
 }
 
 }  // namespace

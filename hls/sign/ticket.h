@@ -92,9 +92,11 @@ struct SampleReply {
   Faults faults;
 };
 
-// From the sampler to the collector.
+// From the sampler to the collectors of its group. Each gets all, so that whether the sampler must
+// wait does not depend on the lane.
 struct Samples {
   SampleReply reply;
+  Below<kGroupLanes> member;
   bool is_wipe;
 };
 

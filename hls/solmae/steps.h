@@ -96,7 +96,9 @@ struct InButterflies {
   }
 
   void receive(Source source, bool issues, Arrivals& arrived) {
-    const bool is_rounded = issues && (source.of_scheme & kFromRounded) != 0;
+    const bool wants_rounded = (source.of_scheme & kFromRounded) != 0;
+    const bool is_rounded = issues && wants_rounded;
+    arrived.wants_integers |= wants_rounded;
     if (is_rounded) arrived.integers.u = read_at_once(*rounded);
     arrived.has_integers |= is_rounded;
     arrived.has_word = issues && (source.of_scheme & kFromPerturbations) != 0;

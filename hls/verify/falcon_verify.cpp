@@ -26,7 +26,7 @@ void reader_unit(WordStream& job, CheckedStream& to_shake,
 
 void sponge_unit(CheckedStream& to_shake, CheckedStream& from_shake, CheckedStream& saved_hash) {
 #pragma HLS INLINE recursive
-  static Shake256<true> sponge;
+  static Shake256<true, /*kSavesApart=*/true> sponge;
   sponge.serve(to_shake, from_shake, saved_hash);
 }
 

@@ -48,7 +48,7 @@ module open_hls_fifo #(
         if (advance) spare <= {WIDTH{1'b0}};
         else if (push) spare <= word;
         if (advance) has_room <= 1'b1;
-        else has_room <= !rst_n || has_room && !push;
+        else has_room <= !rst_n || has_room != push;  // an AND would share `has_word`'s gate
       end
     end else begin : memory
       localparam BITS = $clog2(DEPTH);

@@ -4,6 +4,7 @@
 // temporaries. That is the same hardware as continuous assignments, but a simulator skips it while
 // the stage is idle. Only what feeds a memory, a unit or a stream is a wire. Blocks with such
 // temporaries are named *_logic, here and in the operators, so that tests can tell them from state.
+#include <algorithm>
 #include <unordered_set>
 
 #include "orders.h"
@@ -70,9 +71,11 @@ class ModuleWriter {
 
  private:
   // Assignments in a process form a chain of priorities, a gate deep for each. That is too slow for
-  // the arguments of a function with many calls. As one region runs at a time, they can be ORed.
+  // the arguments and the first stage of a function with many calls, or a flag that is set in many
+  // places. As one region runs at a time, they can be ORed.
   void find_crowded_registers() {
     std::map<const Storage*, unsigned> writers;
+    std::map<const Region*, unsigned> entries;
     std::set<const Storage*> contested;
     for (const Region* region : regions_) {
       std::map<const Storage*, std::vector<const Node*>> writes;
@@ -80,6 +83,7 @@ class ModuleWriter {
         if (node->op == Op::kWrite) writes[node->storage].push_back(node);
         if (node->op != Op::kExit) continue;
         for (const Storage* storage : node->moves) writes[storage].push_back(node);
+        for (const Region* target : node->targets) ++entries[target];
       }
       for (const auto& [storage, nodes] : writes) {
         writers[storage] += nodes.size();
@@ -87,16 +91,25 @@ class ModuleWriter {
           for (const Node* b : nodes) {
             const bool are_exits = a->op == Op::kExit && b->op == Op::kExit;
             const bool are_apart = region->interval == 0 && region->exclusive(*a, *b);
-            if (a != b && !are_exits && !are_apart) contested.insert(storage);
+            if (a != b && !are_exits && !are_apart && !agree(*a, *b)) contested.insert(storage);
           }
         }
       }
     }
     for (const auto& [storage, count] : writers) {
       if (count > kMostChainedWrites && !contested.count(storage)) {
-        crowded_[storage->name].width = storage->width;
+        crowded_[storage->name] = {storage->name, storage->width};
       }
     }
+    for (const auto& [region, count] : entries) {
+      if (count > kMostChainedWrites) crowded_[region->name] = {stage_signal(*region, 0), 0};
+    }
+  }
+
+  static bool agree(const Node& a, const Node& b) {
+    if (a.op != Op::kWrite || b.op != Op::kWrite) return false;
+    const Node &x = *a.inputs[0], &y = *b.inputs[0];
+    return x.is_constant() && y.is_constant() && llvm::APInt::isSameValue(x.constant, y.constant);
   }
 
   void find_wires(const Region& region) {
@@ -146,9 +159,21 @@ class ModuleWriter {
     }
   }
 
+  // For one more writer of a crowded register.
+  std::string raise_flag(const std::string& name) {
+    std::vector<std::string>& flags = crowded_.at(name).flags;
+    flags.push_back(text("{0}_is_set{1}", name, flags.size()));
+    return flags.back() + " = 1'b1;";
+  }
+
+  std::string enter(const Region& region) {
+    return crowded_.count(region.name) ? raise_flag(region.name) + "\n"
+                                       : stage_signal(region, 0) + " <= 1'b1;\n";
+  }
+
   std::string assignment(const Node& node, size_t position, const Storage& storage) {
     if (const auto found = crowded_.find(storage.name); found != crowded_.end()) {
-      const std::string set = storage.name + "_is_set = 1'b1;";
+      const std::string set = raise_flag(found->first);
       const Node& value = *node.inputs[position];
       std::vector<std::string>& terms = found->second.terms;
       terms.emplace_back();
@@ -180,7 +205,7 @@ class ModuleWriter {
         condition = text("if ({0} == {1}) ", signals_.operand(exit, exit.moves.size()).low(width),
                          literal(width, index));
       }
-      actions.push_back(condition + stage_signal(*target, 0) + " <= 1'b1;\n");
+      actions.push_back(condition + enter(*target));
     }
     for (const auto& [index, storage] : llvm::enumerate(exit.moves)) {
       actions.push_back(assignment(exit, index, *storage));
@@ -290,6 +315,20 @@ class ModuleWriter {
     }
   }
 
+  // A stall comes late in the cycle. Of a register's writers the first selects nothing, which suits
+  // the largest region that can stall, and the last are nearest the register, which suits the rest.
+  std::vector<const Region*> in_order_of_priority() const {
+    std::vector<const Region*> ordered = regions_;
+    const auto stalling = std::stable_partition(ordered.begin(), ordered.end(), [](auto* region) {
+      return region->blocking_stages.empty();
+    });
+    const auto largest = std::max_element(stalling, ordered.end(), [](auto* a, auto* b) {
+      return a->nodes.size() < b->nodes.size();
+    });
+    if (largest != ordered.end()) std::rotate(ordered.begin(), largest, largest + 1);
+    return ordered;
+  }
+
   std::string state_machine() {
     const std::string entry = stage_signal(*regions_[0], 0);
     std::string control;
@@ -305,7 +344,7 @@ class ModuleWriter {
       control += scrub_control(entry);
       reset += "      scrub_root <= 1'b0;\n      was_asked_to_scrub <= 1'b0;\n";
     }
-    for (const Region* region : regions_) {
+    for (const Region* region : in_order_of_priority()) {
       // Last stage first: a register is then read before it is written, which simulates faster.
       for (int index = region->stages; index-- > 0;) {
         const std::string block = stage_block(*region, index);
@@ -331,15 +370,22 @@ class ModuleWriter {
     }
     std::string declared, gathered;
     for (const auto& [name, crowded] : crowded_) {
-      declared += text("    reg {0}_is_set;\n", name);
-      control += text("    {0}_is_set = 1'b0;\n", name);
+      for (const std::string& flag : crowded.flags) {
+        declared += text("    reg {0};\n", flag);
+        control += text("    {0} = 1'b0;\n", flag);
+      }
+      const std::string is_set = or_tree(crowded.flags);
+      if (crowded.width == 0) {
+        gathered += text("    if ({0}) {1} <= 1'b1;\n", is_set, crowded.target);
+        continue;
+      }
       const std::string zero = literal(crowded.width, 0), sum = or_tree(crowded.terms);
       for (const std::string& term : crowded.terms) {
         if (term.empty()) continue;
         declared += text("    reg [{1}:0] {0};\n", term, crowded.width - 1);
         control += text("    {0} = {1};\n", term, zero);
       }
-      gathered += text("    if ({0}_is_set) {0} <= {1};\n", name, sum.empty() ? zero : sum);
+      gathered += text("    if ({0}) {1} <= {2};\n", is_set, name, sum.empty() ? zero : sum);
     }
     const std::string process = declared + with_resets(control + stages + gathered, shared_resets_);
     write_scrub_leaves();
@@ -395,10 +441,12 @@ class ModuleWriter {
   std::unordered_set<const Node*> wires_;
   Resets shared_resets_;
   struct Crowded {
-    unsigned width = 0;
-    std::vector<std::string> terms;  // one for each write; empty if that is of zero
+    std::string target;
+    unsigned width = 0;                   // 0 for a region's first stage, which is only ever set
+    std::vector<std::string> flags = {};  // one for each write
+    std::vector<std::string> terms = {};  // likewise; empty if that is of zero
   };
-  std::map<std::string, Crowded> crowded_;  // by the register's name
+  std::map<std::string, Crowded> crowded_;  // by the register's name, or the region's
   std::unordered_map<const Node*, Uses> uses_;
 };
 

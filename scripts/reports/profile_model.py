@@ -99,7 +99,8 @@ def group_memories(profile: Profile, *, ultra: bool) -> Area:
 def signer_memories(profile: Profile) -> tuple[Area, Area, Area]:
     """Those that grow with the profile: a lane's, a mean group's, and those that all share."""
     columns = 2 if profile.has_many_lanes else 1
-    samples = blocks(columns, 1024 * profile.lane_contexts // columns, 29)
+    narrow = profile.ultraram == 1 and columns == 1
+    samples = blocks(columns, 1024 * profile.lane_contexts // columns, 29, ultra=narrow)
     in_ultraram = {0: 0, "half": 1, 1: profile.groups}[profile.ultraram]
     groups = total(group_memories(profile, ultra=i < in_ultraram) for i in range(profile.groups))
     points = blocks(4, 128 * profile.sign_contexts // columns, 28 * columns + 1)

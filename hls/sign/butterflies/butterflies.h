@@ -91,6 +91,7 @@ void run_butterflies(LaneLinks all_links, ReportStreams all_reports, Role role, 
 #pragma HLS AGGREGATE variable = group.workspace.banks
 #pragma HLS AGGREGATE variable = group.keys.pages
 #pragma HLS AGGREGATE variable = group.keys.leaves
+  // NOLINTNEXTLINE(bugprone-branch-clone): the linter sees no pragmas
   if (kGroup < kGroupsInUltraRam) {
 #pragma HLS BIND_STORAGE variable = group.workspace.banks type = ram_s2p impl = uram latency = \
     kMemoryLatency

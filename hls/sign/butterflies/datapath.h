@@ -20,6 +20,7 @@ struct GroupMemories {
 
 // What a butterfly takes from streams.
 struct Arrivals {
+  bool wants_integers;  // which is known earlier in the cycle than whether it has them
   bool has_integers, has_v;
   IntegerOperands integers;
   bool has_word;  // for an operation of the scheme's own
@@ -61,7 +62,7 @@ inline Fetched fetch_operands(const Workspace& workspace, unsigned member, const
   const Access z = {turn.issues && pass.operation == Operation::kAdjust, pass.z_from | at.index};
 
   IntegerPair integers = pass.z;
-  if (turn.arrived.has_integers) integers = turn.arrived.integers.u.value;
+  if (turn.arrived.wants_integers) integers = turn.arrived.integers.u.value;
   const ShortComplex of_v = turn.arrived.integers.v.value;
   return {workspace.read(member, u, v, z, reuse),
           u.address,

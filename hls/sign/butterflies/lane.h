@@ -43,8 +43,10 @@ class ButterflyLane {
     const Dispatcher next = dispatcher_.after_cycle(moves, *links.short_passes, *links.long_passes);
     if (moves) dispatcher_ = next;
 
-    turn.arrived = {takes_integers, takes_integers, unspecified<IntegerOperands>(), false,
-                    unspecified<WithParity<Complex>>()};
+    turn.arrived = unspecified<Arrivals>();
+    turn.arrived.wants_integers = source.is_clerk;
+    turn.arrived.has_integers = turn.arrived.has_v = takes_integers;
+    turn.arrived.has_word = false;
     if (takes_integers) turn.arrived.integers = read_at_once(*links.integers);
     scheme.receive(source, turn.issues, turn.arrived);
 

@@ -138,6 +138,10 @@ void collector_unit(hls::stream<Samples>& samples, hls::stream<Wanted>& wishes,
 #pragma HLS RESET variable = collected off
 #pragma HLS ARRAY_PARTITION variable = collected.pairs complete dim = 1
 #pragma HLS AGGREGATE variable = collected.pairs
+  // A wide signer's two columns would each leave most of an UltraRAM empty.
+  if (kUltraRam == UltraRam::kAll && kPairsAtOnce == 1) {
+#pragma HLS BIND_STORAGE variable = collected.pairs type = ram_s2p impl = uram
+  }
   FALCON_EXPOSE(collected);
 
   Delivery delivery;
@@ -164,14 +168,15 @@ collect:
     hls::fence({wishes}, {progress});
     if (pair.is_there) keep_pair(collected, reuse, pair);
     pair = unspecified<ArrivedPair>();
-    pair.is_there = !samples.empty();
-    if (pair.is_there) {
+    pair.is_there = false;
+    if (!samples.empty()) {
       const Samples arrived = samples.read();
       const Ticket ticket = arrived.reply.ticket;
-      pair = {true, ticket, SampleParts::of(arrived.reply.z.re),
+      const bool is_mine = arrived.member == kLane % kGroupLanes && !arrived.is_wipe;
+      pair = {is_mine, ticket, SampleParts::of(arrived.reply.z.re),
               SampleParts::of(arrived.reply.z.im)};
       is_wipe = arrived.is_wipe;
-      if (!is_wipe && completes_polynomial(ticket) && !is_in_z1(ticket)) {
+      if (is_mine && completes_polynomial(ticket) && !is_in_z1(ticket)) {
         write_at_once(progress, {ticket.context, arrived.reply.faults});
         // GUARD: settle_before_sending
         settling = decltype(settling)::wrap(-1);

@@ -93,7 +93,7 @@ void send_samples(Member member, const SampleReply& reply, SamplerLinks& links, 
   if (Steps::resumes_walk(reply.ticket))
     write_to_lane_at_once<kGroupLanes>(links.replies, member, reply);
   scheme.keep_samples(member, reply);
-  write_to_lane<kGroupLanes>(links.samples, member, {reply, false});
+  write_to_all_lanes<kGroupLanes>(links.samples, {reply, member, false});
 }
 
 // Until the notice of a wipe, which it passes on to the judge.
@@ -145,7 +145,7 @@ drop_random_words:
   records.wipe();
   fence_in_all_lanes<kGroupLanes>(links.random_words, ring.banks, records.requests, records.pairs,
                                   links.samples);
-  write_to_all_lanes<kGroupLanes>(links.samples, {{}, true});
+  write_to_all_lanes<kGroupLanes>(links.samples, {{}, 0, true});
 }
 
 // Runs from one wipe to the next.
