@@ -10,7 +10,10 @@ namespace falcon {
 namespace signer {
 
 // A call goes through registers, which keeps the many sources of passes off the way to the stream.
-inline void send_pass(hls::stream<Pass>& passes, Pass pass) {
+// They are too many to choose among in one cycle, so each purpose has a function of its own.
+enum Purpose { kForChore, kForBasis, kForGram, kForTree };
+template <Purpose>
+void send_pass(hls::stream<Pass>& passes, Pass pass) {
 #pragma HLS INLINE off
   passes.write(pass);
 }
@@ -51,31 +54,33 @@ class KeyExpansion {
   }
   static Address node(bool second) { return {0, true, second * kMaxDegree, false}; }
 
+  template <Purpose kPurpose>
   void issue(hls::stream<Pass>& passes, Pass pass,
              Destination destination = Destination::kWorkspace) const {
     pass.destination = destination;
     pass.next.key = key_;
-    send_pass(passes, pass);
+    send_pass<kPurpose>(passes, pass);
   }
 
   // The clerk's next polynomial, in the FFT domain, both in the workspace and in its page.
   void transform(hls::stream<Pass>& passes, unsigned page) const {
     const Address place = basis(page);
-    issue(passes, load_integers(key_.words(), place));
+    issue<kForBasis>(passes, load_integers(key_.words(), place));
   fft_layers:
     for (Level level = key_.logn(); level != 1; --level) {
 #pragma HLS PIPELINE off
-      issue(passes, fft_layer(key_, place, level));
+      issue<kForBasis>(passes, fft_layer(key_, place, level));
     }
-    issue(passes, pointwise(Operation::kCopy, key_.words(), place, place, place, key_page(page)),
-          Destination::kKey);
+    issue<kForBasis>(passes,
+                     pointwise(Operation::kCopy, key_.words(), place, place, place, key_page(page)),
+                     Destination::kKey);
   }
 
   // out = a v + b w, where a and b name polynomials of the basis.
   void sum_of_products(hls::stream<Pass>& passes, Address out, unsigned a, Factor v, unsigned b,
                        Factor w, Destination destination = Destination::kWorkspace) const {
-    issue(passes, multiply(key_.words(), out, basis(a), v));
-    issue(passes, multiply_add(key_.words(), out, out, basis(b), w), destination);
+    issue<kForGram>(passes, multiply(key_.words(), out, basis(a), v));
+    issue<kForGram>(passes, multiply_add(key_.words(), out, out, basis(b), w), destination);
   }
 
   // out = a v* + b w*.
@@ -90,11 +95,12 @@ class KeyExpansion {
     const Address g00 = nodes, g01 = nodes | 1;
     const Factor page = key_page(tree_page(level));
     const unsigned words = key_.words();
-    issue(passes, pointwise(Operation::kSquaredMagnitude, words, g00, g00, g00, -page.adjoint()),
-          Destination::kKeyReciprocal);
-    issue(passes, conjugating_v(multiply(words, g00, g00, page)), Destination::kKey);
-    issue(passes, multiply(words, g01, g01, page), Destination::kKey);
-    issue(passes, conjugating_v(multiply_add(words, g01, g11, g01, -page)));
+    issue<kForTree>(passes,
+                    pointwise(Operation::kSquaredMagnitude, words, g00, g00, g00, -page.adjoint()),
+                    Destination::kKeyReciprocal);
+    issue<kForTree>(passes, conjugating_v(multiply(words, g00, g00, page)), Destination::kKey);
+    issue<kForTree>(passes, multiply(words, g01, g01, page), Destination::kKey);
+    issue<kForTree>(passes, conjugating_v(multiply_add(words, g01, g11, g01, -page)));
   }
 
   static Pass conjugating_v(Pass pass) {
@@ -119,7 +125,7 @@ class KeyExpansion {
       for (Unsigned<2> half = 0; half != 2; ++half) {
 #pragma HLS PIPELINE off
         const Address first_child = children | (half != 0 ? +child_words : 0);
-        issue(
+        issue<kForTree>(
             passes,
             make_pass(Operation::kSplit, key_.words() / 2, neighbours_in(nodes | half % 2),
                       {first_child, first_child | 1, 1 | child_words}, roots_of(level).adjoint()));
@@ -128,8 +134,8 @@ class KeyExpansion {
     }
     if (!key_.is_falcon()) return finish_without_tree(passes);
     const PairWalk every_word = {nodes, nodes, 0};
-    issue(passes, make_pass(Operation::kCopy, key_.degree(), every_word, every_word, {}),
-          Destination::kLeaves);
+    issue<kForTree>(passes, make_pass(Operation::kCopy, key_.degree(), every_word, every_word, {}),
+                    Destination::kLeaves);
   }
 
   // Another scheme goes on from the LDL* of the tree's root (scheme.h).
@@ -138,7 +144,7 @@ class KeyExpansion {
     for (Unsigned<4> step = 0; step != Steps::kExpansionPasses; ++step) {
 #pragma HLS PIPELINE off
       const Pass pass = Steps::expansion_pass(key_, step, node(0), basis(kPageOfSmallG), node(1));
-      issue(passes, pass, pass.destination);
+      issue<kForTree>(passes, pass, pass.destination);
     }
   }
 

@@ -22,7 +22,7 @@ void clear_lane(Chore chore, hls::stream<Pass>& passes) {
   const unsigned first = all ? 0 : +chore.key.slot, end = all ? kKeySlots : first + 1;
   // This pass outlasts the sweep that the chore before left in the stream to the divider.
   // GUARD: outlast_sweep
-  if (kErasesKeys) send_pass(passes, clear_workspace(0));
+  if (kErasesKeys) send_pass<kForChore>(passes, clear_workspace(0));
 clear_slots:
   for (Below<kKeySlots + 1> slot = first; slot != end; ++slot) {
 #pragma HLS PIPELINE off
@@ -37,7 +37,7 @@ clear_slots:
         pass.factor.page = page;
         pass.next.key.slot = slot;
       }
-      send_pass(passes, pass);
+      send_pass<kForChore>(passes, pass);
     }
   }
 }
@@ -47,10 +47,10 @@ void pause_lane(hls::stream<Pass>& passes) {
   Pass pass = clear_workspace(0);
   pass.last = 0;
   pass.destination = Destination::kEndOfChore;
-  if (kEndsChore) send_pass(passes, pass);
+  if (kEndsChore) send_pass<kForChore>(passes, pass);
   pass = {};
   pass.operation = Operation::kPause;
-  send_pass(passes, pass);
+  send_pass<kForChore>(passes, pass);
 }
 
 // Tickets come from the sampler, with its samples; from the butterflies; and from the clerk, for a
