@@ -44,6 +44,7 @@ namespace falcon {
 
 constexpr bool kHasFalcon = (FALCON_SCHEMES & 1) != 0;
 constexpr bool kHasSolmae = (FALCON_SCHEMES & 2) != 0;
+constexpr bool kAttemptsOftenFail = kHasSolmae;  // to sign: 1 in 67 at degree 512
 constexpr bool kHasDegree512 = (FALCON_DEGREES & 1) != 0;
 constexpr bool kHasDegree1024 = (FALCON_DEGREES & 2) != 0;
 

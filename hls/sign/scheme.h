@@ -10,10 +10,40 @@
 
 #include "common/job.h"
 #include "sign/butterflies/datapath.h"
-#include "sign/lanes.h"
+#include "sign/seats.h"
 
 namespace falcon {
 namespace signer {
+
+// What the clerk makes of an attempt that the finisher has measured.
+struct AttemptVerdict {
+  uint16_t bytes;  // of the signature, or 0 if the attempt failed
+  bool gave_up;    // the sampler did
+};
+
+// The jobs that go through the finisher while the oldest tries again. Falcon's attempts fail too
+// seldom to need any.
+struct NoOvertakers {
+  void note_retry(Seat /*oldest*/, Key) {}
+  bool are_welcome() const { return false; }
+
+  // The next one's way through the finisher, which ends with a verdict to keep.
+  template <typename Ledger>
+  bool is_one_ready(const Ledger&) const {
+    return false;
+  }
+  void send_one_unless(bool /*is_oldest_ready*/) {}
+  bool is_one_with_finisher() const { return false; }
+  Seat seat() const { return {}; }
+  void keep(AttemptVerdict) {}
+
+  // After an answer, the oldest job may be one of them.
+  void note_answer() {}
+  bool has_oldest_verdict() const { return false; }
+  AttemptVerdict take_oldest_verdict() { return {}; }
+
+  void wipe() {}
+};
 
 struct FalconAlone {
   // ---- In the walker and the sampler
@@ -82,6 +112,7 @@ struct FalconAlone {
   } seed_copies;
   void begin_attempt(Context, Key, WordStream& /*fenced_after*/) {}
   void begin_wipe() {}
+  NoOvertakers overtakers;
 
   // fence_in_all_lanes(), for these and the scheme's own.
   template <typename... Objects>

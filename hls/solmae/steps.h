@@ -6,6 +6,7 @@
 #include "sign/scheme.h"
 #include "solmae/annulus.h"
 #include "solmae/expand_key.h"
+#include "solmae/overtakers.h"
 #include "solmae/perturbation.h"
 #include "solmae/sample.h"
 
@@ -208,6 +209,7 @@ struct InClerk {
 
   hls::stream<PerturbationOrder>& orders;
   CheckedStream& seed_copies;
+  Overtakers overtakers;
 
   void begin_attempt(Context context, Key key, WordStream& fenced_after) {
     if (!key.is_falcon()) orders.write({context, key, false});
@@ -218,7 +220,7 @@ struct InClerk {
 
   template <typename... Objects>
   void fence_with(Objects&... objects) {
-    fence_in_all_lanes(objects..., orders);
+    fence_in_all_lanes(objects..., orders, overtakers.verdicts.of_draft);
   }
 
   static uint32_t norm_bound(Key key) {

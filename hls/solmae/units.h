@@ -76,7 +76,11 @@ inline void clerk_unit(hls::stream<Order>& orders, ResidueStream& residues, Chec
   ClerkLinks links = {orders,   residues, words,        alarms,   starts,  chores,
                       integers, seeds,    progress,     reports,  errands, points,
                       basis,    outcomes, instructions, to_writer};
-  run_clerk(links, InClerk{perturbation_orders, perturbation_seeds});
+  static WaitingVerdicts verdicts;
+#pragma HLS RESET variable = verdicts off
+#pragma HLS BIND_STORAGE variable = verdicts.of_draft type = ram_s2p impl = lutram
+  FALCON_EXPOSE(verdicts);
+  run_clerk(links, InClerk{perturbation_orders, perturbation_seeds, Overtakers(verdicts)});
 }
 
 }  // namespace solmae

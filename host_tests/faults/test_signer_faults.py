@@ -68,7 +68,7 @@ def test_a_short_sweep_finds_nothing():
 )
 def test_the_sweep_sees_an_invalid_signature_unless_it_is_withheld(verifies, outcome):
     with session(LIBRARY, verify_after_sign=verifies) as run:
-        draft = variable_named(run.sim, "writer_unit_0.draft_words_0")
+        draft = variable_named(run.sim, "writer_unit_0.drafts_words_0")
         run.sim.sim("stick", *draft.place(1, 0), 1)  # in the nonce
         assert outcome in run.sign(run.messages)
 

@@ -41,6 +41,7 @@ GUARDS = {
     "wipe_points": Guard(drop, ["zeroize_forgets"]),
     "wipe_residues": Guard(condition(False), ["zeroize_forgets"]),
     "wipe_seeds": Guard(drop, ["zeroize_forgets"]),
+    "wipe_verdicts": Guard(drop, ["test_with_solmae_keys[retries_leave_no_trace]"]),
     "wipe_requests": Guard(drop, ["zeroize_forgets"]),
     "wipe_before_loading": Guard(instead("if (chore.wipe != Wipe::kForLoading) clear_lane<kExpandsKeys>(chore, long_passes)"), ["next_key_forgets"]),
     "scrub_reader": Guard(drop, [no_trace("close_signer")]),

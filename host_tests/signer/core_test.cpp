@@ -82,6 +82,7 @@ void append(Snapshot& to, Real x) { to.push_back(bits_of(x)); }
 void append(Snapshot& to, Complex x) { append(to, x.re), append(to, x.im); }
 void append(Snapshot& to, SampleRequest each) { append(to, each.centres), append(to, each.leaf); }
 void append(Snapshot& to, PendingPair pair) { to.push_back(pair.first); }
+void append(Snapshot& to, AttemptVerdict each) { to.insert(to.end(), {each.bytes, each.gave_up}); }
 
 template <typename Value>
 void append(Snapshot& to, const WithParity<Value>& word) {
@@ -102,7 +103,8 @@ Snapshot memories() {
   append(all, inside<ContextRecords>()->requests), append(all, inside<ContextRecords>()->pairs);
   append(all, inside<CollectedSamples>()->pairs);
   append(all, inside<Ledger>()->points);
-  append(all, inside<Ledger>()->words), append(all, inside<Draft>()->words);
+  append(all, inside<Ledger>()->words), append(all, inside<Drafts>()->words);
+  append(all, inside<solmae::WaitingVerdicts>()->of_draft);
   for (unsigned index = 0; index < kPolynomials * kMaxDegree; ++index) {
     all.push_back(inside<Ring>()->load(index / kMaxDegree, index % kMaxDegree));
   }
@@ -304,6 +306,18 @@ void attempts_are_bounded() {
   CHECK(samples == 1024 * kMaxAttempts);
 }
 
+// Only SOLMAE's jobs overtake a retry, and leave their drafts and verdicts behind.
+void retries_leave_no_trace() {
+  attempts_are_bounded();
+  unsigned waited = 0;
+  for (const AttemptVerdict each : inside<solmae::WaitingVerdicts>()->of_draft) {
+    waited += each.bytes != 0;
+  }
+  CHECK(waited == (tested_scheme() == "solmae" ? kDrafts - 1 : 0));
+  CHECK(run(falcon_sign, zeroize_job()).status == FALCON_STATUS_OK);
+  check_memories_are_zero();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -318,5 +332,6 @@ int main(int argc, char** argv) {
                          {"damaged_signature_is_caught", damaged_signature_is_caught},
                          {"damaged_first_sample_is_caught", damaged_first_sample_is_caught},
                          {"sampler_is_bounded", sampler_is_bounded},
-                         {"attempts_are_bounded", attempts_are_bounded}});
+                         {"attempts_are_bounded", attempts_are_bounded},
+                         {"retries_leave_no_trace", retries_leave_no_trace}});
 }

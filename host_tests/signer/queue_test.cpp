@@ -31,7 +31,7 @@ class Trial {
       if (choice < 3) admit();
       if (choice == 3) end_attempt();
       if (choice == 4) judge();
-      while (queue_.can_start()) start();
+      while (queue_.can_start(false)) start();
       CHECK(jobs_.empty() || !sampling_.empty() || queue_.is_oldest_ready(*ledger_));
     }
     CHECK(answered_ > 1000);
@@ -84,10 +84,10 @@ class Trial {
     CHECK(queue_.oldest.seat.number() == job.seat.number());
     if (job.signs) {
       CHECK(sampled_.erase(job.seat.number()) == 1);
-      queue_.note_finished(*ledger_);
+      queue_.note_finished(*ledger_, job.seat);
       if (queue_.oldest.number != kMaxAttempts - 1 && happens(mix_.failing)) {
         queue_.try_again();
-        CHECK(queue_.can_start());
+        CHECK(queue_.can_start(false));
         return;
       }
     }

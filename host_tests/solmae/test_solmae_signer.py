@@ -68,6 +68,24 @@ def test_solmae_tries_again(either_core):
         check_against_judge(either_core, key, *inputs)
 
 
+@pytest.mark.parametrize("company", ["R.........", ".RR..R.R..", "R..x..R.h.", "..R"])
+def test_jobs_that_overtake_a_retry_are_answered_in_order(core, either_core, company):
+    # R takes a second attempt, x is refused, and h is a message's first piece.
+    others = {
+        "R": sign_job(JOB.FORMAT_PADDED, b"", b"8942"),
+        "x": sign_job(JOB.FORMAT_CT, b"", b"seed"),
+        "h": pack_job(JOB.OP_SIGN, flags=JOB.FLAG_FIRST_PIECE, nonce=bytes(40), message=bytes(8)),
+    }
+    jobs = [
+        others.get(kind) or sign_job(JOB.FORMAT_PADDED, b"", bytes([place]))
+        for place, kind in enumerate(company)
+    ]
+    for each in core, either_core:
+        load(each, solmae_vectors(512)[0].private_key)
+    alone = [core.exchange(job) for job in jobs]
+    assert either_core.exchange(b"".join(jobs)) == b"".join(alone)
+
+
 def test_solmae_has_one_format(either_core):
     key = solmae_vectors(1024)[0].private_key
     load(either_core, key)
@@ -145,6 +163,7 @@ def test_solmae_in_company(program, vectors, other, monkeypatch):
         "damaged_signature_is_caught",
         "sampler_is_bounded",
         "attempts_are_bounded",
+        "retries_leave_no_trace",
     ],
 )
 def test_with_solmae_keys(name, monkeypatch):

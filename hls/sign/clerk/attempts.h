@@ -5,6 +5,7 @@
 
 #include "sign/clerk/copies.h"
 #include "sign/clerk/queue.h"
+#include "sign/scheme.h"
 
 namespace falcon {
 namespace signer {
@@ -44,29 +45,37 @@ void start_attempt(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& schem
       send_point_to_lane(ledger, links.integers, lane, attempt.seat, key) || has_damaged_seed;
 }
 
-// Has the writer begin the oldest job's result, with its nonce or its hash state.
+// The job that the finisher has, or is about to get.
+template <typename Steps>
+Seat seat_to_finish(const Queue& queue, const Steps& scheme) {
+  return scheme.overtakers.is_one_with_finisher() ? scheme.overtakers.seat() : queue.oldest.seat;
+}
+
+// Has the writer begin that job's result, with its nonce or its hash state.
 template <typename Steps>
 void begin_draft(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme, Entry entry) {
   const bool signs = entry.kind == Order::kSign;
-  links.instructions.write({signs ? Instruction::kDraftSignature : Instruction::kDraftHashState,
-                            entry.key, entry.format, 0, 0});
+  const Instruction::Kind kind = scheme.overtakers.is_one_with_finisher() ? Instruction::kDraftAhead
+                                 : signs ? Instruction::kDraftSignature
+                                         : Instruction::kDraftHashState;
+  links.instructions.write({kind, entry.key, entry.format, 0, 0});
   hls::fence({links.instructions}, {links.to_writer});
-  queue.is_damaged |=
-      send_words<Steps>(ledger, links.seeds, scheme.seed_copies, links.to_writer, queue.oldest.seat,
-                        false, 0, true, 0, signs ? kNonceWords : kContextWords);
+  queue.is_damaged |= send_words<Steps>(ledger, links.seeds, scheme.seed_copies, links.to_writer,
+                                        seat_to_finish(queue, scheme), false, 0, true, 0,
+                                        signs ? kNonceWords : kContextWords);
 }
 
-// Hands the oldest job to the finisher or, if it signs nothing, answers it.
+// Hands the next job to the finisher or, if it signs nothing, answers it.
 template <typename Steps>
-void serve_oldest(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme) {
-  const Attempt attempt = queue.oldest;
-  const Entry entry = ledger.entries[attempt.seat.number()];
+void finish_job(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme) {
+  const Seat seat = seat_to_finish(queue, scheme);
+  const Entry entry = ledger.entries[seat.number()];
   const bool signs = entry.kind == Order::kSign;
   if (signs) {
     links.errands.write(
-        {entry.key, false, Wipe::kOneKey, attempt.seat, Steps::negates_signature(entry.key)});
+        {entry.key, false, Wipe::kOneKey, seat, Steps::negates_signature(entry.key)});
     hls::fence({links.errands}, {links.points});
-    send_point_to_finisher(ledger, links.points, attempt.seat, entry.key);
+    send_point_to_finisher(ledger, links.points, seat, entry.key);
   }
   queue.is_with_finisher = signs;
   hls::fence({links.errands, links.points}, {links.instructions});
@@ -91,20 +100,33 @@ uint16_t accepted_bytes(Entry entry, Measures measures) {
              : 0;
 }
 
+template <typename Steps>
+AttemptVerdict hear_finisher(Ledger& ledger, Queue& queue, ClerkLinks& links, const Steps& scheme) {
+  const Outcome found = read_at_once(links.outcomes);
+  const Seat seat = seat_to_finish(queue, scheme);
+  const uint16_t bytes = accepted_bytes<Steps>(ledger.entries[seat.number()], found.measures);
+  queue.is_damaged |= found.is_damaged;
+  return {bytes, queue.note_finished(ledger, seat)};
+}
+
 // Answers the oldest job, or has it try again.
 template <typename Steps>
-void judge_attempt(Ledger& ledger, Queue& queue, ClerkLinks& links, Outcome found) {
+void judge_attempt(Ledger& ledger, Queue& queue, ClerkLinks& links, Steps& scheme) {
   const Attempt attempt = queue.oldest;
-  const uint16_t bytes =
-      accepted_bytes<Steps>(ledger.entries[attempt.seat.number()], found.measures);
-  const bool gave_up = queue.note_finished(ledger);
-  queue.is_damaged |= found.is_damaged;
+  const AttemptVerdict verdict = scheme.overtakers.has_oldest_verdict()
+                                     ? scheme.overtakers.take_oldest_verdict()
+                                     : hear_finisher(ledger, queue, links, scheme);
+  if (scheme.overtakers.is_one_with_finisher()) return scheme.overtakers.keep(verdict);
+  const bool has_failed = verdict.bytes == 0;
   // GUARD: attempt_bound
-  if (bytes == 0 && !gave_up && attempt.number != kMaxAttempts - 1) {
+  if (has_failed && !verdict.gave_up && attempt.number != kMaxAttempts - 1) {
     queue.try_again();
+    scheme.overtakers.note_retry(attempt.seat, ledger.entries[attempt.seat.number()].key);
   } else if (!queue.is_damaged) {
-    answer(links, bytes == 0 || gave_up ? FALCON_STATUS_RETRY_LIMIT : FALCON_STATUS_OK, bytes);
+    answer(links, has_failed || verdict.gave_up ? FALCON_STATUS_RETRY_LIMIT : FALCON_STATUS_OK,
+           verdict.bytes);
     queue.pop();
+    scheme.overtakers.note_answer();
   }
 }
 

@@ -68,7 +68,7 @@ struct Agenda {
 enum Duty : uint8_t {
   kHearLane,
   kJudgeAttempt,
-  kServeOldest,
+  kFinishJob,
   kStartAttempt,
   kTakeLaterSeeds,
   kAdmitJob,
@@ -92,25 +92,30 @@ template <typename Steps>
 void take_turn(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, Steps& scheme) {
   const Asker news = first_to_ask(links.progress);
   const bool is_sound = !queue.is_damaged;
-  const bool serves = is_sound && !queue.is_with_finisher && queue.is_oldest_ready(ledger);
+  const bool judges = !links.outcomes.empty() || scheme.overtakers.has_oldest_verdict();
+  const bool is_oldest_ready = queue.is_oldest_ready(ledger);
+  const bool finishes = is_sound && !queue.is_with_finisher &&
+                        (is_oldest_ready || scheme.overtakers.is_one_ready(ledger));
   const bool may_lack_seed = queue.awaits_retry && agenda.has_later_seeds;
-  const bool starts = is_sound && !may_lack_seed && queue.can_start();
+  const bool starts =
+      is_sound && !may_lack_seed && queue.can_start(scheme.overtakers.are_welcome());
   const bool admits = agenda.needs_seat && (!is_sound || queue.can_admit(ledger, agenda.order.key));
   const bool takes_orders =
       is_sound && !agenda.has_chore && !agenda.has_job() && queue.length != kContexts;
 
-  switch (most_urgent(news.is_found << kHearLane | !links.outcomes.empty() << kJudgeAttempt |
-                      serves << kServeOldest | starts << kStartAttempt |
+  switch (most_urgent(news.is_found << kHearLane | judges << kJudgeAttempt |
+                      finishes << kFinishJob | starts << kStartAttempt |
                       agenda.has_later_seeds << kTakeLaterSeeds | admits << kAdmitJob |
                       (takes_orders && !links.orders.empty()) << kTakeOrder)) {
     case kHearLane:
       queue.note_sampled(ledger, news.lane, hear_lane(links, news.lane));
       break;
     case kJudgeAttempt:
-      judge_attempt<Steps>(ledger, queue, links, read_at_once(links.outcomes));
+      judge_attempt(ledger, queue, links, scheme);
       break;
-    case kServeOldest:
-      serve_oldest(ledger, queue, links, scheme);
+    case kFinishJob:
+      scheme.overtakers.send_one_unless(is_oldest_ready);
+      finish_job(ledger, queue, links, scheme);
       break;
     case kStartAttempt:
       start_attempt(ledger, queue, links, scheme);
@@ -151,6 +156,7 @@ ChoreResult run_chore(Ledger& ledger, ClerkLinks& links, Steps& scheme, Chore ch
   end_step(ledger, links, scheme);
   if (chore.wipe == Wipe::kForLoading) pass_on_basis(links, chore.key);
   ledger.wipe(chore.wipe, chore.key.slot);
+  scheme.overtakers.wipe();
   end_step(ledger, links, scheme);
   const ChoreResult found = end_chore(links);
   end_step(ledger, links, scheme);

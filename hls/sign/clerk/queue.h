@@ -56,8 +56,10 @@ struct Queue {
            (ledger.entries[seat].kind != Order::kSign || ledger.sampled[seat].is_complete);
   }
 
-  // No job begins during a retry, which is the sooner over for it.
-  bool can_start() const { return awaits_retry || (is_newest_waiting && oldest.number == 0); }
+  // No job begins during a retry, which is the sooner over for it, unless jobs may overtake it.
+  bool can_start(bool may_overtake) const {
+    return awaits_retry || (is_newest_waiting && (oldest.number == 0 || may_overtake));
+  }
 
   Attempt start() {
     const Attempt attempt = awaits_retry ? oldest : Attempt{newest, 0};
@@ -73,11 +75,10 @@ struct Queue {
     --sampling;
   }
 
-  // The finisher is done with the oldest job's samples. Returns whether the sampler gave up on
-  // them.
-  bool note_finished(Ledger& ledger) {
-    const bool gave_up = ledger.sampled[oldest.seat.number()].gave_up;
-    ledger.sampled[oldest.seat.number()] = {};
+  // The finisher is done with a job's samples. Returns whether the sampler gave up on them.
+  bool note_finished(Ledger& ledger, Seat seat) {
+    const bool gave_up = ledger.sampled[seat.number()].gave_up;
+    ledger.sampled[seat.number()] = {};
     is_with_finisher = false;
     return gave_up;
   }

@@ -8,8 +8,8 @@
 #include "common/encoding.h"
 #include "common/message_hash.h"
 #include "common/units.h"
-#include "sign/contexts.h"
 #include "sign/groups.h"
+#include "sign/writer/draft_ring.h"
 
 namespace falcon {
 namespace signer {
@@ -21,6 +21,7 @@ struct Instruction {
     kDraftHashState,  // from kContextWords words
     kAnswer,          // with the first `bytes` of the draft, if the status is OK
     kForget,
+    kDraftAhead,  // a signature, of a job that overtakes the oldest
   } kind;
   Key key;
   Unsigned<2> format;
@@ -52,23 +53,23 @@ class CoefficientReader {
 };
 
 // A signature that is short enough to be released takes at most 1,577 bytes.
-struct Draft {
-  static constexpr unsigned kWords = 256;
+struct Drafts {
+  static constexpr unsigned kWords = 256;  // of each
 
   void write(uint64_t word) {
-    words[length % kWords] = word;
-    ++length;
+    words[end % (kDrafts * kWords)] = word;
+    ++end;
   }
 
-  uint64_t words[kWords];
-  Below<kWords + 1> length;
+  uint64_t words[kDrafts * kWords];
+  Below<kDrafts * kWords + 1> end;
 };
 
 // A signature or a public key, and zeros behind it. The two share one loop, and so its shifter.
-inline void encode(Draft& draft, Instruction instruction, WordStream& words,
+inline void encode(Drafts& drafts, Instruction instruction, WordStream& words,
                    CoefficientStream& coefficients) {
   const Key key = instruction.key;
-  const bool is_signature = instruction.kind == Instruction::kDraftSignature;
+  const bool is_signature = instruction.kind != Instruction::kDraftPublicKey;
   const Unsigned<5> prefix = is_signature ? kSignaturePrefixFields : 1;
   static_assert(kSignaturePrefixFields % kResidueGroup == 1, "a group begins after either prefix");
   CoefficientReader reader;
@@ -88,42 +89,50 @@ inline void encode(Draft& draft, Instruction instruction, WordStream& words,
     return is_signature ? signature_field(key.logn(), instruction.format, field, nonce, s2)
                         : public_key_field(key.logn(), key.built_scheme(), field, h);
   };
-  write_fields<kMaxSignaturePadding>(draft, 8 * Draft::kWords, prefix + key.degree(), field_at);
+  write_fields<kMaxSignaturePadding>(drafts, 8 * Drafts::kWords, prefix + key.degree(), field_at);
 }
 
-inline void answer(const Draft& draft, Instruction instruction, WordStream& result) {
+inline void answer(const Drafts& drafts, unsigned draft, Instruction instruction,
+                   WordStream& result) {
   write_result_header(result, instruction.status, instruction.bytes);
   const unsigned count = instruction.status == FALCON_STATUS_OK ? words_for(instruction.bytes) : 0;
 write_result:
-  for (Below<Draft::kWords + 1> index = 0; index != count; ++index) {
+  for (Below<Drafts::kWords + 1> index = 0; index != count; ++index) {
 #pragma HLS PIPELINE II = 1
-    result.write(draft.words[index_below<Draft::kWords>(index)]);
+    result.write(drafts.words[draft * Drafts::kWords + index_below<Drafts::kWords>(index)]);
   }
 }
 
 inline void writer_unit(hls::stream<Instruction>& instructions, WordStream& words,
                         CoefficientStream& coefficients, WordStream& result) {
 #pragma HLS INLINE recursive
-  static Draft draft;
-#pragma HLS RESET variable = draft off
-  FALCON_EXPOSE(draft);
+  static Drafts drafts;
+#pragma HLS RESET variable = drafts off
+  FALCON_EXPOSE(drafts);
+  static DraftRing ring;
+#pragma HLS RESET variable = ring
   const Instruction instruction = instructions.read();
-  if (instruction.kind == Instruction::kAnswer) return answer(draft, instruction, result);
+  if (instruction.kind == Instruction::kAnswer) {
+    answer(drafts, ring.oldest(), instruction, result);
+    return ring.drop_oldest();
+  }
 
+  const bool forgets = instruction.kind == Instruction::kForget;
+  const bool overtakes = kDrafts != 1 && instruction.kind == Instruction::kDraftAhead;
+  if (kDrafts != 1 && forgets) ring = {};
+  if (overtakes) ring.add_overtaker();
   // GUARD: no_read_back
-  draft.length = 0;
-  if (instruction.kind == Instruction::kDraftSignature ||
-      instruction.kind == Instruction::kDraftPublicKey) {
-    encode(draft, instruction, words, coefficients);
-  } else {
-    const bool forgets = instruction.kind == Instruction::kForget;
+  drafts.end = (overtakes ? ring.newest() : ring.oldest()) * Drafts::kWords;
+  if (forgets || instruction.kind == Instruction::kDraftHashState) {
   fill_draft:
-    for (Below<Draft::kWords + 1> left = forgets ? Draft::kWords : kContextWords; left != 0;
+    for (decltype(drafts.end) left = forgets ? kDrafts * Drafts::kWords : kContextWords; left != 0;
          --left) {
 #pragma HLS PIPELINE II = 1
-      draft.write(forgets ? 0 : words.read());
+      drafts.write(forgets ? 0 : words.read());
     }
     if (forgets) scrub_registers();
+  } else {
+    encode(drafts, instruction, words, coefficients);
   }
 }
 
