@@ -84,8 +84,8 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local hls::stream<WithParity<IntegerPair>, 2> basis;
   hls_thread_local hls::stream<Outcome, 1> outcomes;
 
-  // The writer. An answer for each draft fits, so the clerk is soon back with the finisher.
-  hls_thread_local hls::stream<Instruction, kDrafts + 1> instructions;
+  // The writer.
+  hls_thread_local hls::stream<Instruction, 2 * kAnswersBetweenDrafts> instructions;
   hls_thread_local hls::stream<uint64_t, 8> to_writer;
   hls_thread_local hls::stream<Coefficients, kMaxDegree / kResidueGroup> coefficients;
 

@@ -40,6 +40,10 @@ struct NoOvertakers {
   // After an answer, the oldest job may be one of them.
   void note_answer() {}
   bool has_oldest_verdict() const { return false; }
+  template <typename Ledger>
+  bool is_verdict_due(const Ledger&) const {
+    return false;
+  }
   AttemptVerdict take_oldest_verdict() { return {}; }
 
   void wipe() {}

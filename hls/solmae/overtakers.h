@@ -44,15 +44,21 @@ class Overtakers {
     verdicts.of_draft[drafts_.newest()] = verdict;
     next_ = next_.next();
     is_one_with_finisher_ = false;
+    answers_due_ = kAnswersBetweenDrafts;
   }
 
   void note_answer() {
-    are_welcome_ = false;
-    has_oldest_verdict_ = drafts_.has_overtakers();
+    are_welcome_ = has_oldest_verdict_ = drafts_.has_overtakers();
     drafts_.drop_oldest();
+    if (answers_due_ != 0) --answers_due_;
   }
 
-  bool has_oldest_verdict() const { return has_oldest_verdict_; }
+  bool has_oldest_verdict() const { return has_oldest_verdict_ && !is_one_with_finisher_; }
+
+  // All answers at once would keep the writer from its drafts, and so the finisher waiting.
+  bool is_verdict_due(const Ledger& ledger) const {
+    return has_oldest_verdict() && (answers_due_ != 0 || !is_one_ready(ledger));
+  }
 
   AttemptVerdict take_oldest_verdict() {
     has_oldest_verdict_ = false;
@@ -73,6 +79,7 @@ class Overtakers {
  private:
   DraftRing drafts_;  // in step with the writer's
   Seat next_ = {};    // of the first job that has not been through the finisher
+  Below<kAnswersBetweenDrafts + 1> answers_due_ = 0;
   bool are_welcome_ = false;
   bool is_one_with_finisher_ = false;
   bool has_oldest_verdict_ = false;

@@ -92,7 +92,7 @@ template <typename Steps>
 void take_turn(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, Steps& scheme) {
   const Asker news = first_to_ask(links.progress);
   const bool is_sound = !queue.is_damaged;
-  const bool judges = !links.outcomes.empty() || scheme.overtakers.has_oldest_verdict();
+  const bool judges = !links.outcomes.empty() || scheme.overtakers.is_verdict_due(ledger);
   const bool is_oldest_ready = queue.is_oldest_ready(ledger);
   const bool finishes = is_sound && !queue.is_with_finisher &&
                         (is_oldest_ready || scheme.overtakers.is_one_ready(ledger));

@@ -11,6 +11,9 @@ namespace signer {
 // signer holds can do so in the time of a second attempt.
 constexpr unsigned kDrafts = kAttemptsOftenFail ? 1u << bits_to_count(kSignContexts) : 1;
 
+// Two fit in the time that the finisher takes for a job, so drafts that have waited dwindle.
+constexpr unsigned kAnswersBetweenDrafts = kDrafts == 1 ? 1 : 2;
+
 // The oldest job has a draft, and those that have overtaken it have the following ones.
 class DraftRing {
  public:
