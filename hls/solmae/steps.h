@@ -148,7 +148,11 @@ struct InDivider {
 struct LaneQueues {
   bool is_left_busy;
   bool is_right_busy;
-  bool offers_left;  // as has_request() last found it
+  bool has_had_turn;
+
+  // As has_request() last found them.
+  bool offers_left;
+  bool asks;
 };
 
 struct InSampler {
@@ -170,13 +174,30 @@ struct InSampler {
   bool has_request(unsigned member) {
     LaneQueues& lane = queues[member];
     lane.offers_left = !centres[kSides * member].empty() & !lane.is_left_busy;
-    return lane.offers_left | (!centres[kSides * member + 1].empty() & !lane.is_right_busy);
+    const bool offers_right = !centres[kSides * member + 1].empty() & !lane.is_right_busy;
+    lane.asks = (lane.offers_left | offers_right) & !lane.has_had_turn;
+    if (member == kGroupLanes - 1) end_round_if_none_asks();
+    return lane.asks;
+  }
+
+  // The lanes take turns, or the first two would starve the third, and all wait for its jobs.
+  void end_round_if_none_asks() {
+    bool any_asks = false;
+    for (const LaneQueues& lane : queues) {
+#pragma HLS UNROLL
+      any_asks |= lane.asks;
+    }
+    for (LaneQueues& lane : queues) {
+#pragma HLS UNROLL
+      lane.has_had_turn &= any_asks;
+    }
   }
 
   SampleRequest take_request(unsigned member) {
     LaneQueues& lane = queues[member];
     SampleRequest request = lane.offers_left ? read_at_once(centres[kSides * member])
                                              : read_at_once(centres[kSides * member + 1]);
+    lane.has_had_turn = kGroupLanes != 1;
     lane.is_left_busy |= lane.offers_left;
     lane.is_right_busy |= !lane.offers_left;
     request.leaf = at_degree<inverse_eta>(request.ticket.key.logn());
