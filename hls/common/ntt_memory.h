@@ -76,7 +76,7 @@ class NttMemory {
 #pragma HLS UNROLL
         if (column == first + i) word = banks[column][row.address()];
       }
-      group.at[i] = decode(word);
+      group.at[i] = decode(word, damage_);
     }
     return group;
   }
@@ -87,13 +87,20 @@ class NttMemory {
 
   // Coefficient `index` of two polynomials in different banks.
   Group<2> load_both(unsigned first, unsigned second, unsigned index) const {
-    return load_lane(Row::of(first, index), Row::of(second, index), index % kLanes);
+    return load_both(first, second, index, damage_);
+  }
+
+  // A loop that can stall keeps a flag of its own, and passes it to note_damage() when it ends. Its
+  // stall would come too late in the cycle for a flag that so many loops share.
+  Group<2> load_both(unsigned first, unsigned second, unsigned index, DamageFlag& damage) const {
+    return load_lane(Row::of(first, index), Row::of(second, index), index % kLanes, damage);
   }
 
   // Coefficients `index` and index + n/2.
-  Group<2> load_halves(unsigned logn, unsigned polynomial, unsigned index) const {
+  Group<2> load_halves(unsigned logn, unsigned polynomial, unsigned index,
+                       DamageFlag& damage) const {
     return load_lane(Row::of(polynomial, index), Row::of(polynomial, index | degree_of(logn) / 2),
-                     index % kLanes);
+                     index % kLanes, damage);
   }
 
   // Whether any coefficient that was read since the last wipe had the wrong parity.
@@ -173,12 +180,12 @@ class NttMemory {
     return (kHasParity && parity_of(uint32_t{value}) ? 1 << 14 : 0) | value;
   }
 
-  Residue decode(Word word) const {
-    if (kHasParity) damage_.note(parity_of(uint32_t{word}));
+  static Residue decode(Word word, DamageFlag& damage) {
+    if (kHasParity) damage.note(parity_of(uint32_t{word}));
     return Residue::wrap(word);
   }
 
-  Group<2> load_lane(Row first, Row second, unsigned chosen) const {
+  Group<2> load_lane(Row first, Row second, unsigned chosen, DamageFlag& damage) const {
     const bool crossed = first.bank();
     Word word0 = 0, word1 = 0;
     for (unsigned lane = 0; lane < kLanes; ++lane) {
@@ -188,7 +195,7 @@ class NttMemory {
         word1 = banks[kLanes + lane][crossed ? first.address() : second.address()];
       }
     }
-    const Residue from0 = decode(word0), from1 = decode(word1);
+    const Residue from0 = decode(word0, damage), from1 = decode(word1, damage);
     return {{crossed ? +from1 : +from0, crossed ? +from0 : +from1}};
   }
 

@@ -27,19 +27,21 @@ receive_polynomial:
 inline bool fits_byte(Residue residue) { return residue < 128 || residue > kQ - 128; }
 
 // Returns whether the coefficients would fit the encoding of F.
-inline bool send_polynomial(const Ring& ring, BasisStream& basis, Key key,
+inline bool send_polynomial(Ring& ring, BasisStream& basis, Key key,
                             Below<kPolynomials> polynomial) {
 #pragma HLS INLINE off
   bool is_small = true;
+  DamageFlag damage = {};
 send_polynomial:
   for (Unsigned<10> j = 0; j != key.words(); ++j) {
 #pragma HLS PIPELINE II = 1 style = flp
-    const Group<2> pair = ring.load_halves(key.logn(), polynomial, j);
+    const Group<2> pair = ring.load_halves(key.logn(), polynomial, j, damage);
     const int re = modq::centered(pair.at[0]), im = modq::centered(pair.at[1]);
     // GUARD: room_for_valid_keys
     is_small &= fits_byte(pair.at[0]) && fits_byte(pair.at[1]);
     basis.write(with_parity(IntegerPair{re, im}));
   }
+  ring.note_damage(damage.is_set());
   return is_small;
 }
 

@@ -19,13 +19,13 @@ inline void receive_samples(Ring& ring, WishStreams wishes, SampleStreams sample
                             Key key) {
   write_to_lane(wishes, seat.lane, {seat.context, key.is_large});
   fence_in_all_lanes(wishes, samples);
+  bool is_damaged = false;
 receive_samples:
   for (Unsigned<11> row = 0; row != key.degree() / kPairsAtOnce; ++row) {
 #pragma HLS PIPELINE II = 1
     const ResiduePairs pairs = read_from_lane(samples, seat.lane);
     const unsigned polynomial = (row * kPairsAtOnce & key.words()) == 0 ? kEven : kOdd;
     const unsigned first = row & (key.words() / kPairsAtOnce - 1);
-    bool is_damaged = false;
     for (unsigned i = 0; i < kPairsAtOnce; ++i) {
 #pragma HLS UNROLL
       const ResiduePair pair = pairs.at[i];
@@ -33,8 +33,8 @@ receive_samples:
       ring.store_halves(key.logn(), polynomial, first * kPairsAtOnce + i, low_of(pair),
                         high_of(pair));
     }
-    ring.note_damage(is_damaged);
   }
+  ring.note_damage(is_damaged);
 }
 
 // From z0 and z1, leaves s2 in one of the polynomials for work and -s2 h in the other. Returns the
@@ -64,6 +64,7 @@ inline Measures send_to_writer(Ring& ring, ResidueStream& points, CoefficientStr
                                Key key, Unsigned<1> polynomial, bool is_signature, bool negates) {
 #pragma HLS INLINE off
   Measures total = {0, true, 0};
+  DamageFlag damage = {};
   Unsigned<9> j = 0;
   bool is_done = false;
 send_to_writer:
@@ -74,7 +75,7 @@ send_to_writer:
     CheckedResidues c = unspecified<CheckedResidues>();
     if (is_signature && moves) c = read_at_once(points);
     // GUARD: parity_of_points
-    ring.note_damage(is_signature && moves && c.is_damaged());
+    damage.note(is_signature && moves && c.is_damaged());
 
     Coefficients group;
     Unsigned<29> squares = 0;
@@ -82,7 +83,8 @@ send_to_writer:
     bool fits = true;
     for (unsigned i = 0; i < kResidueGroup; ++i) {
 #pragma HLS UNROLL
-      const Group<2> both = ring.load_both(polynomial, polynomial ^ 1, kResidueGroup * j + i);
+      const Group<2> both =
+          ring.load_both(polynomial, polynomial ^ 1, kResidueGroup * j + i, damage);
       const int s2 = modq::centered(both.at[0]);
       const int s1 = modq::centered(modq::add(residue_at(c, i), both.at[1]));
       squares += s1 * s1 + s2 * s2;
@@ -99,6 +101,7 @@ send_to_writer:
     is_done = moves && j == key.degree() / kResidueGroup - 1;
     if (moves) j = Unsigned<9>::wrap(j + 1);
   } while (!is_done);
+  ring.note_damage(damage.is_set());
   return total;
 }
 
