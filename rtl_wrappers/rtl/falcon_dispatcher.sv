@@ -177,12 +177,16 @@ module falcon_dispatcher
 
   logic loops_back, signs, generates, verifies;
   logic [PORTS-1:0] named_port, port;
-  status_t verdict;
+  status_t routing_verdict, content_verdict, verdict;
 
-  assign loops_back = !for_check && opcode == OP_LOOPBACK;
-  assign signs = !for_check && opcode[7:4] == OP_SIGN[7:4];
-  assign generates = !for_check && opcode[7:4] == OP_GENERATE_KEYPAIR[7:4];
-  assign verifies = for_check || opcode[7:4] == OP_VERIFY[7:4];
+  // The opcode comes at least five cycles before DECIDE, and the last field three. Each step from
+  // them to the verdict has a cycle of its own.
+  always_ff @(posedge clk_i) begin
+    loops_back <= !for_check && opcode == OP_LOOPBACK;
+    signs <= !for_check && opcode[7:4] == OP_SIGN[7:4];
+    generates <= !for_check && opcode[7:4] == OP_GENERATE_KEYPAIR[7:4];
+    verifies <= for_check || opcode[7:4] == OP_VERIFY[7:4];
+  end
 
   always_comb begin
     named_port[0] = loops_back && core == 0;
@@ -195,22 +199,30 @@ module falcon_dispatcher
 
   always_ff @(posedge clk_i) port <= named_port;
 
-  always_comb begin
+  always_ff @(posedge clk_i) begin
     // GUARD: header_read_error
-    if (read_failed) verdict = STATUS_BUS_READ_ERROR;
-    else if (version != 8'(JOB_VERSION)) verdict = STATUS_BAD_VERSION;
+    if (read_failed) routing_verdict <= STATUS_BUS_READ_ERROR;
+    else if (version != 8'(JOB_VERSION)) routing_verdict <= STATUS_BAD_VERSION;
     // GUARD: unknown_opcode
-    else if (!(loops_back || signs || generates || verifies)) verdict = STATUS_BAD_OPCODE;
+    else if (!(loops_back || signs || generates || verifies)) routing_verdict <= STATUS_BAD_OPCODE;
     // GUARD: missing_core
-    else if (port == 0) verdict = STATUS_NO_SUCH_CORE;
-    // GUARD: job_length
-    else if (!is_as_long) verdict = STATUS_JOB_LENGTH;
-    else if (loops_back && has_flags) verdict = STATUS_BAD_FLAGS;
+    else if (port == 0) routing_verdict <= STATUS_NO_SUCH_CORE;
+    else routing_verdict <= STATUS_OK;
+
+    if (loops_back && has_flags) content_verdict <= STATUS_BAD_FLAGS;
     // GUARD: check_of_other_job
-    else if (wants_check && !(opcode == OP_SIGN && last_piece)) verdict = STATUS_BAD_FLAGS;
+    else if (wants_check && !(opcode == OP_SIGN && last_piece)) content_verdict <= STATUS_BAD_FLAGS;
     // GUARD: surplus_sections
     else if (loops_back && (long_message || has_key || has_word2_section != 0))
-      verdict = STATUS_BAD_SECTION;
+      content_verdict <= STATUS_BAD_SECTION;
+    else content_verdict <= STATUS_OK;
+  end
+
+  always_comb begin
+    if (routing_verdict != STATUS_OK) verdict = routing_verdict;
+    // GUARD: job_length
+    else if (!is_as_long) verdict = STATUS_JOB_LENGTH;
+    else if (content_verdict != STATUS_OK) verdict = content_verdict;
     else if (for_check && !plan_is_sound) verdict = STATUS_CHECK_FAILED;
     else verdict = STATUS_OK;
   end
