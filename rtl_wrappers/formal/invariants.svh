@@ -79,8 +79,18 @@ end
        (`DISPATCHER.first_o || (`READER.parts[PORTS] == PART_FIRST ? `READER.offsets[PORTS] < 3 :
         `DISPATCHER.for_check && `READER.parts[PORTS] == PART_RESULT_HEADER &&
         `READER.offsets[PORTS] == 0))))
+`PROVE(dispatcher_knows_the_kind, !(`DISPATCHER.state inside {[DISPATCHER_SUM : DISPATCHER_ROUTE]}) ||
+       {`DISPATCHER.loops_back, `DISPATCHER.signs, `DISPATCHER.generates, `DISPATCHER.verifies} ==
+       (`DISPATCHER.for_check ? 4'b0001 : {`DISPATCHER.opcode == falcon_job_pkg::OP_LOOPBACK,
+        `DISPATCHER.opcode[7:4] == falcon_job_pkg::OP_SIGN[7:4],
+        `DISPATCHER.opcode[7:4] == falcon_job_pkg::OP_GENERATE_KEYPAIR[7:4],
+        `DISPATCHER.opcode[7:4] == falcon_job_pkg::OP_VERIFY[7:4]}))
+`PROVE(dispatcher_marks_a_check, `DISPATCHER.effects_o.is_check == `DISPATCHER.for_check ||
+       !(`DISPATCHER.state inside {[DISPATCHER_SUM : DISPATCHER_ROUTE]}))
 `PROVE(dispatcher_knows_the_port, `DISPATCHER.port == `DISPATCHER.named_port ||
        !(`DISPATCHER.state inside {[DISPATCHER_COMPARE : DISPATCHER_ROUTE]}))
+`PROVE(dispatcher_refuses_no_port, `DISPATCHER.port != 0 || `DISPATCHER.routing_verdict != 0 ||
+       !(`DISPATCHER.state inside {DISPATCHER_PLAN, DISPATCHER_DECIDE}))
 `PROVE(dispatcher_has_a_port, `DISPATCHER.state != DISPATCHER_ROUTE || `DISPATCHER.port != 0)
 
 logic [PORTS+1:0] fetching;

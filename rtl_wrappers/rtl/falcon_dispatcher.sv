@@ -197,7 +197,12 @@ module falcon_dispatcher
     end
   end
 
-  always_ff @(posedge clk_i) port <= named_port;
+  always_ff @(posedge clk_i) begin
+    port <= named_port;
+    effects_o.is_check <= for_check;
+    effects_o.loads_key <= opcode == OP_LOAD_KEY;
+    effects_o.wipes_core <= opcode == zeroize_of(opcode[7:4]) && !(signs && has_handle);
+  end
 
   always_ff @(posedge clk_i) begin
     // GUARD: header_read_error
@@ -229,9 +234,6 @@ module falcon_dispatcher
 
   assign route_o = state == ROUTE ? port : '0;
   assign errand_o = for_check ? READ_HEADERS : READ_HEADER;
-  assign effects_o.is_check = for_check;
-  assign effects_o.loads_key = opcode == OP_LOAD_KEY;
-  assign effects_o.wipes_core = opcode == zeroize_of(opcode[7:4]) && !(signs && has_handle);
   assign refuse_o = state == REFUSE;
   assign refusal_o = '{status: refuse_status, ends_check: for_check, accepted: 1'b0};
 
