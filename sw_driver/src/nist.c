@@ -69,17 +69,16 @@ int falcon_fpga_nist_keypair(unsigned degree, unsigned char* pk, unsigned char* 
 
 static falcon_fpga_status sign_detached(const configuration* current, falcon_fpga_signer* signer,
                                         span message, uint8_t* signature, size_t* bytes) {
+  const falcon_fpga_format format = FALCON_FPGA_FORMAT_COMPRESSED;
   if (!current->randombytes) {
-    return falcon_fpga_sign(signer, FALCON_FPGA_FORMAT_COMPRESSED, message.data, message.bytes,
-                            signature, bytes);
+    return falcon_fpga_sign(signer, format, message.data, message.bytes, signature, bytes);
   }
   uint8_t nonce[FALCON_JOB_NONCE_BYTES], *const seed = falcon_fpga_secret_alloc(FRESH_SEED_BYTES);
   falcon_fpga_status status = draw(current, nonce, sizeof nonce);
   if (!status) status = draw(current, seed, FRESH_SEED_BYTES);
   if (!status) {
-    status =
-        falcon_fpga_sign_seeded(signer, FALCON_FPGA_FORMAT_COMPRESSED, message.data, message.bytes,
-                                seed, FRESH_SEED_BYTES, nonce, signature, bytes);
+    status = falcon_fpga_sign_seeded(signer, format, message.data, message.bytes, seed,
+                                     FRESH_SEED_BYTES, nonce, signature, bytes);
   }
   falcon_fpga_secret_free(seed);
   return status;

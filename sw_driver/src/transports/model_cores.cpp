@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
 
 #include "keygen/falcon_keygen.h"
@@ -53,7 +54,7 @@ struct NativeCore {
 const Signer* signer_owner = nullptr;  // null while the signer is blank
 
 // The units keep their state in statics, which lie among all the others of this library.
-int keep_statics_out_of_dumps(dl_phdr_info* object, size_t, void* own_static) {
+int hide_from_dumps(dl_phdr_info* object, size_t, void* own_static) {
   const auto inside = reinterpret_cast<uintptr_t>(own_static);
   for (const ElfW(Phdr)* segment = object->dlpi_phdr;
        segment != object->dlpi_phdr + object->dlpi_phnum; segment++) {
@@ -61,25 +62,23 @@ int keep_statics_out_of_dumps(dl_phdr_info* object, size_t, void* own_static) {
     if (segment->p_type != PT_LOAD || inside < start || inside >= end) continue;
     const uintptr_t page = start - start % sysconf(_SC_PAGESIZE);
     // GUARD: model_is_not_dumped
-    return madvise(static_cast<char*>(own_static) - (inside - page), end - page, MADV_DONTDUMP) ==
-           0;
+    return !madvise(static_cast<char*>(own_static) - (inside - page), end - page, MADV_DONTDUMP);
   }
   return 0;
 }
 
-void zeroize_signer() {
-  uint64_t job[FALCON_JOB_HEADER_WORDS] = {};
-  FALCON_PUT(job, FALCON_HEADER_VERSION, FALCON_JOB_VERSION);
-  FALCON_PUT(job, FALCON_HEADER_OPCODE, FALCON_OP_ZEROIZE);
-  run_native(KIND_SIGNER, {{job, FALCON_JOB_HEADER_WORDS}});
-  signer_owner = nullptr;
+std::array<uint64_t, FALCON_JOB_HEADER_WORDS> whole_zeroize(unsigned core) {
+  std::array<uint64_t, FALCON_JOB_HEADER_WORDS> job = {};
+  FALCON_PUT(job.data(), FALCON_HEADER_VERSION, FALCON_JOB_VERSION);
+  FALCON_PUT(job.data(), FALCON_HEADER_OPCODE, FALCON_OP_ZEROIZE);
+  FALCON_PUT(job.data(), FALCON_HEADER_CORE, core);
+  return job;
 }
 
 }  // namespace
 
 void start_native(core_kind kind) {
-  if (!dl_iterate_phdr(keep_statics_out_of_dumps, static_cast<void*>(&signer_owner)))
-    throw std::bad_alloc();
+  if (!dl_iterate_phdr(hide_from_dumps, static_cast<void*>(&signer_owner))) throw std::bad_alloc();
   NativeCore::of(kind).start();
 }
 
@@ -105,16 +104,19 @@ uint8_t run_native(core_kind kind, std::initializer_list<Words> job, Room result
 }
 
 uint8_t Signer::run(Words job, Room result) {
+  const auto wipe = whole_zeroize(FALCON_GET(job.first, FALCON_HEADER_CORE));
+  if (std::equal(wipe.begin(), wipe.end(), job.first)) {
+    reset();  // which spares a blank signer the work of dozens of verifications
+    return *result.first = FALCON_STATUS_OK;
+  }
   if (signer_owner != this) {
-    if (signer_owner) zeroize_signer();
+    if (signer_owner) run_native(KIND_SIGNER, {{wipe.data(), wipe.size()}});
+    signer_owner = this;
     for (const LoadJob& load : load_jobs_) {
-      if (!load.count) continue;
-      run_native(KIND_SIGNER, {{load.words, load.count}});
-      signer_owner = this;
+      if (load.count) run_native(KIND_SIGNER, {{load.words, load.count}});
     }
   }
   const uint8_t status = run_native(KIND_SIGNER, {job}, result);
-  signer_owner = this;
   note_keys(job, status);
   return status;
 }
@@ -141,8 +143,10 @@ void Signer::note_keys(Words job, uint8_t status) {
 }
 
 void Signer::reset() noexcept {
-  if (signer_owner == this) zeroize_signer();
   explicit_bzero(load_jobs_, sizeof load_jobs_);
+  if (signer_owner != this) return;
+  run_native(KIND_SIGNER, {{whole_zeroize(0).data(), FALCON_JOB_HEADER_WORDS}});
+  signer_owner = nullptr;
 }
 
 }  // namespace model
