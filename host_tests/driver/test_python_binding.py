@@ -160,4 +160,4 @@ print(len(sim.keys))
 
 
 def test_keys_are_wiped_at_exit_without_close():
-    assert run(sys.executable, "-c", ENDS_WITHOUT_CLOSE) == "1\n0 True\n"
+    assert run(sys.executable, "-c", ENDS_WITHOUT_CLOSE) == "2\n0 True\n"  # on both signers

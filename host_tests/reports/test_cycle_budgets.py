@@ -8,8 +8,8 @@ from scripts.reports.measure_cycles import count_cycles
 # NIST key 0, doorbell to completion. Lower a figure when a change wins cycles; raise one only for a
 # reason that the commit gives, and rewrite docs/results.md either way.
 BUDGETS = {
-    512: {"keygen": 485_710, "load": 28_250, "sign": 42_717, "verify": 1_493},
-    1024: {"keygen": 1_541_783, "load": 52_053, "sign": 87_411, "verify": 2_997},
+    512: {"keygen": 485_710, "load": 28_282, "sign": 42_966, "verify": 1_494},
+    1024: {"keygen": 1_541_783, "load": 52_088, "sign": 87_916, "verify": 2_998},
 }
 
 

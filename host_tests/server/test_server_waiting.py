@@ -104,7 +104,9 @@ def test_closing_a_shared_key_stops_only_its_own_requests(start_server):
         report = hw.server_report()
         error = batch.exception()
     assert isinstance(error, ClosedError)
-    assert sum(map(bool, error.results)) <= report["counts"]["signatures"] + 8
+    # The other key's, and those that were in the core: a chunk is counted only when it ends.
+    uncounted = 8 + 2 * hw.info.sign_contexts + 4
+    assert sum(map(bool, error.results)) <= report["counts"]["signatures"] + uncounted
     for (signer, message), result in zip(requests * 8, error.results, strict=True):
         if signer is closed and isinstance(result, Failed):
             assert isinstance(result.error, ClosedError)

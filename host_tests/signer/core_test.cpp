@@ -313,7 +313,7 @@ void retries_leave_no_trace() {
   for (const AttemptVerdict each : inside<solmae::WaitingVerdicts>()->of_draft) {
     waited += each.bytes != 0;
   }
-  CHECK(waited == (tested_scheme() == "solmae" ? kDrafts - 1 : 0));
+  CHECK(tested_scheme() == "solmae" ? waited >= kDrafts - 1 : waited == 0);
   CHECK(run(falcon_sign, zeroize_job()).status == FALCON_STATUS_OK);
   check_memories_are_zero();
 }

@@ -42,7 +42,7 @@ def rewritten_pages(first, second, dumped):
         if region[1] == dumped:
             size = min(len(first[region]), len(second[region]))
             a, b = (np.frombuffer(each[region], np.uint8, size) for each in (first, second))
-            pages += ((a != b).reshape(-1, PAGE).sum(axis=1) > 0.6 * PAGE).sum()
+            pages += ((a != b).reshape(-1, PAGE).sum(axis=1) > 0.5 * PAGE).sum()
     return pages
 
 
