@@ -70,9 +70,8 @@ int falcon_fpga_nist_keypair(unsigned degree, unsigned char* pk, unsigned char* 
 static falcon_fpga_status sign_detached(const configuration* current, falcon_fpga_signer* signer,
                                         span message, uint8_t* signature, size_t* bytes) {
   const falcon_fpga_format format = FALCON_FPGA_FORMAT_COMPRESSED;
-  if (!current->randombytes) {
+  if (!current->randombytes)
     return falcon_fpga_sign(signer, format, message.data, message.bytes, signature, bytes);
-  }
   uint8_t nonce[FALCON_JOB_NONCE_BYTES], *const seed = falcon_fpga_secret_alloc(FRESH_SEED_BYTES);
   falcon_fpga_status status = draw(current, nonce, sizeof nonce);
   if (!status) status = draw(current, seed, FRESH_SEED_BYTES);

@@ -11,7 +11,7 @@ enum {
   DEFAULT_TIMEOUT_MS = 2000,
   /* Jobs that a core is given at once: enough to bridge the host's absence between two rounds, and
    * few enough that a newcomer waits under a millisecond behind them. */
-  JOBS_BEYOND_CONTEXTS = 4, /* each of which holds two at degree 512 */
+  FEWEST_SPARE_JOBS = 4, /* beyond the two of degree 512 that each context holds */
   VERIFIER_JOBS = 64,
 };
 
@@ -22,7 +22,8 @@ static unsigned clamp(unsigned value, unsigned least, unsigned most) {
 static unsigned depth_of(const accelerator* self, core_kind kind, unsigned contexts) {
   const unsigned capacity = self->channel.capacity, cores = self->counts[kind];
   const unsigned share = (capacity - capacity / 14) / cores; /* the rest is for the other kinds */
-  if (kind == KIND_SIGNER) return clamp(share, 1, 2 * contexts + JOBS_BEYOND_CONTEXTS);
+  const unsigned spare = clamp(contexts / 6, FEWEST_SPARE_JOBS, capacity);
+  if (kind == KIND_SIGNER) return clamp(share, 1, 2 * contexts + spare);
   return kind == KIND_VERIFIER ? clamp(capacity * 4 / 7 / cores, 1, VERIFIER_JOBS) : 1;
 }
 
