@@ -24,7 +24,8 @@ def test_area_and_rate_are_within_a_tenth_of_each_recorded_design(board):
     assert_predicts(Model(list(RECORDS.values())), RECORDS[board])
 
 
-@pytest.mark.parametrize("board", ["kv260", "ultra96"])
+# Not the Ultra96's: no other design has a narrow verifier.
+@pytest.mark.parametrize("board", ["kv260", "zcu111"])
 def test_a_design_is_predicted_from_the_others_alone(board):
     others = [record for name, record in RECORDS.items() if name != board]
     assert_predicts(Model(others), RECORDS[board])
