@@ -64,14 +64,14 @@ def _profiles(axes: Axes, mhz: float) -> None:
 def _rate_against_area(
     axes: Axes, boards: list[Board], published: list[Entry], software: list[Software]
 ) -> None:
-    points = [
-        (board.name, board.fit.used("lut"), board.rate("sign-512"), _OURS) for board in boards
-    ]
+    # A board's further design, such as zcu104-no-keygen, would lie on top of its default one.
+    defaults = [board for board in boards if "-" not in board.name]
+    points = [(b.name, b.fit.used("lut"), b.rate("sign-512"), _OURS) for b in defaults]
     points += [(e.design, e.area.luts, 1 / e.seconds[512], _HARDWARE) for e in published if e.area]
     for name, luts, rate, color in points:
         axes.plot(luts / 1000, rate, "o", color=color)
         axes.annotate(
-            f"{name}\n{rate:,.0f}", (luts / 1000, rate), (6, -18), textcoords="offset points"
+            f"{name}\n{rate:,.0f}", (luts / 1000, rate), (-4, -28), textcoords="offset points"
         )
     _profiles(axes, max((board.mhz for board in boards), default=NOMINAL_MHZ))
     rate, name = max((each.rates("sign", 512)[0], each.name) for each in software)
