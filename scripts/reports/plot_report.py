@@ -71,7 +71,11 @@ def _rate_against_area(
     for name, luts, rate, color in points:
         axes.plot(luts / 1000, rate, "o", color=color)
         axes.annotate(
-            f"{name}\n{rate:,.0f}", (luts / 1000, rate), (-4, -28), textcoords="offset points"
+            f"{name}\n{rate:,.0f}",
+            (luts / 1000, rate),
+            (5, -14),
+            textcoords="offset points",
+            fontsize=8,
         )
     _profiles(axes, max((board.mhz for board in boards), default=NOMINAL_MHZ))
     rate, name = max((each.rates("sign", 512)[0], each.name) for each in software)
