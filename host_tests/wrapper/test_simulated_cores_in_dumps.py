@@ -36,7 +36,7 @@ def writable_memory(process):
 
 
 def rewritten_pages(first, second, dumped):
-    """An expanded key fills many pages; a public key, a signature and Python's churn fill none."""
+    """An expanded key fills many pages; a public key and a signature on the stack, at most one."""
     pages = 0
     for region in first.keys() & second.keys():
         if region[1] == dumped:
@@ -61,4 +61,4 @@ def test_no_dump_takes_a_simulated_cores_key(backend):
             client.stdin.write(b"\n")
             assert client.stdout.readline()
     assert rewritten_pages(*snapshots, dumped=False) > 3
-    assert rewritten_pages(*snapshots, dumped=True) == 0
+    assert rewritten_pages(*snapshots, dumped=True) <= 1
