@@ -112,12 +112,11 @@ def test_three_signers_sign_nearly_three_times_as_fast():
             sim.jobs.clear()
             start = sim.sim("edges")
             # The sampler's rejections make a signature's cycles vary with its seed.
-            sign_and_check(hw, signers, 6 * keys, seeded=True)
-            cycles_each.append((sim.sim("edges") - start) / (6 * keys))
+            sign_and_check(hw, signers, 16 * keys, seeded=True)
+            cycles_each.append((sim.sim("edges") - start) / (16 * keys))
             assert Op.LOAD_KEY not in sim.opcodes()
     print(f"cycles a signature: {cycles_each}; ratio {cycles_each[0] / cycles_each[1]:.3f}")
-    # All 18 end at about the same time, and then wait for the one verifier.
-    assert cycles_each[0] / cycles_each[1] >= 2.6
+    assert cycles_each[0] / cycles_each[1] >= 2.8
 
 
 def test_a_key_spreads_to_signers_that_hold_others_only_for_a_batch():
