@@ -101,6 +101,36 @@ def test_the_end_of_a_long_public_key_is_not_taken_for_a_short_one():
     assert read(public_key_info(14, key), False).standard == key
 
 
+def public_key_around(inner):
+    """A valid Falcon-1024 key. Zeros go before `inner` until all its numbers are below q."""
+    for shift in range(7):
+        key = (b"\x0a" + bytes(shift) + inner).ljust(1793, b"\0")
+        packed = int.from_bytes(key[1:])
+        if all(packed >> 14 * i & 0x3FFF < 12289 for i in range(1024)):
+            return key
+    raise AssertionError("no shift makes a key of it")
+
+
+LOOK_ALIKES = {
+    "end": b"--END A-",
+    "begin": b"--BEGIN A-",
+    "ssh": b"\nsk- AAAA",
+    "der": tlv(0x30, tlv(0x30, tlv(6, b"\1")), tlv(3, bytes(40))),
+}
+
+
+@pytest.mark.parametrize("inner", LOOK_ALIKES)
+@pytest.mark.parametrize("form", [bytes, lambda key: public_key_info(14, key)], ids=["raw", "der"])
+def test_a_key_whose_numbers_look_like_a_container_is_still_that_key(inner, form):
+    key = public_key_around(LOOK_ALIKES[inner])
+    assert read(form(key), False).standard == key
+
+
+@pytest.mark.parametrize("subject", [b"-----END PUBLIC KEY-----", b"\n" + case("ssh512.pub")[:99]])
+def test_a_certificates_names_are_only_names(subject):
+    assert read(certificate(PUB, subject), False).standard == PUB
+
+
 def test_pkcs8_may_have_attributes_and_its_own_field_for_the_public_key():
     attributes = tlv(0xA0, tlv(0x30, tlv(6, b"\x55\x1d\x0f"), tlv(0x31, tlv(3, b"\0\x80"))))
     found = read(private_key_info(11, tlv(4, KEY), attributes, tlv(0x81, b"\0", PUB)), True)

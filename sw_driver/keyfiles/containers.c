@@ -118,14 +118,16 @@ static size_t claimed_bytes(span data) {
   return header + (header == 4 ? (size_t)at[2] << 8 : 0) + at[header - 1];
 }
 
-/* The containers anywhere in `data`. OpenSSL's trust settings, say, follow a certificate. */
-static bool add_elements(search* self, span data) {
+/* The containers anywhere in `data`. OpenSSL's trust settings, say, follow a certificate. They are
+ * blanked in `copy`, if there is one. */
+static bool add_elements(search* self, span data, uint8_t* copy) {
   for (size_t at = 0, step; at < data.bytes; at += step) {
     const span element = {data.data + at, claimed_bytes(after(data, at))};
     const bool is_one = element.bytes && element.bytes <= data.bytes - at && is_container(element);
     if (is_one && !self->first_start) self->first_start = element.data;
     if (is_one) self->last_end = element.data + element.bytes;
     if (is_one && !add_container(self, element)) return false;
+    if (is_one && copy) memset(copy + at, '\n', element.bytes);
     /* What lies inside a file of another kind is not that file's key. */
     step = is_one || (at == 0 && element.bytes && element.data[1] == 0x82) ? element.bytes : 1;
   }
@@ -159,7 +161,7 @@ static bool add_block(search* self, const pem_block* block, uint8_t* room) {
     return read_openssh_private_key(data, next_part(self), why) && add_part(self);
   }
   const size_t before = self->containers;
-  return add_elements(self, data) &&
+  return add_elements(self, data, NULL) &&
          (self->containers > before ||
           REFUSE(why, "has a PEM block, %s, that is damaged or cut short", label));
 }
@@ -186,7 +188,7 @@ static bool add_lines(search* self, const char* text) {
 
 static bool add_bare(search* self, span data) {
   key_file* const part = next_part(self);
-  if (!as_key(data, part)) return add_elements(self, data);
+  if (!as_key(data, part)) return add_elements(self, data, NULL);
   if (!looks_real(part)) return true;
   /* `openssl x509 -text` prints each certificate's key once more. */
   for (const kept* each = self->certificates; each && !part->private_key_bytes; each = each->next) {
@@ -248,8 +250,15 @@ static bool keep_wanted_half(const search* self) {
   return true;
 }
 
-static bool search_file(search* self, span data, char* text, uint8_t* room) {
-  if (!add_elements(self, data)) return false;
+/* Whoever makes a key or a certificate could have bytes in its DER look like PEM or an OpenSSH
+ * line. So only the text outside the DER is searched for those. */
+static char* add_der(search* self, span data, uint8_t* room) {
+  if (data.bytes) memcpy(room, data.data, data.bytes);
+  if (!add_elements(self, data, room)) return NULL;
+  return tidy_text((span){room, data.bytes}, &(bool){0}, self->why);
+}
+
+static bool add_the_rest(search* self, span data, char* text, uint8_t* room) {
   /* The second half of a Falcon-1024 public key can look like a Falcon-512 one. */
   const span head = self->containers ? (span){data.data, self->first_start - data.data} : data;
   const span tail = self->containers ? after(data, self->last_end - data.data) : data;
@@ -264,14 +273,16 @@ static bool search_file(search* self, span data, char* text, uint8_t* room) {
                 self->first_label.text);
 }
 
-bool read_containers(span data, char* text, request wanted, key_file* key, problem* why) {
+bool read_containers(span data, request wanted, key_file* key, problem* why) {
   search self = {.wanted = wanted, .why = why, .key = key, .part = new_key_file(why)};
   uint8_t* const room = secret_room(DECODING_ROOM(data.bytes), why);
-  const bool is_read = self.part && room && search_file(&self, data, text, room);
+  char* const text = self.part && room ? add_der(&self, data, room) : NULL;
+  const bool is_read = text && add_the_rest(&self, data, text, room);
   for (kept *each = self.certificates, *next; each; each = next) {
     next = each->next;
     falcon_fpga_secret_free(each);
   }
+  falcon_fpga_secret_free(text);
   falcon_fpga_secret_free(room);
   falcon_fpga_secret_free(self.part);
   return is_read;

@@ -169,8 +169,8 @@ typedef struct {
 } request;
 
 /* Fills `key` from a file of PEM blocks, DER elements or OpenSSH lines, joined in any order, and
- * leaves it empty if the file has none of those. It changes `text`, which is tidy_text(data). */
-bool read_containers(span data, char* text, request wanted, key_file* key, problem* why);
+ * leaves it empty if the file has none of those. */
+bool read_containers(span data, request wanted, key_file* key, problem* why);
 /* Names DER that holds no key. */
 phrase describe_der(span data);
 

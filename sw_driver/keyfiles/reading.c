@@ -78,9 +78,12 @@ static bool read_bare(span data, unsigned flags, key_file* key, problem* why) {
   return refuse_size(data, flags & PRIVATE_KEY ? PRIVATE_HALF : PUBLIC_HALF, why);
 }
 
-/* A signature's nonce is its signer's choice, and could be made to look like PEM or DER. */
-static bool is_plainly_bare(span data, bool is_text, unsigned flags) {
-  return !is_text && flags & SIGNATURE && signature_degree(data);
+/* A signature's nonce and a key's numbers are their maker's choice, and could be made to look like
+ * PEM or DER. */
+static bool is_plainly_bare(span data, unsigned flags, key_file* key) {
+  const bool is_key = as_key(data, key) && looks_real(key) && !der_only(data, DER_SEQUENCE).data;
+  key->private_key_bytes = key->public_key_bytes = 0;
+  return is_key || (flags & SIGNATURE && signature_degree(data));
 }
 
 static bool read_text(const char* text, unsigned flags, const char* passphrase, key_file* key,
@@ -92,8 +95,8 @@ static bool read_layer(span data, bool may_be_text, unsigned flags, const char* 
   const request wanted = {flags & PRIVATE_KEY, passphrase};
   bool is_text;
   char* const text = tidy_text(data, &is_text, why);
-  bool is_read = text && (is_plainly_bare(data, is_text, flags) ||
-                          read_containers(data, text, wanted, key, why));
+  bool is_read = text && ((!is_text && is_plainly_bare(data, flags, key)) ||
+                          read_containers(data, wanted, key, why));
   if (is_read) {
     is_read = has_key(key)             ? accept_key(flags, key, why)
               : is_text && may_be_text ? read_text(text, flags, passphrase, key, why)
