@@ -91,12 +91,17 @@ struct PairEnds {
   Ends b;
 };
 
+// Cut so that each part fills a DSP. Cut a bit higher, the upper one would be a slow heap of LUTs.
+inline LowBits low_product(LowBits a, LowBits b) {
+  return LowBits::wrap(a * (b & 0xFFFF) + (a * (b >> 16) << 16));
+}
+
 // The multiple of y that makes a row's new u divisible by 2^kSteps. It first lifts negative inputs
 // by y, then goes down to the next multiple, which keeps u within -2y..y.
 inline MatrixEntry modulus_multiple(MatrixRow row, PairEnds u, LowBits y_inverse) {
   const MatrixEntry lift = (u.a.negative ? +row.a : 0) + (u.b.negative ? +row.b : 0);
   const LowBits lowest = LowBits::wrap(row.a * u.a.lowest + row.b * u.b.lowest);
-  return lift - int32_t(LowBits::wrap(lowest * y_inverse + lift));
+  return lift - int32_t(LowBits::wrap(low_product(lowest, y_inverse) + lift));
 }
 
 // (row.a a + row.b b + multiple modulus) / 2^kSteps, limb by limb, for two rows that take turns.

@@ -20,14 +20,13 @@ using RequestStreams = LaneStreams<SampleRequest, kTicketDepth>;
 
 using StartStreams = TicketStreams;
 using ChoreStreams = LaneStreams<Chore, 1>;
-using WishStreams = LaneStreams<Wanted, 1>;
 using ReportStreams = LaneStreams<Report, 1>;
-using SampleStreams = LaneStreams<ResiduePairs, 2>;
+using WishStreams = hls::stream<Wanted, 1>[kGroups];
+using SampleStreams = hls::stream<ResiduePairs, 2>[kGroups];
 
 // These hold enough that the clerk seldom waits for a lane that is busy, nor a lane for the clerk.
 using SeedStreams = LaneStreams<CheckedWord, 32>;
 using IntegerStreams = LaneStreams<IntegerOperands, kMaxWords>;
-using ProgressStreams = LaneStreams<Progress, kLaneContexts + 2>;
 
 }  // namespace signer
 }  // namespace falcon

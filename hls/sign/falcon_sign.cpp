@@ -20,7 +20,7 @@ namespace chosen = falcon::signer;
 using namespace falcon;
 using namespace falcon::signer;
 
-// The units of one lane. A task takes streams and nothing else, so no function can do this.
+// The unit of one lane. A task takes streams and nothing else, so no function can do this.
 #define FALCON_START_LANE(lane)                                                                    \
   if (kSignLanes > (lane)) {                                                                       \
     constexpr unsigned at = (lane) % kSignLanes;                                                   \
@@ -28,7 +28,6 @@ using namespace falcon::signer;
                 short_passes[at], long_passes[at],                                                 \
                 notices[at] FALCON_AND_SOLMAES(perturbable[at], unsampled[2 * at],                 \
                                                unsampled[2 * at + 1]));                            \
-    collectors[at](collector_unit<lane>, samples[at], wishes[at], progress[at], collected[at]);    \
   }
 
 // And those that a group of lanes shares.
@@ -39,9 +38,10 @@ using namespace falcon::signer;
     generators[at](generator_unit, block_sets[at], random_words[at]);                             \
     samplers[at](                                                                                 \
         chosen::sampler_unit<at>, FALCON_ALL_LANES(notices), FALCON_ALL_LANES(requests),          \
-        FALCON_ALL_LANES(replies), FALCON_ALL_LANES(samples), refills[at], random_words[at],      \
-        doubts[at],                                                                               \
+        FALCON_ALL_LANES(replies), samples[at], refills[at], random_words[at], doubts[at],        \
         rulings[at] FALCON_AND_SOLMAES(FALCON_ALL_LANES(centres), FALCON_ALL_LANES(rounded)));    \
+    collectors[at](collector_unit<at>, samples[at], wishes[at], FALCON_ALL_LANES(progress),       \
+                   collected[at]);                                                                \
   }
 
 // And SOLMAE's, for each group.
@@ -109,13 +109,13 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local TicketStreams issued;
   hls_thread_local RequestStreams requests;
   hls_thread_local ReplyStreams replies;
-  hls_thread_local SamplesStreams samples;
   hls_thread_local NoticeStreams notices;
 
   // Within a group, and with the judge.
   hls_thread_local hls::stream<Refill, kRefillDepth> refills[kGroups];
   hls_thread_local hls::stream<BlockSet, 1> block_sets[kGroups];
   hls_thread_local hls::stream<RandomWords, 32> random_words[kGroups];
+  hls_thread_local hls::stream<Samples, 2> samples[kGroups];
   hls_thread_local DoubtStreams doubts;
   hls_thread_local hls::stream<ReducedDoubt, 1> reduced_doubts;
   hls_thread_local RulingStreams rulings;
@@ -152,7 +152,6 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
                                          FALCON_ALL_LANES(rulings));
 
   hls_thread_local hls::task walkers[kSignLanes];
-  hls_thread_local hls::task collectors[kSignLanes];
   FALCON_START_LANE(0)
   FALCON_START_LANE(1)
   FALCON_START_LANE(2)
@@ -163,6 +162,7 @@ void falcon_sign(hls::stream<uint64_t>& job, hls::stream<uint64_t>& result) {
   hls_thread_local hls::task seed_keepers[kGroups];
   hls_thread_local hls::task generators[kGroups];
   hls_thread_local hls::task samplers[kGroups];
+  hls_thread_local hls::task collectors[kGroups];
   FALCON_START_GROUP(0)
   FALCON_START_GROUP(1)
 

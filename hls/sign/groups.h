@@ -21,8 +21,8 @@ inline Residue residue_at(CheckedResidues group, unsigned i) {
   return Residue::wrap(group.value() >> 14 * i);
 }
 
-// Of samples.
-constexpr unsigned kPairsAtOnce = kHasManyLanes ? 2 : 1;
+// Of samples. A collector wipes this many in a cycle too, so the count grows with its lanes.
+constexpr unsigned kPairsAtOnce = kHasManyLanes ? 8 : kSignLanes == 3 ? 4 : kSignLanes;
 
 }  // namespace signer
 }  // namespace falcon

@@ -92,8 +92,7 @@ struct SampleReply {
   Faults faults;
 };
 
-// From the sampler to the collectors of its group. Each gets all, so that whether the sampler must
-// wait does not depend on the lane.
+// From the sampler to the collector.
 struct Samples {
   SampleReply reply;
   Below<kGroupLanes> member;

@@ -55,7 +55,7 @@ inline void divider_unit(KeyResultStream& results, KeyWordStream words[kGroups])
 
 template <unsigned kGroup>
 void sampler_unit(NoticeStreams notices, RequestStreams requests, ReplyStreams replies,
-                  SamplesStreams samples, hls::stream<Refill>& refills,
+                  hls::stream<Samples>& samples, hls::stream<Refill>& refills,
                   hls::stream<RandomWords>& random_words, hls::stream<Doubt>& doubts,
                   hls::stream<Ruling>& rulings, CentreStreams centres, RoundedStreams rounded) {
 #pragma HLS INLINE recursive

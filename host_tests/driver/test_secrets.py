@@ -202,14 +202,6 @@ class Paced(Observed):
             self._cycles_to_hold = 0
 
 
-def differ(name, first, second):
-    """The sweep of the sampler's doubts writes constants, from the row behind the last doubt on.
-
-    That row follows from the number of exact tests, which is public, as the cycles show it.
-    """
-    return first not in second * (2 if name.endswith(".doubts_0.memory.luts.words") else 1)
-
-
 def secret_dependent_state(scenario):
     """The design's variables whose values after scenario(sim, hw, vector) depend on the key."""
     states = []
@@ -219,7 +211,7 @@ def secret_dependent_state(scenario):
             sim.sim("run", SCRUB_CYCLES)
             states.append({name: bytes(view) for name, view in sim.variables().items()})
     # GUARD: state_is_compared
-    return [name for name in states[0] if differ(name, states[0][name], states[1][name])]
+    return [name for name in states[0] if states[0][name] != states[1][name]]
 
 
 def sign_padded(signer, known):

@@ -158,14 +158,20 @@ def test_every_guard_that_the_security_page_cites_exists():
     assert len(cited) > 40 and cited - {name.partition("-")[2] for name in GUARDS} == set()
 
 
+# In build/: installed tools, which the copies share, and large folders that no guard's test reads.
+SHARED = "toolchain", "hls-tools", "secure_boot/linker", "secure_boot/packages"
+UNUSED = "aarch64 bootstrap clang8 cores designs estimates fusesoc lab nginx peers rust".split()
+
+
 @pytest.fixture
 def copy(tmp_path):
     """The checkout with its build, so that only what a guard changes is built again."""
     root = tmp_path / "copy"
-    left_out = {ROOT / name for name in (".git", "build/toolchain", "build/bootstrap")}
+    left_out = {ROOT / ".git", *(ROOT / "build" / name for name in (*SHARED, *UNUSED))}
     ignore = lambda folder, names: [n for n in names if Path(folder, n) in left_out]  # noqa: E731
     shutil.copytree(ROOT, root, symlinks=True, ignore=ignore)
-    (root / "build/toolchain").symlink_to(ROOT / "build/toolchain")
+    for name in SHARED:
+        (root / "build" / name).symlink_to(ROOT / "build" / name)
     yield root
     shutil.rmtree(root)
 

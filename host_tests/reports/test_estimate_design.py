@@ -24,7 +24,7 @@ def test_a_design_at_the_limits_fits_and_has_its_margin():
     assert "70,000 of 100,000   70.0%, limit 70%" in verdict()
     assert "It fits.\nIt has its margin at 200 MHz" in verdict()
     assert "LACKS its margin" in verdict(period_ns=4.51)
-    assert verdict(period_ns=4.51).endswith("195 MHz.")
+    assert verdict(period_ns=4.51).endswith("199 MHz.")
 
 
 @pytest.mark.parametrize(
@@ -36,12 +36,12 @@ def test_one_more_of_any_resource_does_not_fit(resource, count):
 
 @pytest.mark.parametrize(
     ("part", "mhz"),
-    [("xczu3eg-sbva484-1-i", 160), ("xck26-sfvc784-2LV-c", 155), ("xcvu9p-flga2104-2L-e", 200)],
+    [("xczu3eg-sbva484-1-i", 164), ("xck26-sfvc784-2LV-c", 157), ("xcvu9p-flga2104-2L-e", 200)],
 )
 def test_a_slower_grade_gets_a_slower_clock(part, mhz):
     assert verdict({"part": part}).endswith(f" {mhz} MHz.")
     assert "It has its margin" in verdict({"part": part, "clock_mhz": mhz})
-    assert "LACKS" in verdict({"part": part, "clock_mhz": mhz + 5})
+    assert "LACKS" in verdict({"part": part, "clock_mhz": mhz + 1})
 
 
 @pytest.mark.parametrize(

@@ -17,10 +17,10 @@ def test_the_released_boards_have_records():
 
 
 @pytest.mark.parametrize("board", BOARDS)
-def test_a_default_design_fits_and_has_the_fastest_round_clock_with_a_margin(tmp_path, board):
+def test_a_default_design_fits_and_has_the_fastest_clock_with_a_margin(tmp_path, board):
     machine = Workstation(tmp_path, "vivado")
     machine.succeed("overlay", f"BOARD={board}")
-    # With the clock that the MMCM makes, which must be the round one exactly.
+    # With the clock that the MMCM makes, which must be the one asked for.
     design = json.loads((machine.build / f"designs/{board}/design.json").read_text())
     if record := RECORDS.get(board):
         fit = chip.Fit(design, record["estimate"])

@@ -69,8 +69,8 @@ def test_report_derives_times_areas_and_a_plot(report):
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
     first = {row[0]: row[1:] for row in rows if row}
 
-    # A core runs at the fastest round clock that leaves it a tenth in hand.
-    assert first["Sign"][1:] == ["20,000 / 50,000", "200", "0.100 / 0.250", "58,560", "5.9 / 14.6"]
+    # A core runs at the fastest clock that leaves it a tenth in hand.
+    assert first["Sign"][1:] == ["20,000 / 50,000", "202", "0.0990 / 0.248", "58,560", "5.8 / 14.5"]
     assert first["Key generation"][2:4] == ["90", "0.222 / 0.556"]
     assert first["falcon_sign"][-2:] == ["4.45", "50% / 25%"]
     assert first["falcon_keygen"][-2] == "10.00 OVER BUDGET"

@@ -87,7 +87,7 @@ struct Rig {
     hls_thread_local SeedStreams lane_seeds;
     hls_thread_local RequestStreams lane_requests;
     hls_thread_local ReplyStreams lane_replies;
-    hls_thread_local SamplesStreams lane_samples;
+    hls_thread_local hls::stream<Samples, 2> lane_samples;
     hls_thread_local hls::stream<Refill, kRefillDepth> refills;
     hls_thread_local hls::stream<BlockSet, 1> sets;
     hls_thread_local hls::stream<RandomWords, 32> words;
@@ -99,13 +99,13 @@ struct Rig {
     hls_thread_local hls::task judge(judge_unit, &doubts[0], reduced);
     hls_thread_local hls::task exponential(exponential_unit, reduced, &group_rulings[0]);
     hls_thread_local hls::task sampler(sampler_unit<0>, &lane_notices[0], &lane_requests[0],
-                                       &lane_replies[0], &lane_samples[0], refills, words,
-                                       doubts[0], rulings);
+                                       &lane_replies[0], lane_samples, refills, words, doubts[0],
+                                       rulings);
     hls_thread_local hls::task notifier(carry<SamplerNotice>, notices, lane_notices[0]);
     hls_thread_local hls::task seeder(carry<CheckedWord>, seeds, lane_seeds[0]);
     hls_thread_local hls::task asker(carry<SampleRequest>, requests, lane_requests[0]);
     hls_thread_local hls::task walker(carry<SampleReply>, lane_replies[0], replies);
-    hls_thread_local hls::task collector(carry<Samples>, lane_samples[0], samples);
+    hls_thread_local hls::task collector(carry<Samples>, lane_samples, samples);
     hls_thread_local hls::task courier(carry<Ruling>, group_rulings[0], judged);
   }
 

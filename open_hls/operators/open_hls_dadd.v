@@ -8,7 +8,7 @@
 //
 // Priority logic is written as subtractions, which puts it on carry chains. As LUTs, its depth
 // would vary with the slack that the mapper believes it has in the surrounding design. The bits at
-// a shifter's end have one source, and get a select of their own, which saves a gate of decoding.
+// a shifter's end have fewer sources, and get a select of their own, which saves a gate of decoding.
 //
 // `clear` stands inside the enables, where synthesis joins it with a register's other zeroing
 // conditions on the reset pin. Outside them, each of those would cost a LUT a bit.
@@ -104,25 +104,38 @@ module open_hls_dadd #(
          : steps == 2 ? bits << 2 * step : bits << 3 * step;
   endfunction
 
+  reg [56:2] rounded;
+  reg [53:0] by_sixteen, by_four;
+  reg [5:0] zeros;
+  reg cancels;
+
+  always @* begin : normalize_logic
+    reg is_near, unused;
+
+    {cancels, zeros} = leading_zeros(sum, {7'd0, ~empty_nibbles});
+    is_near = !first({7'd0, ~empty_nibbles}, 21'h03FF);  // zeros < 16
+
+    // A sum with more than two leading zeros is exact, so rounding need not wait for the count.
+    {rounded, unused} = sum + {53'd0, half};
+    by_sixteen = left(rounded[55:2], zeros[5:4], 16);
+    by_sixteen[31:0] = is_near ? rounded[33:2] : {rounded[17:2] & {16{!zeros[5]}}, 16'd0};
+    by_four = left(by_sixteen, zeros[3:2], 4);
+  end
+
+  // The top bits of each step have one reader, into whose gates a mapper would chain their own.
+  (* keep *) wire [4:0] unused_tops;
+  assign unused_tops = {by_sixteen[53:50], by_four[53]};
+
   always @(posedge clk)
     if (ce[2] || clear) begin : round_logic
-      reg [56:2] rounded;
-      reg [53:0] by_sixteen;
       reg [51:0] fraction;
       reg [10:0] scaled;
-      reg [5:0] zeros;
-      reg cancels, tie, carries, underflows;
+      reg tie, carries, underflows;
       reg [7:0] unused;
 
-      {cancels, zeros} = leading_zeros(sum, {7'd0, ~empty_nibbles});
-
-      // A sum with more than two leading zeros is exact, so rounding need not wait for the count.
-      {rounded, unused[0]} = sum + {53'd0, half};
       tie = !lost && (sum[56] ? sum[3:1] == 3'b100 : sum[55] ? sum[2:1] == 2'b10 : sum[1]);
       carries = !sum[56] && (rounded[56] || !sum[55] && rounded[55]);
-      by_sixteen = left(rounded[55:2], zeros[5:4], 16);
-      by_sixteen[15:0] = rounded[17:2] & {16{!first({7'd0, ~empty_nibbles}, 21'h03FF)}};
-      {fraction, unused[1:0]} = left(left(by_sixteen, zeros[3:2], 4), zeros[1:0], 1);
+      {fraction, unused[1:0]} = left(by_four, zeros[1:0], 1);
 
       // exponent + 1 - zeros + carries, and whether the sum is below the least normal number.
       {scaled, unused[0]} = {exponent + 11'd2, 1'b0} - {5'd0, zeros, !carries};
@@ -137,14 +150,14 @@ module open_hls_dadd #(
   // A sum of magnitudes has at most one leading zero, which the output's multiplexer removes.
   always @(posedge clk)
     if (PAIR && ce[2] || clear) begin : plain_round_logic
-      reg [56:3] rounded;
+      reg [56:3] nearest;
       reg [1:0] unused;
 
-      {rounded, unused} = plain_sum + (plain_sum[56] ? 56'd4 : 56'd2);
-      if (!lost && plain_sum[56] && plain_sum[3:1] == 3'b100) rounded[4] = 0;
-      if (!lost && !plain_sum[56] && plain_sum[2:1] == 2'b10) rounded[3] = 0;
-      plain_rounded <= rounded;
-      plain_exponent <= {11{rounded[56]}} & exponent + 11'd1 | {11{!rounded[56]}} & exponent;
+      {nearest, unused} = plain_sum + (plain_sum[56] ? 56'd4 : 56'd2);
+      if (!lost && plain_sum[56] && plain_sum[3:1] == 3'b100) nearest[4] = 0;
+      if (!lost && !plain_sum[56] && plain_sum[2:1] == 2'b10) nearest[3] = 0;
+      plain_rounded <= nearest;
+      plain_exponent <= {11{nearest[56]}} & exponent + 11'd1 | {11{!nearest[56]}} & exponent;
       if (clear || exponent == 0) {plain_rounded, plain_exponent} <= 0;
     end
 

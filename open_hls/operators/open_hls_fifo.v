@@ -9,6 +9,7 @@
 // Words may be secrets. A register is cleared once its word has left. After `scrub`, the memory is
 // swept as soon as it is empty, and has no room meanwhile. The sweep stores whatever is at `word`,
 // which comes from the unit that has just been scrubbed; forcing zeros would cost a LUT a bit.
+// It starts at row 0, so that what it leaves does not show how many words have passed.
 module open_hls_fifo #(
     parameter WIDTH = 64,
     parameter DEPTH = 2,  // up to 2: flip-flops; up to 64: LUT RAM; more: block RAM
@@ -36,19 +37,21 @@ module open_hls_fifo #(
         else if (push) {head, has_word, has_room} <= {word, 2'b10};
     end else if (DEPTH == 2) begin : registers
       reg [WIDTH-1:0] spare;
+      reg has_spare;  // !has_room, which a whole word's load would make late for the unit's stall
       wire advance = pop || !has_word;
       wire unused = scrub && SCRUBS != 0;
 
+      initial has_spare = 1'b0;
       always @(posedge clk) begin
         if (advance) begin
-          head <= word & {WIDTH{push}} | spare & {WIDTH{!has_room}};
-          has_word <= push || !has_room;
+          head <= word & {WIDTH{push}} | spare & {WIDTH{has_spare}};
+          has_word <= push || has_spare;
         end
         if (!rst_n) has_word <= 1'b0;
         if (advance) spare <= {WIDTH{1'b0}};
         else if (push) spare <= word;
-        if (advance) has_room <= 1'b1;
-        else has_room <= !rst_n || has_room != push;  // an AND would share `has_word`'s gate
+        if (advance) {has_room, has_spare} <= 2'b10;
+        else if (push || !rst_n) {has_room, has_spare} <= {!rst_n, rst_n};
       end
     end else begin : memory
       localparam BITS = $clog2(DEPTH);
@@ -76,7 +79,7 @@ module open_hls_fifo #(
         has_room <= !level[BITS] && !(push && level == SIZE - ONE) && !wants_sweep && !sweeping;
         is_to_sweep <= SCRUBS != 0 && rst_n && (scrub || is_to_sweep && !starts_sweep);
         sweeping <= SCRUBS != 0 && rst_n && (starts_sweep || sweeping && !ends_sweep);
-        if (!rst_n || ends_sweep) {written, fetched} <= 0;
+        if (!rst_n || starts_sweep || ends_sweep) {written, fetched} <= 0;
         if (!rst_n) {has_word, has_room} <= 2'b01;
       end
 

@@ -257,7 +257,6 @@ end
 
 // The top module and the register block.
 
-`PROVE(no_job_while_aborting, dut.rung_in_time == (dut.rung && !dut.aborting))
 `PROVE(cleared_only_when_drained, !dut.clearing || (dut.aborting && dut.bus_idle))
 `PROVE(accesses_counted, open_slave_aw == 4'(s_axi_bvalid) + 4'(!s_axi_awready) &&
        open_slave_w == 4'(s_axi_bvalid) + 4'(!s_axi_wready) &&

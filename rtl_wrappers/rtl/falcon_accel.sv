@@ -108,12 +108,11 @@ module falcon_accel
 
   logic [63:0] cycles;
   logic [16:0] stalled_cycles;  // saturates at 2^16
-  logic rung, rung_in_time, ring_rung, will_abort, aborting, clearing, held, times_out;
+  logic rung, ring_rung, aborting, clearing, held, times_out;
   logic engine_idle, idle, bus_idle, bus_moves;
 
   assign bus_moves = (m_axi_rvalid && m_axi_rready) || (m_axi_wvalid && m_axi_wready) ||
       m_axi_bvalid;
-  assign will_abort = (aborting || from_regs.control.abort.value || times_out) && !clearing;
 
   always_ff @(posedge aclk) begin
     cycles <= cycles + 1'b1;
@@ -123,16 +122,15 @@ module falcon_accel
 
     // A value is in its register one cycle after the write.
     rung <= from_regs.doorbell.tag.swmod;
-    rung_in_time <= from_regs.doorbell.tag.swmod && !will_abort;
     ring_rung <= from_regs.ring_doorbell.submitted.swmod || from_regs.ring_doorbell.collected.swmod;
 
     // The engine starts no transfer while aborting, so the bus is still idle when it is cleared.
     // GUARD: drain_before_clearing
     clearing <= aborting && bus_idle && !clearing;
-    aborting <= will_abort;
+    aborting <= (aborting || from_regs.control.abort.value || times_out) && !clearing;
 
     if (!aresetn) begin
-      {cycles, stalled_cycles, rung, rung_in_time, ring_rung, idle, aborting, clearing} <= '0;
+      {cycles, stalled_cycles, rung, ring_rung, idle, aborting, clearing} <= '0;
     end
   end
 
@@ -207,7 +205,7 @@ module falcon_accel
       .halt_i            (halt),
       .idle_o            (engine_idle),
       .bus_idle_o        (bus_idle),
-      .rung_i            (rung_in_time),
+      .rung_i            (rung && !aborting),
       .request_i         (request),
       .free_places_o     (free_places),
       .done_valid_o      (completion_valid),

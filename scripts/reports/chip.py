@@ -17,7 +17,6 @@ RESOURCES = {
 }
 USABLE_PERCENT = 80  # but for LUTs, whose limit is the board's
 USABLE_PERIOD = 0.9
-CLOCK_STEP_MHZ = 5
 # DS925's limit for a DSP48E2 without pipeline registers, which is how the estimator times one. The
 # grades differ more in this than in the DSP's other limits. LV runs at 0.72 V.
 DSP_MHZ = {"3": 483, "2": 410, "2L": 410, "1": 338, "1L": 338, "2LV": 323, "1LV": 304}
@@ -104,10 +103,11 @@ class Fit:
         yield (
             f"It {'has' if self.has_margin else 'LACKS'} its margin at {design['clock_mhz']} MHz: "
             f"the path takes {design['clock_mhz'] * self.period_ns / 1000:.1%} of the period, and "
-            f"may take {USABLE_PERIOD:.0%}. The fastest round clock with that margin is "
+            f"may take {USABLE_PERIOD:.0%}. The fastest clock with that margin is "
             f"{self.fastest_clock_mhz} MHz."
         )
 
 
 def fastest_clock_mhz(period_ns: float) -> int:
-    return int(1000 * USABLE_PERIOD / period_ns // CLOCK_STEP_MHZ) * CLOCK_STEP_MHZ
+    """In whole MHz, which the MMCM makes exactly from its 100."""
+    return int(1000 * USABLE_PERIOD / period_ns)

@@ -24,7 +24,7 @@ Record = dict[str, Any]
 BUTTERFLIES = 7_681
 # Of a lane's cycles, by its SIGN_CONTEXTS. The first two are estimates.
 BUSY_SHARE = {1: 0.25, 2: 0.42, 4: 0.68, 8: 0.95}
-FINISHER_CYCLES = {True: 1_233, False: 2_200}  # by has_many_lanes; the second is an estimate
+FINISHER_CYCLES = {True: 1_020, False: 2_200}  # by has_many_lanes; the second is an estimate
 WRAPPER_CYCLES = {"sign-512": 310, "verify": 215}
 
 # Half a BRAM36 as words and bits. The first shape has no room for two ports that both write.
@@ -92,29 +92,30 @@ def group_memories(profile: Profile, *, ultra: bool) -> Area:
     pages = blocks(banks, 6144 * profile.key_slots // banks, 129, ultra=ultra, two_ports=True)
     leaves = blocks(1, 1024 * profile.key_slots, 65, two_ports=True)
     random_words = blocks(4, 128 * lanes * contexts, 33)
-    return total([workspaces, pages, leaves, random_words])
+    columns = 8 if profile.has_many_lanes else 4 if lanes == 3 else lanes
+    narrow = profile.ultraram == 1 and not profile.has_many_lanes
+    samples = blocks(columns, 1024 * lanes * contexts // columns, 29, ultra=narrow)
+    return total([workspaces, pages, leaves, random_words, samples])
 
 
 @functools.cache
-def signer_memories(profile: Profile) -> tuple[Area, Area, Area]:
-    """Those that grow with the profile: a lane's, a mean group's, and those that all share."""
+def signer_memories(profile: Profile) -> tuple[Area, Area]:
+    """Those that grow with the profile: a mean group's, and those that all share."""
     columns = 2 if profile.has_many_lanes else 1
-    narrow = profile.ultraram == 1 and columns == 1
-    samples = blocks(columns, 1024 * profile.lane_contexts // columns, 29, ultra=narrow)
     in_ultraram = {0: 0, "half": 1, 1: profile.groups}[profile.ultraram]
     groups = total(group_memories(profile, ultra=i < in_ultraram) for i in range(profile.groups))
     points = blocks(4, 128 * profile.sign_contexts // columns, 28 * columns + 1)
     jobs = blocks(1, 256 * profile.sign_contexts, 65, ultra=profile.ultraram == 1)
-    return samples, {name: n / profile.groups for name, n in groups.items()}, total([points, jobs])
+    return {name: n / profile.groups for name, n in groups.items()}, total([points, jobs])
 
 
 def parts_of(profile: Profile) -> dict[str, Part]:
     signers, lanes, verify_lanes = profile.signers, profile.sign_lanes, profile.verify_lanes
-    of_lane, of_group, shared = signer_memories(profile._replace(signers=1, verifiers=0))
+    of_group, shared = signer_memories(profile._replace(signers=1, verifiers=0))
     # With 16 lanes the verifier's banks are LUT RAM.
     banks = blocks(2 * verify_lanes * (verify_lanes < 16), 1024 // verify_lanes, 14)
     return {
-        "lane": Part(signers * lanes, profile.lane_contexts, of_lane),
+        "lane": Part(signers * lanes, profile.lane_contexts, {}),
         "group": Part(signers * profile.groups, profile.group_lanes, of_group),
         "sign": Part(signers, profile.has_many_lanes, shared),
         "keygen": Part(profile.keygens, 0, {}),

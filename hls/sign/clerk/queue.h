@@ -14,6 +14,12 @@ struct Attempt {
   Below<kMaxAttempts> number;
 };
 
+// More jobs than fill the lanes only make each one slower. At the end of a batch they would all be
+// done at once, and wait for a finisher that has little time to spare. So further jobs wait
+// outside.
+constexpr unsigned kJobsThatFillALane = 11;
+constexpr unsigned kMostSampling = kHasManyLanes ? kJobsThatFillALane * kSignLanes : kContexts;
+
 struct Queue {
   Attempt oldest = {};  // the latest of the oldest job
   bool is_with_finisher = false;
@@ -58,7 +64,9 @@ struct Queue {
 
   // No job begins during a retry, which is the sooner over for it, unless jobs may overtake it.
   bool can_start(bool may_overtake) const {
-    return awaits_retry || (is_newest_waiting && (oldest.number == 0 || may_overtake));
+    const bool lanes_have_room = kMostSampling >= kContexts || sampling < kMostSampling;
+    return awaits_retry ||
+           (is_newest_waiting && lanes_have_room && (oldest.number == 0 || may_overtake));
   }
 
   Attempt start() {

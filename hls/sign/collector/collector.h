@@ -1,4 +1,4 @@
-// The collector of a lane: keeps each attempt's samples, modulo q, until the finisher wants them.
+// The collector of a group: keeps each attempt's samples, modulo q, until the finisher wants them.
 // They are the coefficients of z0 and z1.
 #ifndef FALCON_SIGN_COLLECTOR_COLLECTOR_H_
 #define FALCON_SIGN_COLLECTOR_COLLECTOR_H_
@@ -17,10 +17,11 @@ struct Progress {
   LaneContext context;
   Faults faults;
 };
+using ProgressStreams = LaneStreams<Progress, kLaneContexts + 2>;
 
 // From the finisher, which then reads the n/2 pairs of z0, and those of z1.
 struct Wanted {
-  LaneContext context;
+  GroupContext owner;
   bool is_large;
 };
 
@@ -62,11 +63,15 @@ struct SampleParts {
 // An attempt's pairs are numbered through z0 and then z1. A row is kPairsAtOnce of them.
 struct CollectedSamples {
   static constexpr unsigned kContextRows = kMaxWords / kPairsAtOnce;
-  static constexpr unsigned kRows = kLaneContexts * kContextRows;
+  static constexpr unsigned kRows = kGroupContexts * kContextRows;
 
   // Reversing the bits leads from a leaf to its pair, as it does from a pair to its leaf.
   static unsigned pair_of(Ticket ticket) {
     return leaf_of_pair(ticket.key.is_large, is_in_z1(ticket), ticket.leaf);
+  }
+
+  static unsigned row_of(GroupContext owner, bool is_large, unsigned index) {
+    return place_at<kContextRows>(owner.index(), is_large, index);
   }
 
   ResiduePair pairs[kPairsAtOnce][kRows];
@@ -80,6 +85,7 @@ using CollectorReuse = ReuseCheck<kCollectLatency>;
 // A pair in the cycle after it came, since the table and the sum do not fit one.
 struct ArrivedPair {
   bool is_there;
+  Member member;
   Ticket ticket;
   SampleParts re, im;
 };
@@ -88,8 +94,8 @@ inline void keep_pair(CollectedSamples& collected, CollectorReuse& reuse,
                       const ArrivedPair& arrived) {
   const Ticket ticket = arrived.ticket;
   const unsigned pair = collected.pair_of(ticket);
-  const unsigned row = place_at<CollectedSamples::kContextRows>(ticket.context, ticket.key.is_large,
-                                                                pair / kPairsAtOnce);
+  const unsigned row =
+      collected.row_of({arrived.member, ticket.context}, ticket.key.is_large, pair / kPairsAtOnce);
   const ResiduePair word = with_parity(uint32_t{arrived.im.sum()} << 14 | arrived.re.sum());
   for (unsigned column = 0; column < kPairsAtOnce; ++column) {
 #pragma HLS UNROLL
@@ -109,7 +115,7 @@ class Delivery {
   }
 
   ResiduePairs next_row(const CollectedSamples& collected, CollectorReuse& reuse) {
-    const unsigned row = place_at<kContextRows>(wanted_.context, wanted_.is_large, index_);
+    const unsigned row = collected.row_of(wanted_.owner, wanted_.is_large, index_);
     ResiduePairs pairs;
     for (unsigned column = 0; column < kPairsAtOnce; ++column) {
 #pragma HLS UNROLL
@@ -130,20 +136,21 @@ class Delivery {
 };
 
 // Runs from one wipe to the next.
-template <unsigned kLane>
+template <unsigned kGroup>
 void collector_unit(hls::stream<Samples>& samples, hls::stream<Wanted>& wishes,
-                    hls::stream<Progress>& progress, hls::stream<ResiduePairs>& delivered) {
+                    ProgressStreams all_progress, hls::stream<ResiduePairs>& delivered) {
 #pragma HLS INLINE recursive
   static CollectedSamples collected;
 #pragma HLS RESET variable = collected off
 #pragma HLS ARRAY_PARTITION variable = collected.pairs complete dim = 1
 #pragma HLS AGGREGATE variable = collected.pairs
-  // A wide signer's two columns would each leave most of an UltraRAM empty.
-  if (kUltraRam == UltraRam::kAll && kPairsAtOnce == 1) {
+  // A wide signer's columns would each leave most of an UltraRAM empty.
+  if (kUltraRam == UltraRam::kAll && !kHasManyLanes) {
 #pragma HLS BIND_STORAGE variable = collected.pairs type = ram_s2p impl = uram
   }
   FALCON_EXPOSE(collected);
 
+  auto* progress = all_progress + kGroup * kGroupLanes;
   Delivery delivery;
   ArrivedPair pair = {};
   Unsigned<kCollectLatency - 1> settling = 0;  // a 1 for each cycle in which no wish is heard
@@ -165,22 +172,26 @@ collect:
     settling >>= 1;
 
     // So a wish that answers this iteration's news is heard by a later one.
-    hls::fence({wishes}, {progress});
+    for (unsigned member = 0; member < kGroupLanes; ++member) {
+#pragma HLS UNROLL
+      hls::fence({wishes}, {progress[member]});
+    }
     if (pair.is_there) keep_pair(collected, reuse, pair);
-    pair = unspecified<ArrivedPair>();
-    pair.is_there = false;
-    if (!samples.empty()) {
-      const Samples arrived = samples.read();
-      const Ticket ticket = arrived.reply.ticket;
-      const bool is_mine = arrived.member == kLane % kGroupLanes && !arrived.is_wipe;
-      pair = {is_mine, ticket, SampleParts::of(arrived.reply.z.re),
-              SampleParts::of(arrived.reply.z.im)};
-      is_wipe = arrived.is_wipe;
-      if (is_mine && completes_polynomial(ticket) && !is_in_z1(ticket)) {
-        write_at_once(progress, {ticket.context, arrived.reply.faults});
-        // GUARD: settle_before_sending
-        settling = decltype(settling)::wrap(-1);
-      }
+    Samples arrived = unspecified<Samples>();
+    const bool arrives = !samples.empty();
+    if (arrives) arrived = samples.read();
+    const SampleReply& reply = arrived.reply;
+    is_wipe = arrives && arrived.is_wipe;
+    pair = {arrives && !is_wipe, arrived.member, reply.ticket, SampleParts::of(reply.z.re),
+            SampleParts::of(reply.z.im)};
+    const bool is_last =
+        pair.is_there && completes_polynomial(reply.ticket) && !is_in_z1(reply.ticket);
+    // GUARD: settle_before_sending
+    if (is_last) settling = decltype(settling)::wrap(-1);
+    for (unsigned member = 0; member < kGroupLanes; ++member) {
+#pragma HLS UNROLL
+      if (is_last & (member == arrived.member))
+        write_at_once(progress[member], {reply.ticket.context, reply.faults});
     }
     if (sends) delivered.write(outgoing);
   } while (!is_wipe);
@@ -194,8 +205,8 @@ wipe_samples:
       collected.pairs[column][row] = {};
     }
   }
-  hls::fence({collected.pairs}, {progress});
-  progress.write({});
+  fence_in_all_lanes<kGroupLanes>(collected.pairs, progress);
+  write_to_all_lanes<kGroupLanes>(progress, {});
   scrub_registers();
 }
 

@@ -46,11 +46,11 @@ inline void finisher_unit(hls::stream<Errand>& errands, ResidueStream& points,
     receive_samples(ring, wishes, samples, errand.seat, key);
     // GUARD: constant_signing
     const unsigned s2 = multiply_by_basis(ring, key);
-    fence_in_all_lanes(wishes, samples, points, coefficients);
+    fence_in_all_lanes<kGroups>(wishes, samples, points, coefficients);
     found.measures = send_to_writer(ring, points, coefficients, key, s2, true, errand.negates);
   }
   found.is_damaged = ring.damaged();
-  fence_in_all_lanes(decoded, points, samples, basis, coefficients, ring.banks, outcomes);
+  fence_in_all_lanes<kGroups>(decoded, points, samples, basis, coefficients, ring.banks, outcomes);
   outcomes.write(found);
   // GUARD: scrub_finisher
   if (errand.is_chore) scrub_registers();

@@ -14,16 +14,19 @@
 namespace falcon {
 namespace signer {
 
-// Has a lane's collector send z0 into kEven, and z1 into kOdd.
+// Has a collector send z0 into kEven, and z1 into kOdd.
 inline void receive_samples(Ring& ring, WishStreams wishes, SampleStreams samples, Seat seat,
                             Key key) {
-  write_to_lane(wishes, seat.lane, {seat.context, key.is_large});
-  fence_in_all_lanes(wishes, samples);
+  static_assert(kGroups <= 2, "one comparison finds a lane's group");
+  const bool group = kGroups == 2 && seat.lane >= kGroupLanes;
+  const Member member = seat.lane - group * kGroupLanes;
+  write_to_lane<kGroups>(wishes, group, {{member, seat.context}, key.is_large});
+  fence_in_all_lanes<kGroups>(wishes, samples);
   bool is_damaged = false;
 receive_samples:
   for (Unsigned<11> row = 0; row != key.degree() / kPairsAtOnce; ++row) {
 #pragma HLS PIPELINE II = 1
-    const ResiduePairs pairs = read_from_lane(samples, seat.lane);
+    const ResiduePairs pairs = read_from_lane<kGroups>(samples, group);
     const unsigned polynomial = (row * kPairsAtOnce & key.words()) == 0 ? kEven : kOdd;
     const unsigned first = row & (key.words() / kPairsAtOnce - 1);
     for (unsigned i = 0; i < kPairsAtOnce; ++i) {

@@ -133,25 +133,33 @@ class Rounds {
  public:
   // Returns the block that has come round. If `fresh` enters in its place, that is the result of
   // the call kHalfRounds later, less the sum with its input.
+  // It enters before the first stage, whose words have one term and so leave time to choose.
   Block step(bool enters, const Block& fresh) {
-    const Block come_round = half_round(stages_[kBlocks - 1], kRun).block(kRun + 1);
-    for (unsigned stage = kBlocks - 1; stage != 0; --stage) {
-#pragma HLS UNROLL
-      const BlockRows rows = half_round(stages_[stage - 1], (stage - 1) % kRun + 1);
-      stages_[stage] = stage % kRun == 0 ? BlockRows::of(rows.block(kRun + 1)) : rows;
-    }
+    const Block come_round = stages_[0].block(1);
     Block next;
     for (unsigned word = 0; word < kBlockWords; ++word) {
 #pragma HLS UNROLL
       next.at[word] = enters ? fresh.at[word] : come_round.at[word];
     }
-    stages_[0] = BlockRows::of(next);
+    const BlockRows last = after_stage(kBlocks - 1, stages_[kBlocks - 1]);
+    for (unsigned stage = kBlocks - 2; stage != 0; --stage) {
+#pragma HLS UNROLL
+      stages_[stage + 1] = after_stage(stage, stages_[stage]);
+    }
+    stages_[1] = after_stage(0, BlockRows::of(next));
+    stages_[0] = last;
     return come_round;
   }
 
  private:
   // After this many stages the terms are gathered into one.
   static constexpr unsigned kRun = kBlocks < Xor::kMostTerms ? kBlocks : Xor::kMostTerms - 1;
+
+  static BlockRows after_stage(unsigned stage, const BlockRows& before) {
+    const unsigned terms = stage % kRun + 1;
+    const BlockRows rows = half_round(before, terms);
+    return terms == kRun ? BlockRows::of(rows.block(kRun + 1)) : rows;
+  }
 
   BlockRows stages_[kBlocks] = {};
 };

@@ -19,7 +19,6 @@ struct SamplerNotice {
 using NoticeStreams = LaneStreams<SamplerNotice, kTicketDepth>;
 // A lane that is in a long pass takes no reply, and must not hold up its neighbour's.
 using ReplyStreams = LaneStreams<SampleReply, kTicketDepth>;
-using SamplesStreams = LaneStreams<Samples, 2>;
 
 // A context waits for a buffer of its last attempt at most, and for the first two of its next.
 constexpr int kRefillDepth = 2 * kGroupContexts + 1;
@@ -29,7 +28,9 @@ struct SamplerLinks {
   std::decay_t<NoticeStreams> notices;
   std::decay_t<RequestStreams> requests;
   std::decay_t<ReplyStreams> replies;
-  std::decay_t<SamplesStreams> samples;
+
+  // To the collector.
+  hls::stream<Samples>& samples;
 
   // To the seed keeper, and from the generator.
   hls::stream<Refill>& refills;

@@ -93,7 +93,7 @@ void send_samples(Member member, const SampleReply& reply, SamplerLinks& links, 
   if (Steps::resumes_walk(reply.ticket))
     write_to_lane_at_once<kGroupLanes>(links.replies, member, reply);
   scheme.keep_samples(member, reply);
-  write_to_all_lanes<kGroupLanes>(links.samples, {reply, member, false});
+  links.samples.write({reply, member, false});
 }
 
 // Until the notice of a wipe, which it passes on to the judge.
@@ -145,13 +145,13 @@ drop_random_words:
   records.wipe();
   fence_in_all_lanes<kGroupLanes>(links.random_words, ring.banks, records.requests, records.pairs,
                                   links.samples);
-  write_to_all_lanes<kGroupLanes>(links.samples, {{}, 0, true});
+  links.samples.write({{}, 0, true});
 }
 
 // Runs from one wipe to the next.
 template <unsigned kGroup, typename Steps>
 void run_sampler(NoticeStreams notices, RequestStreams requests, ReplyStreams replies,
-                 SamplesStreams samples, hls::stream<Refill>& refills,
+                 hls::stream<Samples>& samples, hls::stream<Refill>& refills,
                  hls::stream<RandomWords>& random_words, hls::stream<Doubt>& doubts,
                  hls::stream<Ruling>& rulings, Steps scheme) {
   static RandomRing ring;
@@ -165,7 +165,7 @@ void run_sampler(NoticeStreams notices, RequestStreams requests, ReplyStreams re
   FALCON_EXPOSE(records);
 
   constexpr unsigned kFirst = kGroup * kGroupLanes;
-  SamplerLinks links = {notices + kFirst, requests + kFirst, replies + kFirst, samples + kFirst,
+  SamplerLinks links = {notices + kFirst, requests + kFirst, replies + kFirst, samples,
                         refills,          random_words,      doubts,           rulings};
   records.restart_streams();
   serve_requests(ring, records, links, scheme);
@@ -176,7 +176,7 @@ void run_sampler(NoticeStreams notices, RequestStreams requests, ReplyStreams re
 
 template <unsigned kGroup>
 void sampler_unit(NoticeStreams notices, RequestStreams requests, ReplyStreams replies,
-                  SamplesStreams samples, hls::stream<Refill>& refills,
+                  hls::stream<Samples>& samples, hls::stream<Refill>& refills,
                   hls::stream<RandomWords>& random_words, hls::stream<Doubt>& doubts,
                   hls::stream<Ruling>& rulings) {
 #pragma HLS INLINE recursive
