@@ -160,7 +160,19 @@ def test_every_guard_that_the_security_page_cites_exists():
 
 # In build/: installed tools, which the copies share, and large folders that no guard's test reads.
 SHARED = "toolchain", "hls-tools", "secure_boot/linker", "secure_boot/packages"
-UNUSED = "aarch64 bootstrap clang8 cores designs estimates fusesoc lab nginx peers rust".split()
+UNUSED = [
+    "aarch64",
+    "bootstrap",
+    "clang8",
+    "cores",
+    "designs",
+    "estimates",
+    "fusesoc",
+    "lab",
+    "nginx",
+    "peers",
+    "rust",
+]
 
 
 @pytest.fixture

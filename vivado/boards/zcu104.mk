@@ -9,7 +9,7 @@ BOARD_URAMS := 96
 BOARD_DDR_GB := 2
 
 # The default design. The same name without BOARD_ overrides each.
-BOARD_CLOCK_MHZ := 276
+BOARD_CLOCK_MHZ := 281
 BOARD_SCHEDULE_NS := 3.3
 BOARD_CORES := sign,keygen,verify
 BOARD_SCHEMES := falcon
