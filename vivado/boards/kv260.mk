@@ -9,7 +9,7 @@ BOARD_URAMS := 64
 BOARD_DDR_GB := 4
 
 # The default design. The same name without BOARD_ overrides each.
-BOARD_CLOCK_MHZ := 211
+BOARD_CLOCK_MHZ := 220
 BOARD_SCHEDULE_NS := 3.3
 BOARD_CORES := sign,keygen,verify
 BOARD_SCHEMES := falcon

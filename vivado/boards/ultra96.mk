@@ -9,7 +9,7 @@ BOARD_URAMS := 0
 BOARD_DDR_GB := 2
 
 # The default design. The same name without BOARD_ overrides each.
-BOARD_CLOCK_MHZ := 228
+BOARD_CLOCK_MHZ := 235
 BOARD_SCHEDULE_NS := 3.3
 BOARD_CORES := sign,verify
 BOARD_SCHEMES := falcon

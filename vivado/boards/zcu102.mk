@@ -9,7 +9,7 @@ BOARD_URAMS := 0
 BOARD_DDR_GB := 4
 
 # The default design. The same name without BOARD_ overrides each.
-BOARD_CLOCK_MHZ := 274
+BOARD_CLOCK_MHZ := 267
 BOARD_SCHEDULE_NS := 3.3
 BOARD_CORES := sign=2,keygen,verify=2
 BOARD_SCHEMES := falcon
