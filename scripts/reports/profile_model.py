@@ -160,9 +160,7 @@ class Line(NamedTuple):
 class Model:
     def __init__(self, records: list[Record]) -> None:
         signing = [each for each in records if each["design"]["signers"]]
-        part_of = parts_of_kinds(
-            max(signing, key=lambda each: (each["design"]["sign_lanes"], each["design"]["keygens"]))
-        )
+        part_of = parts_of_kinds(max(signing, key=lambda each: each["design"]["sign_lanes"]))
         points: dict[tuple[str, str], list[tuple[float, float]]] = {}
         for record in records:
             units = [(part_of.get(k, k.partition(".")[0]), area) for k, area in units_of(record)]
