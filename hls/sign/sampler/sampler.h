@@ -121,6 +121,12 @@ candidates:
 
     const GroupContext owner = decided.slot.owner;
     if (decision.needs_another_turn) turns.give_another(waiting, owner);
+#ifndef __SYNTHESIS__
+    // A pair that lacks bytes takes turn after turn until its refill comes.
+    if (decision.needs_another_turn && !decided.has_bytes &&
+        !has_arrived(decided.start, records.unfilled[owner.index()]))
+      rest_while_empty(links.random_words);
+#endif
     if (decision.completes) send_samples(owner.member, decision.reply, links, scheme);
     if (decision.moves_on) move_on(records, decided, links);
     is_wiping = decided.slot.kind == Slot::kWipe;

@@ -1,6 +1,7 @@
 // Stands in for hls_stream.h of Vitis 2024.1 to 2025.1 in C simulation, and is no kinder: streams
 // are unbounded, words are copied as bytes, empty() is not const, and all streams share one lock.
-// There, a thread that polls without rest starves the others; here it ends the run.
+// There, a thread that polls without rest starves the others; here it ends the run. Each stream's
+// 1st, 16th, 256th... word comes late, as on a busy machine, so that its reader has to wait.
 #ifndef STAND_IN_HLS_STREAM_H_
 #define STAND_IN_HLS_STREAM_H_
 
@@ -12,6 +13,7 @@
 #include <cstring>
 #include <deque>
 #include <mutex>
+#include <thread>
 
 namespace stand_in {
 
@@ -81,6 +83,10 @@ class stream<Word, 0> {
   }
   void write(const Word& word) {
     stand_in::Polls::of_this_thread().note_transfer();
+    if (++state_.writes == state_.next_late) {
+      state_.next_late *= 16;
+      std::this_thread::sleep_for(std::chrono::milliseconds(40));
+    }
     const std::lock_guard<std::mutex> lock(stand_in::lock_of_all_streams());
     state_.words.emplace_back();
     std::memcpy(state_.words.back().data(), &word, sizeof word);
@@ -93,6 +99,7 @@ class stream<Word, 0> {
  private:
   struct State {
     std::condition_variable written;
+    size_t writes = 0, next_late = 1;  // known only to the one thread that writes
     std::deque<std::array<char, sizeof(Word)>> words;
   };
 
