@@ -116,6 +116,11 @@ struct FalconAlone {
   } seed_copies;
   void begin_attempt(Context, Key, WordStream& /*fenced_after*/) {}
   void begin_wipe() {}
+  // Whether one more attempt may begin, although a later retry would wait behind it.
+  template <typename Queue>
+  bool spares_retries(const Queue&) const {
+    return true;
+  }
   NoOvertakers overtakers;
 
   // fence_in_all_lanes(), for these and the scheme's own.

@@ -5,6 +5,7 @@
 #include "sign/depths.h"
 #include "sign/scheme.h"
 #include "solmae/annulus.h"
+#include "solmae/attempt_limit.h"
 #include "solmae/expand_key.h"
 #include "solmae/overtakers.h"
 #include "solmae/perturbation.h"
@@ -231,8 +232,12 @@ struct InClerk {
   hls::stream<PerturbationOrder>& orders;
   CheckedStream& seed_copies;
   Overtakers overtakers;
+  AttemptLimit<kAttemptsThatFillALane * kSignLanes> limit = {};
+
+  bool spares_retries(const Queue& queue) const { return !kHasManyLanes || limit.allows(queue); }
 
   void begin_attempt(Context context, Key key, WordStream& fenced_after) {
+    limit.note_attempt(key);
     if (!key.is_falcon()) orders.write({context, key, false});
     hls::fence({orders}, {seed_copies, fenced_after});
   }

@@ -10,6 +10,7 @@
 #include "check.h"
 #include "sign/butterflies/integer_operands.h"
 #include "sign/butterflies/workspace.h"
+#include "solmae/attempt_limit.h"
 
 namespace {
 
@@ -113,6 +114,27 @@ void no_context_is_used_twice() {
   }
 }
 
+void solmaes_limit_holds_back_only_its_own_new_jobs() {
+  const Key own = {0, false, Scheme::kSolmae}, falcons = {0, false, Scheme::kFalcon};
+  solmae::AttemptLimit<2> limit;
+  Queue queue;
+  const auto allows_more_after = [&](Key key) {
+    limit.note_attempt(key);
+    queue.start();
+    return limit.allows(queue);
+  };
+  CHECK(allows_more_after(own));
+  CHECK(!allows_more_after(own));
+  queue.try_again();
+  CHECK(limit.allows(queue));
+  CHECK(!allows_more_after(own));
+  queue.sampling = 1;
+  CHECK(limit.allows(queue));
+  CHECK(allows_more_after(falcons));
+  CHECK(allows_more_after(own));
+  CHECK(!allows_more_after(own));
+}
+
 // Over all levels, the nodes of jobs that can be under way together share no word of a workspace.
 void no_word_is_used_twice() {
   for (unsigned large = 0; large < 1u << kLaneContexts / 2; ++large) {
@@ -143,6 +165,8 @@ int main(int argc, char** argv) {
   return run_named_test(
       argc, argv,
       {{"no_context_is_used_twice", no_context_is_used_twice},
+       {"solmaes_limit_holds_back_only_its_own_new_jobs",
+        solmaes_limit_holds_back_only_its_own_new_jobs},
        {"no_word_is_used_twice", no_word_is_used_twice},
        {"every_residue_reaches_a_lane_exactly", every_residue_reaches_a_lane_exactly}});
 }

@@ -97,8 +97,8 @@ void take_turn(Ledger& ledger, Queue& queue, Agenda& agenda, ClerkLinks& links, 
   const bool finishes = is_sound && !queue.is_with_finisher &&
                         (is_oldest_ready || scheme.overtakers.is_one_ready(ledger));
   const bool may_lack_seed = queue.awaits_retry && agenda.has_later_seeds;
-  const bool starts =
-      is_sound && !may_lack_seed && queue.can_start(scheme.overtakers.are_welcome());
+  const bool starts = (!kAttemptsOftenFail || scheme.spares_retries(queue)) && is_sound &&
+                      !may_lack_seed && queue.can_start(scheme.overtakers.are_welcome());
   const bool admits = agenda.needs_seat && (!is_sound || queue.can_admit(ledger, agenda.order.key));
   const bool takes_orders =
       is_sound && !agenda.has_chore && !agenda.has_job() && queue.length != kContexts;
