@@ -29,7 +29,8 @@ def test_the_c_reader_under_sanitizers(tmp_path):
     options = "-max_len=9000", "-timeout=120", f"-artifact_prefix={fuzzer}-"
     done = subprocess.run([fuzzer, tmp_path, *limit, *options], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-4000:]
-    print(runs := re.search(r"Done (\d+) runs.*", done.stderr))
+    runs = re.search(r"Done (\d+) runs.*", done.stderr)
+    print(runs[0])
     assert int(runs[1]) >= 500
 
 
