@@ -230,6 +230,14 @@ def test_keys_are_visible_in_the_simulated_state():
     assert any("keys_pages" in name for name in names)
 
 
+def test_the_divider_keeps_nothing_of_a_key_that_is_loaded():
+    """A wipe would hide this, since its zeros pass through the divider."""
+    job = functools.partial(pack_job, Op.LOAD_KEY, key_handle=1)
+    names = secret_dependent_state(lambda sim, hw, known: hw.run_job(job(key=known.private_key)))
+    assert any("keys_pages" in name for name in names)
+    assert [name for name in names if "divider" in name or "key_words" in name] == []
+
+
 def flip_a_key_bit(sim, degree, part, rng):
     """In one word of f or F, of the tree or of the leaves, in both key slots."""
     name, pages, words, bits = {

@@ -23,7 +23,7 @@ GUARDS = {
     "short_signature": Guard(value(True), ["test_all_nist_vectors_and_rare_paths", "attempts_are_bounded"]),
     "candidate_bound": Guard(condition(True), ["test_gives_up_after_its_limit_of_candidates"]),
     "settle_between_passes": Guard(value(False), ["test_all_nist_vectors_and_rare_paths"]),
-    "store_before_reading_key": Guard(term("stored_key", False), ["test_all_nist_vectors_and_rare_paths"]),
+    "store_before_reading_key": Guard(term("stored_key", False), ["key_is_read_only_when_stored"]),
     "outlast_sweep": Guard(drop, ["test_bad_private_keys[rtl]"]),
     "long_pass_ends_first": Guard(value("issues_long_ && long_.is_at_first()"), ["test_all_nist_vectors_and_rare_paths"]),
     "settle_before_sending": Guard(drop, ["test_all_nist_vectors_and_rare_paths"]),
@@ -47,7 +47,7 @@ GUARDS = {
     "scrub_reader": Guard(drop, [no_trace("close_signer")]),
     "scrub_clerk": Guard(drop, [no_trace("close_signer")]),
     "scrub_finisher": Guard(drop, [no_trace("close_signer")]),
-    "scrub_divider": Guard(drop, [no_trace("close_signer")]),
+    "scrub_divider": Guard(drop, ["test_the_divider_keeps_nothing_of_a_key_that_is_loaded"]),
     "scrub_lane": Guard(drop, [no_trace("close_signer")]),
     "scrub_sampler": Guard(drop, [no_trace("close_signer")]),
     "wipe_refused_key": Guard(condition(False), ["refused_key_forgets", no_trace("refuse_key")]),
@@ -69,7 +69,8 @@ GUARDS = {
     "constant_verifying": Guard(before("for (unsigned i = group.at[0] % 8; i != 0; --i) {\n#pragma HLS PIPELINE off\nif (point.full() && from_shake.empty() && i == 7) break; }"), ["test_the_time_of_a_ct_verification_says_nothing_of_the_message"]),
     "constant_keygen": Guard(before("for (unsigned i = drawn.squared_norm % 64; i != 0; --i) {\n#pragma HLS PIPELINE off\nshake::squeeze(to_shake, 0); }"), ["test_cycles_are_the_same_for_keys_that_discard_no_draw"]),
 
-    "parity": Guard(value(False), ["damaged_key_is_caught", "damaged_signature_is_caught", "test_a_flipped_bit_in_the_expanded_key_is_an_error"]),
+    # Half the check stays. Without any, a seed's last word is unused, and the back end asks for a fence.
+    "parity": Guard(value("parity_of(value) && !parity"), ["damaged_key_is_caught", "damaged_signature_is_caught", "test_a_flipped_bit_in_the_expanded_key_is_an_error"]),
 
     "parity_of_points": Guard(drop, [f"{FIFO}[points]"]),
     "parity_of_key_results": Guard(value(False), ["leaf_limits"]),

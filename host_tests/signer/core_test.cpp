@@ -71,6 +71,23 @@ void leaf_limits() {
   }
 }
 
+// No signature shows this: a pass is longer than the way through the divider, and reads in order.
+void key_is_read_only_when_stored() {
+  KeyResultStream results;
+  KeyWordStream words;
+  Expander expander(results, words);
+  const Demands reads_key = {0, true, {}};
+  CHECK(!expander.holds(reads_key));
+  expander.take_word(true);
+  words.write({});
+  CHECK(expander.holds(reads_key) && !expander.holds({}));
+  for (unsigned cycle = 0; cycle < kKeyLatency; ++cycle) {
+    CHECK(expander.holds(reads_key));
+    expander.take_word(false);
+  }
+  CHECK(!expander.holds(reads_key));
+}
+
 // ---- Wiping
 
 using Snapshot = std::vector<uint64_t>;
@@ -324,6 +341,7 @@ int main(int argc, char** argv) {
   return run_named_test(argc, argv,
                         {{"expanded_key", expanded_key},
                          {"leaf_limits", leaf_limits},
+                         {"key_is_read_only_when_stored", key_is_read_only_when_stored},
                          {"zeroize_forgets", zeroize_forgets},
                          {"closing_a_key_forgets_it_alone", closing_a_key_forgets_it_alone},
                          {"refused_key_forgets", refused_key_forgets},
