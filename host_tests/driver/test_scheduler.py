@@ -215,7 +215,8 @@ def test_no_key_starves(bench):
     company = Company(sim, sim.sim("edges") + MILLISECOND, sign_late)
     hw.sign_many([(busy[i % len(busy)], b"") for i in range(7000)])
     company.thread.join()
-    assert ends[0] < 0.7 * len(sim.jobs)
+    turn = 64 * hw.info.sign_contexts * SIGNERS  # JOBS_IN_A_TURN in placement.c
+    assert ends[0] < 2 * turn < len(sim.jobs) / 3
 
 
 def test_threads_that_each_sign_one_message_fill_the_signers(bench):

@@ -69,6 +69,7 @@ NEEDS = {
             "scheduler",
         )
     },
+    "driver/test_endings": [DRIVER, "build/driver/exit_test", *PACED, *SIMULATORS],
     "faults/": [DRIVER, "build/sim/libfalcon_sim_s1k0v1.so", "build/kat/solmae512.vectors"],
     "driver/": [DRIVER, *SIMULATORS],
     "boards/": [
