@@ -3,6 +3,8 @@
 import ctypes
 import gc
 import random
+import re
+from pathlib import Path
 
 import pytest
 from falcon_fpga import Accelerator, InvalidKeyError, JobError
@@ -21,7 +23,9 @@ def allocated_bytes():
     mallinfo2 = ctypes.CDLL(None).mallinfo2
     mallinfo2.restype = MallocInfo
     counters = mallinfo2().counters
-    return counters[4] + counters[7]  # hblkhd and uordblks: mapped, and in the heap
+    from_malloc = counters[4] + counters[7]  # hblkhd and uordblks: mapped, and in the heap
+    secret_kib = re.search(r"VmLck:\s+(\d+)", Path("/proc/self/status").read_text())[1]
+    return from_malloc + 1024 * int(secret_kib)
 
 
 class Mix:

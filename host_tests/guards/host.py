@@ -83,7 +83,7 @@ GUARDS = {
     "lease_is_set": Guard(drop, [DEAD]),
     "abort_comes_first": Guard(drop, [DEAD]),
     "check_new_key": Guard(value("(void)check_new_key, FALCON_FPGA_OK"), ["test_a_new_key_signs_once_and_is_wiped_before_it_is_released"]),
-    "free_signers": Guard(drop, ["test_soak"]),
+    "free_signers": Guard(drop, ["test_soak[model-1000]"]),
     "free_streams": Guard(drop, ["test_soak"]),
 
     "private_mode": Guard(value("0o666"), ["test_private_files_get_mode_0600_even_over_a_readable_one"]),
@@ -118,7 +118,7 @@ GUARDS = {
     "provider_refuses_contexts": Guard(condition(False), ["test_the_provider_under_address_sanitizer[toolchain]"]),
     "provider_refuses_parameters": Guard(condition(False), ["test_the_provider_under_address_sanitizer[toolchain]"]),
     "provider_refuses_digests": Guard(value("false"), ["test_a_named_digest_is_refused_and_what_was_signed_under_one_still_verifies[toolchain]"]),
-    "provider_key_length": Guard(condition(True), ["test_a_malformed_key_is_refused_with_the_cause[toolchain-short]"]),
+    "provider_key_length": Guard(condition(True), ["test_the_provider_under_address_sanitizer[toolchain]"]),
     "key_part_fits": Guard(condition(False), ["test_the_c_reader_under_sanitizers"]),
     "provider_encrypts": Guard(condition(False), ["test_encrypted_keys_are_written_and_read[toolchain-pkey -aes256]"]),
     "rsp_hex": Guard(instead("except KeyError as error:"), ["test_damage_gives_well_formed_vectors_or_an_error"]),
