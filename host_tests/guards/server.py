@@ -6,7 +6,6 @@ from host_tests.guards.removals import arguments, condition, drop, instead, term
 
 DANGEROUS = "test_dangerous_calls_are_refused_unless_switched_on"
 KILLED = "test_a_killed_clients_key_is_wiped_from_the_core"
-LOCKED = "test_keys_are_locked_in_memory_and_no_core_is_dumped"
 RUBBISH = "test_rubbish_gets_its_reason_and_costs_only_its_own_connection"
 IDLE = "test_an_idle_client_does_not_notice_a_restart"
 RESTART = "test_calls_under_way_and_new_ones_wait_for_the_next_server"
@@ -37,11 +36,11 @@ GUARDS = {
     "wipe_keys_of_the_dead": Guard(condition(False), [KILLED]),
     "cancel_on_leaving": Guard(drop, [KILLED]),
     "child_drops_socket": Guard(drop, ["test_a_child_does_not_keep_its_dead_parents_keys_alive"]),
-    "lock_keys": Guard(value("{sizeof settings, 0, options.timeout_ms}"), [LOCKED]),
-    "no_core_dumps": Guard(condition(False), [LOCKED]),
+    "lock_keys": Guard(value("{sizeof settings, 0, options.timeout_ms}"), ["test_a_key_that_cannot_be_locked_is_refused"]),
+    "no_core_dumps": Guard(condition(False), ["test_keys_are_locked_in_memory_and_no_core_is_dumped"]),
 
     "reload_in_new_session": Guard(value(False), [IDLE, "test_a_key_loaded_before_fork_works_in_each_child"]),
-    "notice_restart": Guard(drop, [IDLE]),
+    "notice_restart": Guard(drop, ["test_a_stream_that_has_sent_nothing_moves_to_the_next_server"]),
     "silent_server": Guard(value(False), ["test_a_frozen_server_gives_a_timeout_and_the_next_call_works"]),
     "heartbeat": Guard(drop, ["test_a_request_that_takes_long_gets_heartbeats"]),
 

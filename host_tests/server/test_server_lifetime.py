@@ -53,6 +53,14 @@ def test_an_idle_client_does_not_notice_a_restart(server):
     assert (report["keys"], report["counts"]["connections"]) == (2, 1)
 
 
+def test_a_stream_that_has_sent_nothing_moves_to_the_next_server(server):
+    stream, message = server.open().load_key(vector().private_key).sign_stream(), bytes(300_000)
+    server.kill()
+    server.start()
+    stream.update(message)
+    assert reference.verify(vector().public_key, message, stream.final())
+
+
 def test_a_frozen_server_gives_a_timeout_and_the_next_call_works(server):
     signer = server.open(timeout=1).load_key(vector().private_key)
     server.process.send_signal(signal.SIGSTOP)
