@@ -206,17 +206,20 @@ def test_no_key_starves(bench):
     """Long batches hold every slot when a shorter one arrives with a further key."""
     sim, hw = bench
     late, *busy = load(hw, 1 + SIGNERS * SLOTS)
-    ends = []
+    places = []  # of its jobs, among all
 
-    def sign_late():
-        late.sign_many([b""] * 40)
-        ends.append(len(sim.jobs))
+    def note_if_late(job):
+        if b"late key" in sim.memory[job.job_offset : job.job_offset + 128]:
+            places.append(len(sim.jobs))
 
-    company = Company(sim, sim.sim("edges") + MILLISECOND, sign_late)
+    sim.on_doorbell = note_if_late
+    company = Company(
+        sim, sim.sim("edges") + MILLISECOND, lambda: late.sign_many([b"late key"] * 40)
+    )
     hw.sign_many([(busy[i % len(busy)], b"") for i in range(7000)])
     company.thread.join()
     turn = 64 * hw.info.sign_contexts * SIGNERS  # JOBS_IN_A_TURN in placement.c
-    assert ends[0] < 2 * turn < len(sim.jobs) / 3
+    assert len(places) == 40 and places[-1] < 2 * turn < len(sim.jobs) / 3
 
 
 def test_threads_that_each_sign_one_message_fill_the_signers(bench):
