@@ -63,7 +63,7 @@ schedule_ns = $(or $(call number_within,SCHEDULE_NS,$(SCHEDULE_NS),3,100),$(shel
 
 # The shortest periods, in steps of 0.05 ns, at which open-hls keeps every loop's II. Longer latencies
 # do not shorten them: each is a loop that hands its result to its own next iteration.
-SHORTEST_NS_sign := 3.3
+SHORTEST_NS_sign := 3.25
 SHORTEST_NS_keygen := 3
 SHORTEST_NS_verify := 3
 
