@@ -31,8 +31,9 @@ $(foreach seed,$(sort 1 $(SCHEDULES)),\
   $(eval $(call hostile_bench,hostile_company_$(seed)_bench,hostile_sign_$(seed),host_tests/signer/company_bench.cpp)))
 
 # A signer whose sampler may wait for the generator's last word before it has asked for the wipe.
+# Only some seeds take that liberty, and a change to the signer can change which.
 LOOSE_SAMPLER := $(ANY_SCHEDULE)/loose/sign/sampler/sampler.h
-$(eval $(call hostile_core,sign,loose_sign,1,-I $(ANY_SCHEDULE)/loose))
+$(eval $(call hostile_core,sign,loose_sign,7,-I $(ANY_SCHEDULE)/loose))
 $(ANY_SCHEDULE)/loose_sign.v: $(LOOSE_SAMPLER)
 build/cosim/loose_sign.o: MODEL_CXXFLAGS := -O0  # it does not run for long
 $(LOOSE_SAMPLER): hls/sign/sampler/sampler.h
