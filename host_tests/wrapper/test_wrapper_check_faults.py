@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from host_tests.wrapper.jobs import ABORTING, WAS_RESET, Reg, Status
+from host_tests.wrapper.jobs import WAS_RESET, Reg, Status
 from host_tests.wrapper.toy_checks import (
     ACCEPTED,
     LAST_PIECE_ONLY,
@@ -118,12 +118,7 @@ def test_a_reset_or_abort_at_any_point_of_a_check_drops_it(stop):
                 rings.add_checked(signing(number, answer=(100, 0)), key_bytes=100)
             rings.ring()
             device.sim("run", cycles)
-            if stop == "reset":
-                device.sim("reset")
-            else:
-                device.write(Reg.CONTROL, 1)
-            while device.read(Reg.STATUS) & ABORTING:
-                assert device.sim("edges") < device.sim("write_edge") + 1000
+            device.stop(stop)
             assert device.read(Reg.EVENTS) == WAS_RESET
             finished = len(rings.take())
             device.start()

@@ -229,12 +229,7 @@ def test_a_reset_or_abort_at_any_moment_drops_jobs_and_keys(stop):
             device.submit(SIGN)
             device.submit(LOOPBACK)
             device.sim("run", cycles)
-            if stop == "reset":
-                device.sim("reset")
-            else:
-                device.write(Reg.CONTROL, 1)
-            while device.read(Reg.STATUS) & ABORTING:
-                assert device.sim("edges") < device.sim("write_edge") + 1000
+            device.stop(stop)
             memory = bytes(device.memory)
             assert device.read(Reg.EVENTS) == WAS_RESET
             assert device.read(Reg.DONE) == 0

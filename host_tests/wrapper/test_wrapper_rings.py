@@ -7,7 +7,6 @@ from collections import defaultdict
 import pytest
 
 from host_tests.wrapper.jobs import (
-    ABORTING,
     BAD_RING_DOORBELL,
     IDLE,
     RING_WRITE_ERROR,
@@ -275,12 +274,7 @@ def test_a_reset_or_abort_stops_the_rings_until_they_are_enabled_again(stop):
                 rings.add(Job(**vars(SIGN) | {"work": 8}))
             rings.ring()
             device.sim("run", cycles)
-            if stop == "reset":
-                device.sim("reset")
-            else:
-                device.write(Reg.CONTROL, 1)
-            while device.read(Reg.STATUS) & ABORTING:
-                assert device.sim("edges") < device.sim("write_edge") + 1000
+            device.stop(stop)
             memory = bytes(device.memory[: device.used])
             rings.ring(1, 0)
             assert device.read(Reg.EVENTS) == WAS_RESET | BAD_RING_DOORBELL

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from host_tests.wrapper.jobs import Job, Op, Reg, Status
+from host_tests.wrapper.jobs import Job, Op, Status
 from host_tests.wrapper.toy_device import Fault, ToyDevice
 
 
@@ -116,10 +116,7 @@ def test_a_reset_or_abort_wipes_the_wrapper_and_the_cores(stop, cycles):
         for job in jobs:
             device.submit(job)
         device.sim("run", cycles)
-        if stop == "reset":
-            device.sim("reset")
-        else:
-            device.write(Reg.CONTROL, 1)
+        device.stop(stop)
         device.start()
 
     assert differences(scenario, owners=("wrapper.", "sign", "keygen")) == []

@@ -5,7 +5,7 @@ import struct
 from dataclasses import dataclass
 from enum import IntEnum
 
-from host_tests.wrapper.jobs import DONE_VALID, FENCE, IDLE, ROOT, Reg, doorbell_writes
+from host_tests.wrapper.jobs import ABORTING, DONE_VALID, FENCE, IDLE, ROOT, Reg, doorbell_writes
 
 SIGNERS = 3
 QUEUE_DEPTH = 16
@@ -95,6 +95,15 @@ class ToyDevice:
 
     def write(self, register, value):
         assert self.sim("write", register, value) == 0
+
+    def stop(self, how):
+        """By "reset" or by "abort". Returns once the wrapper has let go of the bus."""
+        if how == "reset":
+            self.sim("reset")
+        else:
+            self.write(Reg.CONTROL, 1)
+        while self.read(Reg.STATUS) & ABORTING:
+            assert self.sim("edges") < self.sim("write_edge") + 1000
 
     def start(self):
         """Waits out a reset or an abort."""
