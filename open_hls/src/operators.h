@@ -36,6 +36,12 @@ inline constexpr NarrowTiming kNarrowTimings[] = {
 #undef OPEN_HLS_OPERATOR
 };
 
+#define OPEN_HLS_OPERATOR(name, inputs, latency, input_ns, output_ns)
+#define OPEN_HLS_PAIR(name, output_ns) inline constexpr double kPairOutputNs = output_ns;
+#include "../operators/operators.def"
+#undef OPEN_HLS_PAIR
+#undef OPEN_HLS_OPERATOR
+
 inline const Operator* find_operator(std::string_view name) {
   for (const Operator& candidate : kOperators) {
     if (candidate.name == name) return &candidate;

@@ -10,7 +10,6 @@ constexpr double kLutNs = 0.36;  // a LUT and the net that feeds it
 constexpr double kGateNs = 0.14;
 constexpr double kSelectNs = 0.22;
 constexpr double kSharedGateNs = 0.26;
-constexpr double kPairOutputNs = 0.8;  // the multiplexers behind an adder with two results
 constexpr double kDspNs = 2.55;
 constexpr double kBlockRamOutputNs = 1.0;
 constexpr double kUltraRamOutputNs = 1.8;
@@ -141,7 +140,7 @@ bool needs_buffer(const Node& unit_use, double period_ns) {
 }
 
 double output_ns(const Node& node) {
-  if (node.op == Op::kUnit) return unit_timing(node).output_ns + (node.is_pair ? kPairOutputNs : 0);
+  if (node.op == Op::kUnit) return node.is_pair ? kPairOutputNs : unit_timing(node).output_ns;
   if (node.op == Op::kStreamRead) return kClockToOutputNs;  // it waits in a register
   if (node.storage->is_ultra) {
     return kUltraRamOutputNs + kLutNs * levels((node.storage->depth - 1) / kUltraRamDepth + 1, 4);

@@ -1,5 +1,5 @@
 """Prints the operators' area and delays by fabric_estimate.py, and fails if a delay is longer than
-operators.def tells the compiler. Arguments such as `dadd` or `sitodp:16` choose."""
+operators.def tells the compiler. Arguments such as `dadd:pair` or `sitodp:16` choose."""
 
 import re
 import sys
@@ -27,7 +27,9 @@ def declared_delays():
     narrow = {
         f"{n}:{width}": (float(a), float(y)) for n, width, a, y in declared("OPEN_HLS_NARROW")
     }
-    return declared_operators() | narrow
+    plain = declared_operators()
+    pairs = {f"{n}:pair": (plain[n][0], float(y)) for n, y in declared("OPEN_HLS_PAIR")}
+    return plain | narrow | pairs
 
 
 def bits(cell, direction):
@@ -55,17 +57,22 @@ def cone(module, ports, forward):
     return {**module, "cells": cells}
 
 
-def measure(name, width=64):
+def measure(name, variant="64"):
+    """The variant is a WIDTH, or "pair"."""
+    default, chosen = "WIDTH = 64", f"WIDTH = {variant}"
+    if variant == "pair":
+        default, chosen = "PAIR = 0", "PAIR = 1"
     top = f"open_hls_{name}"
     text = (OPERATORS / f"{top}.v").read_text()
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, f"{top}.v")
-        source.write_text(text.replace("WIDTH = 64", f"WIDTH = {width}"))
+        source.write_text(text.replace(default, chosen))
         module = fabric_estimate.synthesize(top, [str(source)])["modules"][top]
     operands = [port for port in "ab" if port in module["ports"]]
+    results = ["y", "z"] if variant == "pair" else ["y"]
     period, path = fabric_estimate.longest_path(module)
     input_ns, input_path = fabric_estimate.longest_path(cone(module, operands, forward=True))
-    output_ns, _ = fabric_estimate.longest_path(cone(module, ["y"], forward=False))
+    output_ns, _ = fabric_estimate.longest_path(cone(module, results, forward=False))
     return fabric_estimate.area(module) | {
         "period_ns": round(period, 2),
         "input_ns": round(input_ns - REGISTER_NS, 2),
